@@ -1,0 +1,1 @@
+"""One small file per rule: experiments in, detections out."""

@@ -1,0 +1,1 @@
+"""The abstract interpreter: code in, experiments out. It knows Python, and no library."""

@@ -1,0 +1,1 @@
+"""What pandas, NumPy, scikit-learn and their kin do to rows."""

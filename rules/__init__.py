@@ -1,0 +1,1 @@
+"""The rule catalogue: a folder per rule, installed as `leaklint.catalogue`."""
