@@ -1,3 +1,35 @@
-"""Find data leakage in Python scripts and notebooks."""
+"""Find data leakage in Python scripts and notebooks.
+
+The names in `__all__` are the public API. Every other module, `leaklint.reference` apart, is
+private and may change.
+"""
 
 __version__ = "0.1.0"
+
+__all__ = [
+    "ConfigurationError",
+    "Finding",
+    "Problem",
+    "RelatedLocation",
+    "Report",
+    "lint_paths",
+    "lint_text",
+]
+
+# Type checkers take this name as true. Nothing is imported here, since every run pays for it.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from leaklint.api import lint_paths, lint_text
+    from leaklint.errors import ConfigurationError
+    from leaklint.findings import Finding, Problem, RelatedLocation, Report
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'leaklint' has no attribute {name!r}")
+        from leaklint import api, errors, findings
+
+        return {**vars(errors), **vars(findings), **vars(api)}[name]
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

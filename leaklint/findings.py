@@ -14,3 +14,40 @@ class Problem(NamedTuple):
     line: int | None
     level: Literal["warning", "error"]
     message: str
+
+
+class RelatedLocation(NamedTuple):
+    """Another place in a finding's story, such as the split. It may be in an imported module."""
+
+    path: str
+    cell: int | None
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    message: str
+
+
+class Finding(NamedTuple):
+    """One mistake. `cell` is None in a script; in a notebook, lines count within the cell."""
+
+    code: str
+    name: str
+    impact: Impact
+    message: str
+    help: str
+    path: str
+    cell: int | None
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    related: tuple[RelatedLocation, ...] = ()
+
+
+class Report(NamedTuple):
+    """`files` counts the files that were checked, which leaves out those with an error."""
+
+    files: int
+    findings: tuple[Finding, ...]
+    problems: tuple[Problem, ...]

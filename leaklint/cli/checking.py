@@ -1,0 +1,138 @@
+"""What `leaklint check` does: flags to options, then a run to a report and an exit status."""
+
+import os
+import sys
+from typing import NamedTuple
+
+import click
+
+from leaklint import api
+from leaklint.cli import console
+from leaklint.cli.progress import progress_bar
+from leaklint.findings import Impact
+from leaklint.reports import FORMATS, Style
+from leaklint.reports.concise import problem_line
+from leaklint.reports.summary import statistics, summary
+from leaklint.reports.text import counted, printable
+from leaklint.results import Details, Run
+from leaklint.runner.linter import Input
+from leaklint.selection import Selection, parse_selectors
+from leaklint.settings import Options
+from leaklint.settings.patterns import parse_globs
+from leaklint.sources.discovery import SUFFIXES
+
+
+class Flags(NamedTuple):
+    paths: tuple[str, ...]
+    format: str
+    output_file: str | None
+    statistics: bool
+    stdin_filename: str | None
+    select: tuple[str, ...]
+    extend_select: tuple[str, ...]
+    ignore: tuple[str, ...]
+    min_impact: Impact | None
+    exclude: tuple[str, ...]
+    force_exclude: bool
+    config: str | None
+    baseline: str | None
+    write_baseline: str | None
+    strict: bool
+    exit_zero: bool
+    jobs: int | None
+
+
+def run_check(flags: Flags) -> int:
+    _refuse_to_overwrite(flags)
+    if flags.write_baseline is not None:
+        return _write_baseline(flags, flags.write_baseline)
+    run = _run(flags, FORMATS[flags.format].details)
+    _report(run, flags)
+    return _failure(run, flags) or int(bool(run.entries) and not flags.exit_zero)
+
+
+def _run(flags: Flags, details: Details) -> Run:
+    options = _options(flags)
+    paths = [path for path in flags.paths if path != "-"]
+    text = None
+    if "-" in flags.paths or (flags.stdin_filename is not None and not paths):
+        text = _standard_input(flags.stdin_filename)
+    elif not paths:
+        paths = [os.curdir]
+    with progress_bar() as progress:
+        run = api.run(paths, options, text, details=details, jobs=flags.jobs, progress=progress)
+    style = console.style_of(sys.stderr)
+    console.show((problem_line(problem, style) for problem in run.problems), err=True)
+    return run
+
+
+def _options(flags: Flags) -> Options:
+    selection = Selection(
+        parse_selectors(flags.select, "--select") if flags.select else None,
+        parse_selectors(flags.extend_select, "--extend-select"),
+        parse_selectors(flags.ignore, "--ignore"),
+    )
+    if selection.select == ():  # an unset shell variable must not turn the check off
+        raise click.UsageError("--select names no rule")
+    return Options(
+        selection=selection,
+        min_impact=flags.min_impact,
+        exclude=parse_globs(list(flags.exclude), os.curdir, "--exclude") if flags.exclude else None,
+        force_exclude=flags.force_exclude,
+        config=flags.config,
+        baseline=flags.baseline,
+        use_baseline=flags.write_baseline is None,
+    )
+
+
+def _standard_input(name: str | None) -> Input:
+    if sys.stdin is None:
+        raise click.UsageError("standard input is closed")
+    return Input(name or "<stdin>", sys.stdin.buffer.read(), has_path=bool(name))
+
+
+def _refuse_to_overwrite(flags: Flags) -> None:
+    """`--output-file *.py` hands the flag a script, when the report's name is forgotten."""
+    output = flags.output_file
+    if output is None or not os.path.isfile(output):
+        return
+    read = (path for path in (*flags.paths, flags.config, flags.baseline) if path)
+    if output.lower().endswith(SUFFIXES) or any(
+        os.path.exists(path) and os.path.samefile(path, output) for path in read
+    ):
+        raise click.UsageError(f"--output-file would overwrite {printable(output)}")
+
+
+def _report(run: Run, flags: Flags) -> None:
+    form = FORMATS[flags.format]
+    to_file = flags.output_file not in (None, "-")
+    style = console.style_of(sys.stdout) if form.for_people and not to_file else Style()
+    if form.for_people:
+        lines = [*(statistics if flags.statistics else form.render)(run, style), summary(run)]
+    else:
+        lines = list(form.render(run, style))
+        if flags.statistics:
+            console.show(statistics(run, console.style_of(sys.stderr)), err=True)
+    if flags.output_file is not None and to_file:
+        console.save(lines, flags.output_file)
+        console.show([summary(run)], err=True)
+    else:
+        console.show(lines, utf8=not form.for_people)
+
+
+def _write_baseline(flags: Flags, path: str) -> int:
+    from leaklint.baseline import Baseline
+
+    baseline = Baseline.to_update(path)
+    run = _run(flags, FORMATS[flags.format].details._replace(fingerprints=True))
+    baseline.update(run.checked, run.entries)
+    baseline.write()
+    if flags.output_file is not None or flags.statistics or not FORMATS[flags.format].for_people:
+        _report(run, flags)
+    found, files = counted(len(run.entries), "finding"), counted(len(run.checked), "file")
+    console.show([f"Recorded {found} from {files} in {printable(path)}."], err=True)
+    return _failure(run, flags)
+
+
+def _failure(run: Run, flags: Flags) -> int:
+    return 2 if any(flags.strict or problem.level == "error" for problem in run.problems) else 0

@@ -1,0 +1,52 @@
+"""All that outlives the check of a file. It holds no syntax trees, so memory stays flat."""
+
+from typing import NamedTuple
+
+from leaklint.findings import Finding, Problem, RelatedLocation, Report
+
+
+class Excerpt(NamedTuple):
+    """A place in a finding's story, with what the formats need to show it."""
+
+    location: RelatedLocation
+    text: str
+    """The first line of the place."""
+    raw_lines: tuple[int, int] | None = None
+    """In a notebook, and only if asked for: its first and last line in the JSON file."""
+
+
+class Entry(NamedTuple):
+    finding: Finding
+    excerpts: tuple[Excerpt, ...]
+    """The finding's own place, then the related ones."""
+    fingerprint: str = ""
+    """Empty unless asked for."""
+
+
+class Details(NamedTuple):
+    """The costly parts of an entry, which only some outputs need."""
+
+    raw_lines: bool = False
+    fingerprints: bool = False
+
+
+class FileResult(NamedTuple):
+    entries: tuple[Entry, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    baselined: int = 0
+
+    @classmethod
+    def failure(cls, path: str, message: str) -> "FileResult":
+        return cls(problems=(Problem(path, None, None, "error", message),))
+
+
+class Run(NamedTuple):
+    checked: dict[str, frozenset[str]]
+    """The files that were checked, each with the rules that ran on it."""
+    entries: list[Entry]
+    problems: list[Problem]
+    baselined: int = 0
+
+    def report(self) -> Report:
+        findings = tuple(entry.finding for entry in self.entries)
+        return Report(len(self.checked), findings, tuple(self.problems))

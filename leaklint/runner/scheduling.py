@@ -1,0 +1,50 @@
+"""Checking many files: here, or in workers once there is enough work to pay for them."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Generator
+
+from leaklint.results import FileResult
+from leaklint.runner import garbage
+from leaklint.runner.linter import Input
+
+# The work that must be left for workers to pay: about three times what it takes to start them.
+_WORTH_WORKERS_SECONDS = 0.1 if sys.platform == "linux" else 0.8
+_SAMPLE_SECONDS = 0.02
+
+
+def check_all(
+    check: Callable[[Input], FileResult], inputs: list[Input], jobs: int | None
+) -> Generator[tuple[Input, FileResult], None, None]:
+    """Results in any order. With `jobs` None, the pace of the first files decides on workers."""
+    count = jobs or _cores()
+    done = 0
+    started = 0.0
+    while done < len(inputs):
+        left = len(inputs) - done
+        if min(count, left) > 1 and (jobs or _workers_pay(started, done - 1, left)):
+            from leaklint.runner.workers import check_in_workers
+
+            yield from check_in_workers(check, inputs[done:], min(count, left))
+            return
+        yield inputs[done], check(inputs[done])
+        done += 1
+        if done < len(inputs):
+            garbage.collect_between_files(done)
+        if done == 1:  # the first file also paid for lazy imports
+            started = time.perf_counter()
+
+
+def _workers_pay(started: float, timed: int, left: int) -> bool:
+    elapsed = time.perf_counter() - started
+    return (
+        timed > 0 and elapsed > _SAMPLE_SECONDS and elapsed / timed * left > _WORTH_WORKERS_SECONDS
+    )
+
+
+def _cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    # Windows waits on at most 63 handles at once.
+    return min(os.cpu_count() or 1, 60)

@@ -1,0 +1,114 @@
+"""Checking files in other processes.
+
+`concurrent.futures` gives up on every file when one worker dies, and cannot say which file killed
+it. Here each worker has a pipe of its own, so its death costs just the file that it was on.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import multiprocessing
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from multiprocessing.connection import wait
+from typing import Any
+
+from leaklint.results import FileResult
+from leaklint.runner import garbage
+from leaklint.runner.linter import Input
+
+Check = Callable[[Input], FileResult]
+
+# A second file waits in the pipe, so that a worker never idles while its result is read.
+_FILES_IN_FLIGHT = 2
+
+
+def check_in_workers(
+    check: Check, inputs: Iterable[Input], count: int
+) -> Iterator[tuple[Input, FileResult]]:
+    """Results as they come. Closing the iterator stops the workers."""
+    waiting = deque(inputs)
+    workers: dict[Any, _Worker] = {}
+    try:
+        while waiting or any(worker.files for worker in workers.values()):
+            # Where processes are not to be had, the files are checked here.
+            with contextlib.suppress(OSError), _interrupts_held():
+                while len(workers) < min(count, len(waiting)):
+                    worker = _Worker(check, [other.pipe for other in workers.values()])
+                    workers[worker.pipe] = worker
+            if not workers:
+                while waiting:
+                    given = waiting.popleft()
+                    yield given, check(given)
+                return
+            for depth, worker in itertools.product(range(_FILES_IN_FLIGHT), workers.values()):
+                if waiting and len(worker.files) <= depth:
+                    worker.give(waiting.popleft())
+            for pipe in wait([pipe for pipe, worker in workers.items() if worker.files]):
+                worker = workers[pipe]
+                given = worker.files.popleft()
+                try:
+                    result = worker.pipe.recv()
+                except (EOFError, OSError):
+                    waiting.extendleft(worker.files)
+                    status = workers.pop(pipe).stop()
+                    message = f"the process that was checking it died (status {status})"
+                    result = FileResult.failure(given.path, message)
+                yield given, result
+    finally:
+        for worker in workers.values():
+            worker.stop()
+
+
+class _Worker:
+    def __init__(self, check: Check, other_pipes: list[Any]) -> None:
+        # Forking is several times as quick, but safe only on Linux and without threads.
+        fork = sys.platform == "linux" and threading.active_count() == 1
+        context: Any = multiprocessing.get_context("fork" if fork else "spawn")
+        self.files: deque[Input] = deque()
+        self.pipe, far_end = context.Pipe()
+        inherited = [self.pipe, *other_pipes] if fork else []
+        self._process = context.Process(target=_work, args=(check, far_end, inherited), daemon=True)
+        with far_end:
+            self._process.start()
+
+    def give(self, given: Input) -> None:
+        self.files.append(given)
+        with contextlib.suppress(OSError):  # a death shows when the result is read
+            self.pipe.send(given)
+
+    def stop(self) -> int | None:
+        self._process.kill()
+        self._process.join()
+        self.pipe.close()
+        status: int | None = self._process.exitcode
+        return status
+
+
+@contextlib.contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A worker inherits this, so Ctrl-C cannot reach it before it has told Python to ignore it."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _work(check: Check, pipe: Any, inherited: list[Any]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # While it held the parent's ends open, a worker would outlive a parent that was killed.
+    for other in inherited:
+        other.close()
+    garbage.postpone_collection()
+    with contextlib.suppress(EOFError, OSError):
+        for done in itertools.count(1):
+            pipe.send(check(pipe.recv()))
+            garbage.collect_between_files(done)

@@ -1,0 +1,97 @@
+"""`# noqa` comments, markers for a whole file, and cell tags."""
+
+import re
+from collections import defaultdict
+
+from leaklint.checks.detection import Detection
+from leaklint.errors import ConfigurationError
+from leaklint.findings import Problem
+from leaklint.flow.site import Site
+from leaklint.selection import parse_selectors
+from leaklint.sources import Source
+
+CELL_TAG = "leaklint-noqa"
+
+# These accept all that flake8's own patterns do, so that the command and the plugin agree.
+_INLINE = r"(?i)#\s*noqa(?::\s?(?P<codes>(?:[A-Z]+[0-9]+[,\s]*)+))?"
+_FLAKE8_FILE = r"(?i)# flake8[:=]\s*noqa(?::\s?(?P<codes>(?:[A-Z]+[0-9]+[,\s]*)+))?"
+_OWN_FILE = r"(?i)#\s*leaklint\s*:\s*noqa(?P<rest>.*)"
+
+_EVERY_CODE = ("",)
+
+
+class Suppressions:
+    """The markers of one file, as prefixes of the codes that they silence."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._in_file: tuple[str, ...] = ()
+        self._in_cell: dict[int, tuple[str, ...]] = {}
+        self._on_line: dict[tuple[int | None, int], tuple[str, ...]] = defaultdict(tuple)
+        self.problems: list[Problem] = []
+        for cell, line, text in source.comments():
+            if "noqa" in text.lower():
+                self._read_comment(cell, line, text)
+
+    def silence(self, detection: Detection) -> bool:
+        if detection.code.startswith(self._in_file):
+            return True
+        sites = (detection.at.site, *detection.calls)
+        return any(self._at(site, detection.code) for site in sites if site.source is self._source)
+
+    def _at(self, site: Site, code: str) -> bool:
+        if self._source.is_notebook:
+            cell = self._source.span(site.node).cell
+            if cell is not None and code.startswith(self._tagged(cell)):
+                return True
+        if not self._on_line:
+            return False
+        span = self._source.statement_span(site.node)
+        return any(
+            code.startswith(self._on_line.get((span.cell, line), ()))
+            for line in range(span.line, span.end_line + 1)
+        )
+
+    def _read_comment(self, cell: int | None, line: int, text: str) -> None:
+        alone = self._source.line_text(cell, line).lstrip().startswith("#")
+        if marker := re.match(_OWN_FILE, text):
+            if alone:
+                # A reason may follow a second `#` or a dash.
+                rest = re.split(r"#|\s-+\s", marker["rest"])[0]
+                self._in_file += self._own_rules(rest, cell, line, "`# leaklint: noqa`")
+            else:
+                advice = "`# leaklint: noqa` needs a line of its own; after code, use `# noqa`"
+                self._warn(cell, line, advice)
+        elif alone and (marker := re.match(_FLAKE8_FILE, text)):
+            self._in_file += _listed_codes(marker)
+        for marker in re.finditer(_INLINE, text):
+            self._on_line[cell, line] += _listed_codes(marker)
+
+    def _tagged(self, cell: int) -> tuple[str, ...]:
+        if cell not in self._in_cell:
+            self._in_cell[cell] = tuple(
+                prefix
+                for tag in self._source.cell_tags(cell)
+                if tag.startswith(CELL_TAG)
+                for prefix in self._own_rules(tag[len(CELL_TAG) :], cell, None, f"the tag `{tag}`")
+            )
+        return self._in_cell[cell]
+
+    def _own_rules(
+        self, rest: str, cell: int | None, line: int | None, origin: str
+    ) -> tuple[str, ...]:
+        """What follows one of our own markers. A mistyped rule must not silence every rule."""
+        if not rest.strip():
+            return _EVERY_CODE
+        try:
+            return parse_selectors(rest.strip().removeprefix(":"), origin)
+        except ConfigurationError as error:
+            self._warn(cell, line, str(error))
+            return ()
+
+    def _warn(self, cell: int | None, line: int | None, message: str) -> None:
+        self.problems.append(Problem(self._source.path, cell, line, "warning", message))
+
+
+def _listed_codes(marker: re.Match[str]) -> tuple[str, ...]:
+    return tuple(re.findall(r"[A-Z]+[0-9]+", (marker["codes"] or "").upper())) or _EVERY_CODE
