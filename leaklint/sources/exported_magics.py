@@ -1,0 +1,96 @@
+"""Unwraps the code that nbconvert hides in strings: `get_ipython().run_cell_magic("time", ...)`."""
+
+import ast
+import copy
+import re
+from typing import Any
+
+from leaklint.sources.decoding import unify_line_ends, utf8
+from leaklint.sources.parsing import Parsed, Skipped, parse_cell
+from leaklint.sources.positions import Edit, EditedText, Position, relocate
+from leaklint.sources.stand_ins import is_stand_in
+
+_BLOCK_FIELDS = ("body", "orelse", "finalbody", "handlers", "cases")
+_MAX_DEPTH = 100
+_OPENING = r"""[uUrR]?('''|\"\"\"|'|")"""
+_ESCAPE = r"""\\(?:x..|u.{4}|U.{8}|N\{[^}]*\}|[0-7]{1,3}|[\n\\'"abfnrtv])"""
+
+
+def unwrap_magics(body: list[ast.stmt], text: str) -> Parsed:
+    """The statements that are given are left as they are."""
+    unwrapper = _Unwrapper(text)
+    return Parsed(unwrapper.block(body, 0), unwrapper.skipped)
+
+
+class _Unwrapper:
+    def __init__(self, text: str) -> None:
+        self._lines = utf8(text).split(b"\n")
+        self.skipped: list[Skipped] = []
+
+    def block(self, body: list[Any], depth: int) -> list[Any]:
+        return [new for old in body for new in self._statement(old, depth)]
+
+    def _statement(self, statement: Any, depth: int) -> list[Any]:
+        if isinstance(statement, ast.Expr | ast.Assign):
+            return self._unwrap(statement)
+        fields = [field for field in _BLOCK_FIELDS if getattr(statement, field, None)]
+        if fields and depth < _MAX_DEPTH:
+            statement = copy.copy(statement)
+            for field in fields:
+                setattr(statement, field, self.block(getattr(statement, field), depth + 1))
+        return [statement]
+
+    def _unwrap(self, statement: ast.Expr | ast.Assign) -> list[ast.stmt]:
+        if not (magic := _magic_call(statement.value)):
+            return [statement]
+        prefix, literal = magic
+        edited = self._unescape(literal, prefix)
+        body, skipped = parse_cell(unify_line_ends(prefix + str(literal.value)), 0)
+
+        def place(line: int, column: int) -> Position:
+            if edited is None:
+                return literal.lineno, literal.col_offset
+            return edited.original_position(line, column)
+
+        relocate(body, place)
+        for part in skipped:
+            self.skipped.append(Skipped(place(part.line, 0)[0], 0, part.reason))
+        if isinstance(statement, ast.Expr):
+            return [statement] if all(map(is_stand_in, body)) else body
+        if len(body) == 1 and isinstance(body[0], ast.Expr):
+            statement = copy.copy(statement)
+            statement.value = body[0].value
+        return [statement]
+
+    def _unescape(self, literal: ast.Constant, prefix: str) -> EditedText | None:
+        """The literal's text, edited into its value. None if it is spelt in some unusual way."""
+        lines = self._lines[literal.lineno - 1 : literal.end_lineno]
+        lines[-1] = lines[-1][: literal.end_col_offset]
+        spelling = b"\n".join(lines)[literal.col_offset :].decode("utf-8", "replace")
+        if not (opening := re.match(_OPENING, spelling)):
+            return None
+        end = len(spelling) - len(opening[1])
+        edits = [Edit(0, opening.end(), prefix), Edit(end, len(spelling), "")]
+        if spelling[0] not in "rR":
+            for escape in re.compile(_ESCAPE).finditer(spelling, opening.end(), end):
+                try:
+                    value = utf8(escape[0]).decode("unicode_escape")
+                except UnicodeError:
+                    return None
+                edits.append(Edit(*escape.span(), "" if value == "\r" else value))
+        edited = EditedText(spelling, edits, (literal.lineno, literal.col_offset))
+        return edited if edited.text == unify_line_ends(prefix + str(literal.value)) else None
+
+
+def _magic_call(call: ast.expr) -> tuple[str, ast.Constant] | None:
+    """The literal that holds a magic's code, and the text that stood before it in the notebook."""
+    match call:
+        case ast.Call(func=ast.Attribute(ast.Call(ast.Name("get_ipython")), method), args=args):
+            match method, args:
+                case "run_cell_magic", [ast.Constant(str(name)), _, ast.Constant(str()) as code]:
+                    return f"%%{name}\n", code
+                case "run_line_magic", [ast.Constant(str(name)), ast.Constant(str()) as code]:
+                    return f"%{name} ", code
+                case "magic", [ast.Constant(str()) as code]:
+                    return "%", code
+    return None

@@ -1,0 +1,53 @@
+"""Reads text that is not valid Python as a whole, statement by statement."""
+
+import re
+
+from leaklint.sources.blocks import BlockBuilder, MisplacedLineError
+from leaklint.sources.lexing import LogicalLine, logical_lines, mask
+from leaklint.sources.parsing import Parsed, Skipped
+from leaklint.sources.refusals import CONFLICT_MARKER
+from leaklint.sources.statements import parse_line, stand_in_for
+
+
+def recover(text: str, lines_before: int) -> Parsed:
+    builder = BlockBuilder()
+    skipped: list[Skipped] = []
+    dropped_indent: int | None = None
+    """Of a skipped header whose block is skipped too."""
+    follows_skipped = False
+    for line in logical_lines(text):
+        reason: str | None = None
+        if dropped_indent is not None and line.indent > dropped_indent:
+            reason = skipped[-1].reason
+        else:
+            reason, block_is_read = _add(builder, line, lines_before)
+            dropped_indent = None if block_is_read else line.indent
+        if reason is not None:
+            part = Skipped(line.line, line.end_line, reason, _conflict_line(line))
+            skipped.append(_join(skipped.pop(), part) if follows_skipped else part)
+        follows_skipped = reason is not None
+    return Parsed(builder.finish(), skipped)
+
+
+def _add(builder: BlockBuilder, line: LogicalLine, lines_before: int) -> tuple[str | None, bool]:
+    """Gives the reason if the line is skipped, and whether the block below it is to be read."""
+    parsed = parse_line(line, lines_before)
+    reason = parsed if isinstance(parsed, str) else None
+    piece = stand_in_for(line, lines_before) if isinstance(parsed, str) else parsed
+    if piece is None:
+        return reason, False
+    try:
+        builder.add(piece, line.indent)
+    except MisplacedLineError as error:
+        return reason or str(error), False
+    return reason, True
+
+
+def _conflict_line(line: LogicalLine) -> int | None:
+    marker = re.search(CONFLICT_MARKER, mask(line.text))
+    return line.line + line.text.count("\n", 0, marker.start()) if marker else None
+
+
+def _join(first: Skipped, second: Skipped) -> Skipped:
+    conflict_line = first.conflict_line or second.conflict_line
+    return first._replace(end_line=second.end_line, conflict_line=conflict_line)
