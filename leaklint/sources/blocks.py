@@ -93,8 +93,9 @@ def _attach_clause(block: _Block, keyword: str, parsed: Any) -> tuple[list[Any],
         block.open_chain = chain if is_try else []
         return last.orelse, chain
     if keyword == "except" and last and is_try:
-        # A lone `try:` was parsed with a made-up `finally`.
+        # A lone `try:` was parsed with a made-up `finally`, and before any `except*` was seen.
         last.finalbody = []
+        last.__class__ = type(parsed)
         last.handlers += parsed.handlers
         return parsed.handlers[0].body, [last, *parsed.handlers]
     if keyword == "finally" and last and is_try:

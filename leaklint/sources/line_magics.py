@@ -8,7 +8,8 @@ from leaklint.sources.lexing import ESCAPE
 from leaklint.sources.positions import Edit
 from leaklint.sources.stand_ins import UNKNOWN
 
-_OPTIONS = re.compile(r"(?:[ \t]+(?:-[nrpslTDfiu][ \t]*[\w./]+|--?[A-Za-z][\w-]*))*(?:\s|\\\n)*")
+_OPTION = r"-[nrpi][ \t]*[\d.]+|-[slTDfu][ \t]*[\w./]+|--?[A-Za-z][\w-]*"
+_OPTIONS = re.compile(rf"(?:[ \t]+(?:{_OPTION}))*(?:\s|\\\n)*")
 _HELP = re.compile(r"[^\s?]+ ?\?\??")
 _AUTOMAGIC = re.compile(r"(\w+)[ \t]+(?![=(,:]|[-+*/|&]=)")
 

@@ -5,6 +5,7 @@ import re
 MAX_FILE_BYTES = 500_000_000
 MAX_CODE_CHARACTERS = 10_000_000
 MAX_CODE_LINES = 200_000
+MAX_BROKEN_STATEMENTS = 5_000
 
 CONFLICT_MARKER = r"(?m)^(?:<{7}|>{7})(?: |\r?$)"
 
@@ -26,6 +27,13 @@ def refuse_long_code(characters: int, lines: int = 0) -> None:
     if lines > MAX_CODE_LINES:
         raise UnreadableFileError(
             f"too large: {lines:,} lines of code, and the limit is {MAX_CODE_LINES:,} a file"
+        )
+
+
+def refuse_many_broken(statements: int) -> None:
+    if statements > MAX_BROKEN_STATEMENTS:
+        raise UnreadableFileError(
+            f"not Python: more than {MAX_BROKEN_STATEMENTS:,} statements cannot be parsed"
         )
 
 

@@ -9,7 +9,7 @@ from leaklint.sources import magics
 from leaklint.sources.lexing import ESCAPE, LogicalLine
 from leaklint.sources.line_magics import bare_edits, escape_edits, magic_name
 from leaklint.sources.parsing import PARSE_ERRORS
-from leaklint.sources.positions import Edit, EditedText, relocate
+from leaklint.sources.positions import Edit, EditedText, Position, relocate
 from leaklint.sources.stand_ins import UNKNOWN, in_own_scope
 
 _FIRST_WORD = re.compile(r"@|(?:async\s+)?(\w*)")
@@ -91,24 +91,27 @@ def _readings(text: str) -> Iterator[list[Edit]]:
 
 def _parse(line: LogicalLine, edits: list[Edit], lines_before: int) -> Piece:
     first_line = lines_before + line.line
-    edited = EditedText(line.text, edits, (first_line, line.offset))
-    keyword, opens_block = _keyword(edited.text), edited.text.endswith(":")
-    if keyword == "case" and not _is_case_clause(edited.text):
+    edited = EditedText(line.text, edits, (first_line, line.offset)) if edits else None
+    text = edited.text if edited else line.text
+    keyword, opens_block = _keyword(text), text.endswith(":")
+    if keyword == "case" and not _is_case_clause(text):
         keyword = ""
     before, after = _CONTEXTS.get(keyword, ("", ""))
     if opens_block:
         after = ("\n case _:pass" if keyword == "match" else "pass") + after
-    statements = ast.parse(before + edited.text + after).body
+    statements = ast.parse(before + text + after).body
     extra_lines, extra_columns = before.count("\n"), len(before.rpartition("\n")[2])
-    last_line = edited.text.count("\n") + 1
+    last_line = text.count("\n") + 1
 
-    def place(row: int, column: int) -> tuple[int, int]:
+    def place(row: int, column: int) -> Position:
         row -= extra_lines
-        if row < 1:
+        if not 1 <= row <= last_line:
             return first_line, line.offset
-        if row > last_line:
-            return edited.original_position(last_line, 4 * len(edited.text))
-        return edited.original_position(row, column - extra_columns if row == 1 else column)
+        if row == 1:
+            column -= extra_columns
+        if edited:
+            return edited.original_position(row, column)
+        return first_line + row - 1, column + line.offset if row == 1 else column
 
     relocate(statements, place)
     return Piece(statements, keyword, opens_block)
