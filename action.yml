@@ -25,10 +25,10 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         "$PYTHON" -I -m venv "$RUNNER_TEMP/leaklint"
-        python="$RUNNER_TEMP/leaklint/bin/python"
-        if [ "$RUNNER_OS" = Windows ]; then python="$RUNNER_TEMP/leaklint/Scripts/python.exe"; fi
-        "$python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
-        echo "python=$python" >> "$GITHUB_OUTPUT"
+        installed="$RUNNER_TEMP/leaklint/bin/python"
+        if [ "$RUNNER_OS" = Windows ]; then installed="$RUNNER_TEMP/leaklint/Scripts/python.exe"; fi
+        "$installed" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        echo "python=$installed" >> "$GITHUB_OUTPUT"
 
     # The inputs are split into words, and never evaluated by the shell.
     - name: Run leaklint

@@ -95,6 +95,8 @@ def _read_records(path: str) -> list[dict[str, Any]]:
         hint = "; `--write-baseline` creates one" if isinstance(error, FileNotFoundError) else ""
         message = f"{path}: cannot read the baseline: {os_reason(error)}{hint}"
         raise ConfigurationError(message) from error
+    if not content.strip():
+        raise _damaged(path, "it is empty")
     try:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:
@@ -106,7 +108,9 @@ def _read_records(path: str) -> list[dict[str, Any]]:
             f"{path}: this baseline has version {version}, and this leaklint reads only "
             f"version {VERSION}; upgrade leaklint"
         )
-    if version != VERSION or document.keys() != {"version", "findings"}:
+    if version != VERSION:
+        raise _damaged(path, "it has no valid `version`")
+    if document.keys() != {"version", "findings"}:
         raise _damaged(path, "it must hold just `version` and `findings`")
     records = document["findings"]
     if not isinstance(records, list):

@@ -22,9 +22,10 @@ def fingerprint(node: ast.AST) -> str:
                 words.append(hex(value) if type(value) is int else ascii(value))
         elif not isinstance(current, ast.expr_context):
             words.append(type(current).__name__)
-            words += [getattr(current, field, None) or "" for field in _NAME_FIELDS]
+            names = (getattr(current, field, None) for field in _NAME_FIELDS)
+            words += [name for name in names if isinstance(name, str)]
             pending += reversed(list(ast.iter_child_nodes(current)))
-    return digest(*filter(None, words))[:16]
+    return digest(*words)[:16]
 
 
 def digest(*words: str) -> str:

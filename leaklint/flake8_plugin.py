@@ -39,12 +39,14 @@ class Plugin:
     def run(self) -> Iterator[tuple[int, int, str, type[Plugin]]]:
         from leaklint.errors import ConfigurationError, describe_failure
         from leaklint.reports.text import printable
+        from leaklint.sources import UnreadableFileError
 
         # An exception here would end flake8, and with it the user's other checks.
         try:
             messages = [(found.line, found.column - 1, _text(found)) for found in self._findings()]
         except Exception as error:
-            cause = str(error) if isinstance(error, ConfigurationError) else describe_failure(error)
+            expected = isinstance(error, ConfigurationError | UnreadableFileError)
+            cause = str(error) if expected else describe_failure(error)
             messages = [(1, 0, f"{NOT_CHECKED} not checked for leakage: {cause}")]
         for line, column, message in messages:
             yield line, column, printable(message), Plugin
