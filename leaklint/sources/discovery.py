@@ -29,7 +29,7 @@ def find_files(
     `exclude` holds gitignore-style patterns, relative to `root` (by default the working folder).
     A path that is named is taken whatever its suffix, and is excluded only with `force_exclude`.
     """
-    search = _Search(Patterns(os.path.abspath(root or os.curdir), exclude))
+    search = _Search(os.path.abspath(root or os.curdir), exclude)
     for path in paths:
         if not (force_exclude and search.is_excluded(path)):
             search.add(path)
@@ -38,22 +38,24 @@ def find_files(
 
 
 class _Search:
-    def __init__(self, excludes: Patterns) -> None:
+    def __init__(self, root: str, exclude: Sequence[str]) -> None:
         self.files: dict[str, str] = {}
         """By real path."""
         self.problems: list[Problem] = []
-        self._excludes = excludes
+        self._root = root
+        self._excludes = Patterns(root, exclude)
 
     def is_excluded(self, path: str) -> bool:
-        absolute = os.path.abspath(path)
+        absolute, is_folder = os.path.abspath(path), os.path.isdir(path)
+        if absolute == self._root:
+            return False
         # The folders above the project say nothing about it, even if one is named `dist`.
         if self._excludes.holds(absolute):
-            names = self._excludes.relative(absolute).split("/")
+            folders = self._excludes.folders_above(absolute)
         else:
-            names = absolute.split(os.sep)[-2:]
-        if not DEFAULT_EXCLUDES.isdisjoint(names):
-            return True
-        return bool(self._excludes.verdict(absolute, os.path.isdir(path)))
+            folders = [os.path.dirname(absolute)]
+        names = map(os.path.basename, [*folders, absolute] if is_folder else folders)
+        return not DEFAULT_EXCLUDES.isdisjoint(names) or self._excludes.verdict(absolute, is_folder)
 
     def add(self, path: str) -> None:
         if os.path.isdir(path):
@@ -68,7 +70,6 @@ class _Search:
 
     def _walk(self, top: str) -> None:
         absolute_top, real_top = os.path.abspath(top), os.path.realpath(top)
-        excludes = self._excludes.sparing(absolute_top)
         links = []
         pending = [("", inherited_ignores(absolute_top))]
         while pending:
@@ -84,9 +85,8 @@ class _Search:
                 if name in DEFAULT_EXCLUDES if is_folder else not name.lower().endswith(SUFFIXES):
                     continue
                 absolute, inner = os.path.join(folder, name), os.path.join(below, name)
-                if excludes.verdict(absolute, is_folder) or is_ignored(
-                    ignores, absolute, is_folder
-                ):
+                is_excluded = self._excludes.own_verdict(absolute, is_folder)
+                if is_excluded or is_ignored(ignores, absolute, is_folder):
                     continue
                 shown = _tidy(os.path.join(top, inner))
                 if is_folder:

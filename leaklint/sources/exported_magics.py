@@ -47,14 +47,15 @@ class _Unwrapper:
         edited = self._unescape(literal, prefix)
         body, skipped = parse_cell(unify_line_ends(prefix + str(literal.value)), 0)
 
-        def place(line: int, column: int) -> Position:
+        def place(line: int, column: int, is_end: bool) -> Position:
             if edited is None:
                 return literal.lineno, literal.col_offset
-            return edited.original_position(line, column)
+            return edited.original_position(line, column, is_end)
 
         relocate(body, place)
         for part in skipped:
-            self.skipped.append(Skipped(place(part.line, 0)[0], 0, part.reason))
+            line, _ = place(part.line, 0, is_end=False)
+            self.skipped.append(Skipped(line, line, part.reason))
         if isinstance(statement, ast.Expr):
             return [statement] if all(map(is_stand_in, body)) else body
         if len(body) == 1 and isinstance(body[0], ast.Expr):

@@ -1,9 +1,8 @@
 """Exclude patterns and ignore files, both in gitignore syntax. All paths here are absolute."""
 
-from __future__ import annotations
-
 import contextlib
 import os
+import re
 from collections.abc import Container, Iterable
 from typing import Any
 
@@ -11,40 +10,68 @@ from typing import Any
 _IGNORE_FILES = (os.path.join(".git", "info", "exclude"), ".gitignore", ".ignore")
 
 
+class _Pattern:
+    """Matches a file or folder itself, where pathspec's patterns also match all that it holds."""
+
+    def __init__(self, line: str) -> None:
+        self.excludes = not line.startswith("!")
+        glob = line.removeprefix("!")
+        glob = glob if glob.endswith("\\ ") else glob.rstrip()
+        self._folders_only = glob.endswith("/")
+        glob = glob.rstrip("/")
+        is_anchored = "/" in glob
+        glob = glob.removeprefix("./").removeprefix("/")
+        self._slashes = None if "**" in glob else glob.count("/")
+        self._name = _compile("/" + glob.rpartition("/")[2])
+        self._path = _compile("/" + glob) if is_anchored else None
+
+    def matches(self, relative: str, is_folder: bool) -> bool:
+        if self._folders_only and not is_folder:
+            return False
+        if self._path is not None and not (
+            self._slashes in (None, relative.count("/")) and self._path.match_file(relative)
+        ):
+            return False
+        return bool(self._name.match_file(relative.rpartition("/")[2]))
+
+
 class Patterns:
     """Patterns that are relative to one folder."""
 
     def __init__(self, folder: str, lines: Iterable[str]) -> None:
         self._prefix = os.path.join(folder, "")
-        self._patterns = [(line, pattern) for line in lines if (pattern := _compile(line))]
+        self._patterns: list[_Pattern] = []
+        for line in lines:
+            if line.strip("!/ \t") and not line.startswith("#"):
+                # Like git, pass over a malformed pattern.
+                with contextlib.suppress(ValueError, re.error):
+                    self._patterns.append(_Pattern(line))
 
     def holds(self, path: str) -> bool:
-        return os.path.join(path, "").startswith(self._prefix)
+        return path.startswith(self._prefix)
 
-    def relative(self, path: str) -> str:
-        return path[len(self._prefix) :].replace(os.sep, "/")
+    def folders_above(self, path: str) -> list[str]:
+        """The folders that hold a path, below this one."""
+        names = path[len(self._prefix) :].split(os.sep) if self.holds(path) else []
+        return [self._prefix + os.sep.join(names[:count]) for count in range(1, len(names))]
 
-    def verdict(self, path: str, is_folder: bool) -> bool | None:
-        """True if the path is excluded, False if a `!` pattern takes it back, else None."""
+    def verdict(self, path: str, is_folder: bool) -> bool:
+        """Whether the path, or a folder that holds it, is excluded."""
+        return bool(self.own_verdict(path, is_folder)) or any(
+            self.own_verdict(folder, is_folder=True) for folder in self.folders_above(path)
+        )
+
+    def own_verdict(self, path: str, is_folder: bool) -> bool | None:
+        """True if the path itself is excluded, False if a `!` pattern takes it back, else None."""
         if not self._patterns:
             return None
         # Outside the folder, a pattern can still match a name.
-        relative = self.relative(path) if self.holds(path) else f"../{os.path.basename(path)}"
-        for line, pattern in reversed(self._patterns):
-            if _matches(line, pattern, relative, is_folder):
-                return bool(pattern.include)
+        relative = path[len(self._prefix) :] if self.holds(path) else f"../{os.path.basename(path)}"
+        relative = relative.replace(os.sep, "/")
+        for pattern in reversed(self._patterns):
+            if pattern.matches(relative, is_folder):
+                return pattern.excludes
         return None
-
-    def sparing(self, folder: str) -> Patterns:
-        """Without the patterns that exclude a folder, which the user has asked for by name."""
-        spared = Patterns(self._prefix, ())
-        relative = self.relative(folder) if self.holds(folder) else ""
-        spared._patterns = [
-            (line, pattern)
-            for line, pattern in self._patterns
-            if not (pattern.include and _matches(line, pattern, relative, is_folder=True))
-        ]
-        return spared
 
 
 def read_ignores(folder: str, names: Container[str], outer: list[Patterns]) -> list[Patterns]:
@@ -72,32 +99,18 @@ def inherited_ignores(folder: str) -> list[Patterns]:
     for parent in reversed(above):
         names = [".gitignore", ".ignore", *([".git"] if parent == current else [])]
         ignores = read_ignores(parent, names, ignores)
-    return [patterns.sparing(folder) for patterns in ignores]
+    return ignores
 
 
 def is_ignored(ignores: list[Patterns], path: str, is_folder: bool) -> bool:
     for patterns in reversed(ignores):
-        if (verdict := patterns.verdict(path, is_folder)) is not None:
+        if (verdict := patterns.own_verdict(path, is_folder)) is not None:
             return verdict
     return False
 
 
-def _compile(line: str) -> Any:
-    """None for a comment, and for a malformed pattern, which git also passes over."""
-    if not line.strip() or line.startswith("#"):
-        return None
-    import re
-
+def _compile(glob: str) -> Any:
     from pathspec import GitIgnoreSpec
 
-    try:
-        (pattern,) = GitIgnoreSpec.from_lines([line.removeprefix("./")]).patterns
-    except (ValueError, re.error):
-        return None
-    return None if pattern.include is None else pattern
-
-
-def _matches(line: str, pattern: Any, relative: str, is_folder: bool) -> bool:
-    # With a slash added, `data/*` would match the folder `data` itself.
-    slash = "/" if is_folder and line.rstrip().endswith("/") else ""
-    return bool(relative) and pattern.match_file(relative + slash) is not None
+    (pattern,) = GitIgnoreSpec.from_lines([glob]).patterns
+    return pattern

@@ -14,26 +14,30 @@ _HELP = re.compile(r"[^\s?]+ ?\?\??")
 _AUTOMAGIC = re.compile(r"(\w+)[ \t]+(?![=(,:]|[-+*/|&]=)")
 
 
-def magic_name(text: str) -> str | None:
+def code_prefix(text: str) -> Edit | None:
+    """The edit that leaves just the Python of a line such as `x = %time fit()`, if it has any."""
     escape = ESCAPE.match(text)
-    return escape["magic"] if escape else None
-
-
-def escape_edits(text: str) -> Iterator[list[Edit]]:
-    """Ways to read a line such as `%time fit()` or `files = !ls`, best first."""
-    if not (escape := ESCAPE.match(text)):
-        return
-    start = escape.start("escape")
-    runs_code = escape["magic"] in magics.RUN_CODE | magics.RUN_CODE_APART
+    if not escape or escape["escape"].startswith("%%"):
+        return None
+    # `x = %timeit -o fit()` binds the timings, not the result.
+    runs_code = {"time"} if escape["targets"] else magics.RUN_CODE | magics.RUN_CODE_APART
     options = _OPTIONS.match(text, escape.end())
-    # `x = %timeit -o f()` binds the timings, not the result.
-    gives_result = escape["magic"] == "time" or not escape["targets"]
-    has_code = options and options.end() < len(text) and not escape["escape"].startswith("%%")
-    if runs_code and gives_result and options and has_code:
-        yield [Edit(start, options.end(), "")]
-        if escape["magic"] == "time":
-            return
-    yield [Edit(start, len(text), UNKNOWN if escape["targets"] else "pass")]
+    if escape["magic"] in runs_code and options and text[options.end() :].strip("?"):
+        return Edit(escape.start("escape"), options.end(), "")
+    return None
+
+
+def runs_code_apart(text: str) -> bool:
+    escape = ESCAPE.match(text)
+    return bool(escape and escape["magic"] in magics.RUN_CODE_APART and code_prefix(text))
+
+
+def neutralising_edits(text: str) -> list[Edit]:
+    """For a line such as `%cd data` or `files = !ls`, which must still bind `files`."""
+    escape = ESCAPE.match(text)
+    if escape and escape["targets"]:
+        return [Edit(escape.end("targets"), len(text), UNKNOWN)]
+    return [Edit(0, len(text), "pass")]
 
 
 def bare_edits(text: str) -> Iterator[list[Edit]]:

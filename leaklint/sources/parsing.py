@@ -37,12 +37,15 @@ def parse_script(text: str) -> Parsed:
 
 def parse_cell(text: str, lines_before: int) -> Parsed:
     """Parse IPython code. `lines_before` is added to the line of every node."""
-    try:
-        return Parsed(parse_below(text, lines_before), [])
-    except PARSE_ERRORS:
-        from leaklint.sources.cell_magics import parse_ipython_cell
+    # Python would take the pasted prompt in `In [1]: x = 1` for an annotation.
+    if not text.startswith("In ["):
+        try:
+            return Parsed(parse_below(text, lines_before), [])
+        except PARSE_ERRORS:
+            pass
+    from leaklint.sources.cell_magics import parse_ipython_cell
 
-        return parse_ipython_cell(text, lines_before)
+    return parse_ipython_cell(text, lines_before)
 
 
 def parse_below(text: str, lines_before: int) -> list[ast.stmt]:

@@ -1,7 +1,7 @@
 """Gives nodes that were parsed from edited text their positions in the original."""
 
 import ast
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import NamedTuple
@@ -37,18 +37,21 @@ class EditedText:
         self.text = "".join(pieces)
         self._lines, self._original_lines = _line_starts(self.text), _line_starts(original)
 
-    def original_position(self, line: int, column: int) -> Position:
+    def original_position(self, line: int, column: int, is_end: bool) -> Position:
         offset = self._lines[min(line, len(self._lines)) - 1] + max(column, 0)
-        piece = min(bisect_right(self._starts, offset), len(self._starts) - 1) - 1
+        # Where two pieces meet, a start belongs to the later and an end to the earlier.
+        after = (bisect_left if is_end else bisect_right)(self._starts, offset)
+        piece = min(max(after, 1), len(self._starts) - 1) - 1
         start, end = self._original_starts[piece : piece + 2]
-        offset = min(start + offset - self._starts[piece], end)
+        is_inside = offset < self._starts[piece + 1]
+        offset = min(start + offset - self._starts[piece], end) if is_inside else end
         row = bisect_right(self._original_lines, offset) - 1
         first_line, first_column = self._origin
         return first_line + row, offset - self._original_lines[row] + (0 if row else first_column)
 
 
-def relocate(nodes: Iterable[ast.AST], place: Callable[[int, int], Position]) -> None:
-    """Move these nodes, and all below them, to where `place` says."""
+def relocate(nodes: Iterable[ast.AST], place: Callable[[int, int, bool], Position]) -> None:
+    """Move these nodes, and all below them, to where `place(line, column, is_end)` says."""
     pending = list(nodes)
     while pending:
         fields = vars(pending.pop())
@@ -58,8 +61,9 @@ def relocate(nodes: Iterable[ast.AST], place: Callable[[int, int], Position]) ->
             elif isinstance(value, ast.AST):
                 pending.append(value)
         if "end_lineno" in fields:
-            fields["lineno"], fields["col_offset"] = place(fields["lineno"], fields["col_offset"])
-            end = place(fields["end_lineno"], fields["end_col_offset"])
+            start = place(fields["lineno"], fields["col_offset"], False)
+            end = max(start, place(fields["end_lineno"], fields["end_col_offset"], True))
+            fields["lineno"], fields["col_offset"] = start
             fields["end_lineno"], fields["end_col_offset"] = end
 
 

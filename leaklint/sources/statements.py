@@ -5,9 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from leaklint.sources import magics
+from leaklint.sources.dialects import dialect_edits
 from leaklint.sources.lexing import ESCAPE, LogicalLine
-from leaklint.sources.line_magics import bare_edits, escape_edits, magic_name
+from leaklint.sources.line_magics import (
+    bare_edits,
+    code_prefix,
+    neutralising_edits,
+    runs_code_apart,
+)
 from leaklint.sources.parsing import PARSE_ERRORS
 from leaklint.sources.positions import Edit, EditedText, Position, relocate
 from leaklint.sources.stand_ins import UNKNOWN, in_own_scope
@@ -56,7 +61,7 @@ def parse_line(line: LogicalLine, lines_before: int) -> Piece | str:
         except PARSE_ERRORS as error:
             reason = reason or _describe(error)
             continue
-        if magic_name(line.text) in magics.RUN_CODE_APART and not _ASSIGNMENT.match(line.text):
+        if runs_code_apart(line.text):
             return piece._replace(statements=in_own_scope(piece.statements))
         return piece
     return reason
@@ -79,14 +84,18 @@ def stand_in_for(line: LogicalLine, lines_before: int) -> Piece | None:
 
 
 def _readings(text: str) -> Iterator[list[Edit]]:
-    if ESCAPE.match(text):
-        yield from escape_edits(text)
+    if not ESCAPE.match(text):
+        yield []
+        yield from bare_edits(text)
+        yield from dialect_edits(text)
         return
-    yield []
-    yield from bare_edits(text)
-    from leaklint.sources.dialects import dialect_edits
-
-    yield from dialect_edits(text)
+    if (prefix := code_prefix(text)) is not None:
+        yield [prefix]
+        for edits in dialect_edits(text[prefix.end :]):
+            moved = (Edit(start + prefix.end, end + prefix.end, new) for start, end, new in edits)
+            yield [prefix, *moved]
+    else:
+        yield neutralising_edits(text)
 
 
 def _parse(line: LogicalLine, edits: list[Edit], lines_before: int) -> Piece:
@@ -103,14 +112,14 @@ def _parse(line: LogicalLine, edits: list[Edit], lines_before: int) -> Piece:
     extra_lines, extra_columns = before.count("\n"), len(before.rpartition("\n")[2])
     last_line = text.count("\n") + 1
 
-    def place(row: int, column: int) -> Position:
+    def place(row: int, column: int, is_end: bool) -> Position:
         row -= extra_lines
         if not 1 <= row <= last_line:
             return first_line, line.offset
         if row == 1:
             column -= extra_columns
         if edited:
-            return edited.original_position(row, column)
+            return edited.original_position(row, column, is_end)
         return first_line + row - 1, column + line.offset if row == 1 else column
 
     relocate(statements, place)
