@@ -1,0 +1,29 @@
+"""What the linter says of a program, in the terms of the experiment."""
+
+from leaklint.analysis import analyse
+from leaklint.libraries.extensions import Extensions
+from leaklint.registry import RULES
+from leaklint.sources import parse_source
+
+FAMILIES = {
+    "leak": {"LKL101", "LKL102", "LKL103", "LKL104", "LKL105"},
+    "mismatch": {"LKL201", "LKL202", "LKL203"},
+}
+_DEFAULT_CODES = frozenset(code for code, rule in RULES.items() if rule.default)
+
+
+def findings(program):
+    """Sorted (line, code) pairs."""
+    analysis = analyse(parse_source(program, "w.py"), _DEFAULT_CODES, Extensions(), None)
+    return sorted((found.at.site.node.lineno, found.code) for found in analysis.detections)
+
+
+def compare(found, truth):
+    """The false alarms and the misses, by family.
+
+    No workflow holds a fault of any other rule, so such a finding is a false alarm by its code.
+    """
+    codes = {code for _, code in found}
+    said = {family for family, members in FAMILIES.items() if codes & members}
+    real = {family for family in FAMILIES if getattr(truth, family)}
+    return sorted(said - real) + sorted(codes.difference(*FAMILIES.values())), sorted(real - said)
