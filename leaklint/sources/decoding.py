@@ -14,6 +14,7 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
+_NOT_FOR_TEXT = "the coding line names a codec that is not a text encoding"
 
 
 class Encoding(NamedTuple):
@@ -52,6 +53,8 @@ def script_encoding(content: bytes) -> Encoding:
         return Encoding(tokenize.detect_encoding(lambda: next(lines) + b"\n")[0])
     except SyntaxError as error:
         raise UnreadableFileError(f"the coding line names an {error.msg}") from None
+    except (LookupError, UnicodeError):
+        raise UnreadableFileError(_NOT_FOR_TEXT) from None
 
 
 def decode(content: bytes, encoding: Encoding) -> Decoded:
@@ -69,9 +72,7 @@ def decode(content: bytes, encoding: Encoding) -> Decoded:
         # The stray byte is nearly always in a comment or a string, and Latin-1 loses nothing.
         return Decoded(body.decode("latin-1"), Encoding("latin-1", encoding.bom), line)
     except (LookupError, UnicodeError):
-        raise UnreadableFileError(
-            f"the coding line names {encoding.codec}, which is not a text encoding"
-        ) from None
+        raise UnreadableFileError(_NOT_FOR_TEXT) from None
 
 
 def utf8(text: str) -> bytes:

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 from collections.abc import Container, Iterable
+from functools import lru_cache
 from typing import Any
 
 # Later ones take precedence.
@@ -22,17 +23,20 @@ class _Pattern:
         is_anchored = "/" in glob
         glob = glob.removeprefix("./").removeprefix("/")
         self._slashes = None if "**" in glob else glob.count("/")
-        self._name = _compile("/" + glob.rpartition("/")[2])
-        self._path = _compile("/" + glob) if is_anchored else None
+        self._name = glob.rpartition("/")[2]
+        self._path = glob if is_anchored else None
+        self._suffix = re.split(r"[][*?\\]", self._name)[-1]
 
     def matches(self, relative: str, is_folder: bool) -> bool:
-        if self._folders_only and not is_folder:
+        # Most of a long .gitignore is ruled out here, and is never compiled.
+        if not relative.endswith(self._suffix) or (self._folders_only and not is_folder):
             return False
         if self._path is not None and not (
-            self._slashes in (None, relative.count("/")) and self._path.match_file(relative)
+            self._slashes in (None, relative.count("/")) and _matches(self._path, relative)
         ):
             return False
-        return bool(self._name.match_file(relative.rpartition("/")[2]))
+        name = relative.rpartition("/")[2]
+        return name == self._name if self._name == self._suffix else _matches(self._name, name)
 
 
 class Patterns:
@@ -40,12 +44,9 @@ class Patterns:
 
     def __init__(self, folder: str, lines: Iterable[str]) -> None:
         self._prefix = os.path.join(folder, "")
-        self._patterns: list[_Pattern] = []
-        for line in lines:
-            if line.strip("!/ \t") and not line.startswith("#"):
-                # Like git, pass over a malformed pattern.
-                with contextlib.suppress(ValueError, re.error):
-                    self._patterns.append(_Pattern(line))
+        self._patterns = [
+            _Pattern(line) for line in lines if line.strip("!/ \t") and not line.startswith("#")
+        ]
 
     def holds(self, path: str) -> bool:
         return path.startswith(self._prefix)
@@ -109,8 +110,16 @@ def is_ignored(ignores: list[Patterns], path: str, is_folder: bool) -> bool:
     return False
 
 
-def _compile(glob: str) -> Any:
+def _matches(glob: str, relative: str) -> bool:
+    return any(pattern.match_file(relative) for pattern in _compile(glob))
+
+
+@lru_cache(maxsize=4096)
+def _compile(glob: str) -> list[Any]:
+    """Empty for a malformed pattern, which git also passes over."""
     from pathspec import GitIgnoreSpec
 
-    (pattern,) = GitIgnoreSpec.from_lines([glob]).patterns
-    return pattern
+    try:
+        return list(GitIgnoreSpec.from_lines(["/" + glob]).patterns)
+    except (ValueError, re.error):
+        return []
