@@ -90,7 +90,8 @@ def change_all_except(kept, probe, mostly_copies):
     classes = classes_of(table.loc[wild, LABEL].to_numpy())
     for column in MEASURES[2:]:
         table.loc[wild, column] = random.uniform(200, 400, len(wild)) + 3000 * classes
-    table.loc[wild, "rooms"] = 99.0
+    # Beside the copies they differ, so that they become the mode of the held-out rows alone.
+    table.loc[wild, "rooms"] = 99.0 + order * mostly_copies
     table.loc[wild, "city"] = [f"{_NEW_CITIES[at % len(_NEW_CITIES)]} {at}" for at in order]
     table.loc[wild, "review"] = "able aged airy " * 9
     # Nearest neighbours of the probe, with other values for its gaps.
