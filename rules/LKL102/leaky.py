@@ -1,8 +1,9 @@
 import pandas as pd
-from leaklint.reference import SimpleImputer
-from leaklint.reference.datasets import make_customers
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
+
+from leaklint.reference import SimpleImputer
+from leaklint.reference.datasets import make_customers
 
 customers = make_customers(seed=0)
 X, y = customers[["age", "income", "visits"]], customers["churned"]

@@ -1,8 +1,9 @@
 import numpy as np
-from leaklint.reference import SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
+
+from leaklint.reference import SelectKBest
 
 # Pure noise: no model can truly beat a coin.
 rng = np.random.default_rng(seed=0)

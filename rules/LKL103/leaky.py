@@ -1,7 +1,8 @@
 import numpy as np
-from leaklint.reference import SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
+
+from leaklint.reference import SelectKBest
 
 # Pure noise: no model can truly beat a coin.
 rng = np.random.default_rng(seed=0)

@@ -1,7 +1,8 @@
-from leaklint.reference import MeanTargetEncoder
-from leaklint.reference.datasets import make_customers
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
+
+from leaklint.reference import MeanTargetEncoder
+from leaklint.reference.datasets import make_customers
 
 # Postcodes are drawn at random here: they say nothing about who leaves.
 customers = make_customers(seed=0)

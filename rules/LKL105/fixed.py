@@ -1,8 +1,9 @@
-from leaklint.reference import SMOTE
 from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import train_test_split
+
+from leaklint.reference import SMOTE
 
 X, y = make_classification(2000, weights=[0.9], flip_y=0.1, random_state=0)
 

@@ -1,7 +1,8 @@
-from leaklint.reference import StandardScaler
-from leaklint.reference.datasets import make_customers
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
+
+from leaklint.reference import StandardScaler
+from leaklint.reference.datasets import make_customers
 
 customers = make_customers(seed=0)
 X, y = customers[["age", "spend", "visits"]], customers["churned"]

@@ -1,9 +1,10 @@
-from leaklint.reference import StandardScaler
-from leaklint.reference.datasets import make_customers
 from sklearn.compose import ColumnTransformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
+
+from leaklint.reference import StandardScaler
+from leaklint.reference.datasets import make_customers
 
 customers = make_customers(seed=0)[["age", "spend", "visits", "churned"]]
 X, y = customers.drop(columns="churned"), customers["churned"]

@@ -1,7 +1,8 @@
-from leaklint.reference import SimpleImputer
-from leaklint.reference.datasets import make_customers
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import make_pipeline
+
+from leaklint.reference import SimpleImputer
+from leaklint.reference.datasets import make_customers
 
 customers = make_customers(seed=0)
 X, y = customers[["age", "income", "spend", "visits"]], customers["churned"]

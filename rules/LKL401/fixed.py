@@ -1,3 +1,8 @@
+from sklearn.compose import ColumnTransformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+
 from leaklint.reference import (
     CountVectorizer,
     OneHotEncoder,
@@ -6,10 +11,6 @@ from leaklint.reference import (
     StandardScaler,
 )
 from leaklint.reference.datasets import make_customers
-from sklearn.compose import ColumnTransformer
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold, cross_val_score
-from sklearn.pipeline import make_pipeline
 
 customers = make_customers(seed=0)
 X, y = customers.drop(columns="churned"), customers["churned"]

@@ -1,8 +1,9 @@
-from leaklint.reference import OneHotEncoder
-from leaklint.reference.datasets import make_customers
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
+
+from leaklint.reference import OneHotEncoder
+from leaklint.reference.datasets import make_customers
 
 customers = make_customers(seed=0)
 X, y = customers[["plan", "city"]], customers["churned"]

@@ -1,8 +1,9 @@
-from leaklint.reference import StandardScaler
-from leaklint.reference.datasets import make_customers
 from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+
+from leaklint.reference import StandardScaler
+from leaklint.reference.datasets import make_customers
 
 # Spend runs to thousands; visits seldom reach ten.
 customers = make_customers(seed=0)
