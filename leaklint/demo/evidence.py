@@ -142,7 +142,9 @@ def _distances_between_categories(run: Run) -> Evidence:
     distances = pdist(points)
     nearest, furthest = distances.min(), distances.max()
     apart = f"all {nearest:.3g}" if nearest == furthest else f"from {nearest:g} to {furthest:g}"
-    return Evidence(nearest != furthest, f"the {len(points)} plans lie {apart} apart")
+    return Evidence(
+        nearest != furthest, f"the distances between the {len(points)} plans are {apart}"
+    )
 
 
 def _share_of_distance(run: Run) -> Evidence:

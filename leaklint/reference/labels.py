@@ -1,7 +1,7 @@
 """Encoders for one column of labels."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import chain
 from typing import Any, Self
 
@@ -72,7 +72,7 @@ class MultiLabelBinarizer(_LabelTransformer):
         self.classes = classes
         self.sparse_output = sparse_output
 
-    def fit(self, X: Iterable[Iterable[Any]], y: Any = None) -> Self:
+    def fit(self, X: Iterable[Collection[Any]], y: Any = None) -> Self:
         labels, _ = _flatten(X)
         if self.classes is not None:
             self.classes_ = stated_categories(self.classes)
@@ -82,23 +82,24 @@ class MultiLabelBinarizer(_LabelTransformer):
             self.classes_ = list_categories(labels)
         return self
 
-    def fit_transform(self, X: Iterable[Iterable[Any]], y: Any = None) -> Table:
+    def fit_transform(self, X: Iterable[Collection[Any]], y: Any = None) -> Table:
         rows = _label_sets(X)  # an iterator can be read only once
         return self.fit(rows).transform(rows)
 
-    def transform(self, X: Iterable[Iterable[Any]]) -> Table:
+    def transform(self, X: Iterable[Collection[Any]]) -> Table:
         check_is_fitted(self)
         labels, sizes = _flatten(X)
         codes = find_codes(labels, self.classes_)
         known = codes != UNKNOWN
         if not known.all():
             warnings.warn(f"Unknown classes are ignored: {preview(labels[~known])}", stacklevel=2)
-        rows = np.repeat(np.arange(len(sizes)), sizes)
-        counts = sparse.csr_matrix(
-            (np.ones(known.sum(), dtype=int), (rows[known], codes[known])),
-            shape=(len(sizes), len(self.classes_)),
-        )
-        return counts.sign() if self.sparse_output else counts.sign().toarray()
+        cells = np.repeat(np.arange(len(sizes)), sizes)[known], codes[known]
+        shape = (len(sizes), len(self.classes_))
+        if self.sparse_output:
+            return sparse.csr_matrix((np.ones(known.sum(), dtype=int), cells), shape=shape).sign()
+        present = np.zeros(shape, dtype=int)
+        present[cells] = 1
+        return present
 
     def _output_names(self, names: Array) -> Any:
         return [str(label) for label in self.classes_]
@@ -108,16 +109,16 @@ def _one_column(y: Any) -> Array:
     return np.asarray(column_or_1d(y, warn=True))
 
 
-def _label_sets(X: Any) -> list[list[Any]]:
+def _label_sets(X: Any) -> list[Collection[Any]]:
     if isinstance(X, pd.DataFrame):
         raise ValueError('Expected one column of label sets, not a table: use "col", not ["col"]')
     rows = list(X)
     if not rows:
         raise ValueError("Found 0 rows, while a minimum of 1 is required by MultiLabelBinarizer")
-    for row in rows:
-        if isinstance(row, str) or not isinstance(row, Iterable):
-            raise ValueError(f"Each row must be a collection of labels; got {row!r}")
-    return [list(row) for row in rows]
+    for kind in set(map(type, rows)):
+        if issubclass(kind, str) or not issubclass(kind, Collection):
+            raise ValueError(f"Each row must be a collection of labels; got a {kind.__name__}")
+    return rows
 
 
 def _flatten(X: Any) -> tuple[Array, list[int]]:

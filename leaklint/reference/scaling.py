@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn.utils import Tags
+from sklearn.utils.sparsefuncs import mean_variance_axis
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from leaklint.reference._base import Array, Table, Transformer, by_observed_column, check_option
@@ -27,23 +28,41 @@ class StandardScaler(_ColumnScaler):
     """Learns each column's mean and population deviation, and gives `(x - mean) / deviation`.
 
     Missing values are ignored in `fit` and kept in `transform`. A constant column is only centred.
+    Sparse input needs `with_mean=False`, since centring would fill in all its zeros.
     """
+
+    def __init__(self, *, with_mean: bool = True, with_std: bool = True) -> None:
+        self.with_mean = with_mean
+        self.with_std = with_std
+
+    @property
+    def _accepts_sparse(self) -> bool:  # type: ignore[override]
+        return not self.with_mean
 
     def fit(self, X: Table, y: Any = None) -> Self:
         X = self._numbers(X, fitting=True)
-        self.mean_ = by_observed_column(np.nanmean, X)
-        self.var_ = by_observed_column(np.nanvar, X)
+        if sparse.issparse(X):
+            self.mean_, self.var_ = mean_variance_axis(X, axis=0)
+        else:
+            self.mean_ = by_observed_column(np.nanmean, X)
+            self.var_ = by_observed_column(np.nanvar, X)
         deviation = np.sqrt(self.var_)
         # The mean of a constant column is rounded, which leaves a deviation just above zero.
-        constant = deviation <= len(X) * _EPSILON * np.abs(self.mean_)
-        self.scale_ = np.where(constant, 1.0, deviation)
+        constant = deviation <= X.shape[0] * _EPSILON * np.abs(self.mean_)
+        self.scale_ = np.where(constant | (not self.with_std), 1.0, deviation)
         return self
 
     def transform(self, X: Table) -> Table:
-        return (self._numbers(X, fitting=False) - self.mean_) / self.scale_
+        X = self._numbers(X, fitting=False)
+        if sparse.issparse(X):
+            return X @ sparse.diags(1 / self.scale_)
+        return (X - self.mean_ if self.with_mean else X) / self.scale_
 
     def inverse_transform(self, X: Table) -> Table:
-        return self._scaled_numbers(X) * self.scale_ + self.mean_
+        X = self._scaled_numbers(X)
+        if sparse.issparse(X):
+            return X @ sparse.diags(self.scale_)
+        return X * self.scale_ + (self.mean_ if self.with_mean else 0)
 
 
 class MinMaxScaler(_ColumnScaler):
