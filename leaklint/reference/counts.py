@@ -56,6 +56,8 @@ class CountVectorizer(Vectorizer):
         return self
 
     def transform(self, X: Iterable[str]) -> Table:
+        if self.vocabulary is not None and not hasattr(self, "vocabulary_"):
+            self.fit([])  # there is nothing to learn
         check_is_fitted(self)
         column_of, unknown = self.vocabulary_.get, len(self.vocabulary_)
         columns: list[int] = []

@@ -217,6 +217,11 @@ def test_count_vectorizer(rng):
         assert_agree(*twins(text, "CountVectorizer", **parameters), X)
 
 
+def test_a_given_vocabulary_needs_no_fit(rng):
+    X = documents(rng)
+    assert_same(*(step.transform(X) for step in twins(text, "CountVectorizer", vocabulary=WORDS)))
+
+
 def test_max_features_keeps_equally_used_terms(rng):
     X = documents(rng)
     # scikit-learn breaks a tie at the limit by an unstable sort, so compare the terms' totals.

@@ -1,6 +1,7 @@
 """Every transformer keeps scikit-learn's estimator contract."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -72,6 +73,14 @@ def checks_that_do_not_apply(step):
     return dict.fromkeys(
         ["check_transformer_general", "check_transformer_data_not_an_array"], reason
     )
+
+
+def test_the_example_in_the_docs_runs():
+    page = (Path(__file__).parents[2] / "docs" / "reference.md").read_text(encoding="utf-8")
+    names = {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    assert names["scores"].mean() > 0.7
+    assert [name for name in ref.__all__ if f"`{name}`" not in page] == []
 
 
 def test_every_public_class_is_covered():
