@@ -1,9 +1,14 @@
 """What a check says, still in terms of syntax nodes."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 from leaklint.findings import Impact
 from leaklint.flow.site import Site
+
+if TYPE_CHECKING:
+    from leaklint.checks.evidence import Fault
 
 
 class Label(NamedTuple):
@@ -21,3 +26,5 @@ class Detection(NamedTuple):
     related: tuple[Label, ...] = ()
     calls: tuple[Site, ...] = ()
     """The calls that lead into the helper which holds `at`, outermost first."""
+    fault: Fault | None = None
+    """The step and the experiment behind it, for the rules about one step."""

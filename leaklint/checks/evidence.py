@@ -1,0 +1,177 @@
+"""What the experiments of one run show: which steps saw which held-out rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from leaklint.flow.overlap import Relation, contains, narrowings, overlap, parting_cut, relate
+from leaklint.flow.record import Experiment, Fit, Record
+from leaklint.flow.rows import Cut, CutKind, Path, Rows
+from leaklint.flow.steps import CATEGORY_KINDS, CATEGORY_LISTS, Kind, Step
+from leaklint.flow.tables import Table
+
+
+class Fault(NamedTuple):
+    code: str
+    step: Step
+    experiment: Experiment
+    cut: Cut | None
+
+
+class Evidence:
+    def __init__(self, record: Record) -> None:
+        self.record = record
+
+    @cached_property
+    def held_out(self) -> list[Experiment]:
+        """The experiments whose model is used on rows that it was not trained on."""
+        return [experiment for experiment in self.record.experiments if _is_held_out(experiment)]
+
+    @cached_property
+    def faults(self) -> list[Fault]:
+        found = [fault for experiment in self.held_out for fault in self._faults_of(experiment)]
+        return found + list(self._resampled_into_training())
+
+    def feature_steps(self, table: Table, fit: Fit) -> int:
+        """A table whose columns were chosen out of sight is taken to have lost its labels."""
+        if table.exact or fit.labels is None:
+            return table.steps
+        steps = table.rest.steps if table.rest else 0
+        for key, column in table.columns.items():
+            if key not in fit.labels.columns or not fit.labels.only_column:
+                steps |= column.steps
+        return steps or (0 if table.rest else table.steps)
+
+    def _faults_of(self, experiment: Experiment) -> Iterator[Fault]:
+        fit = experiment.fit
+        trained, used = _narrow_to_parts(fit.features.rows, experiment.used.rows)
+        in_training = self.feature_steps(fit.features, fit)
+        in_use = self.feature_steps(experiment.used, fit)
+        cut = parting_cut(trained, used)
+        for step in self.record.steps_in(in_training | in_use):
+            if not _saw(step.rows, used) or _stays_on_one_side(step, cut):
+                continue
+            if experiment.implied and step.plotted:
+                continue
+            trains, applies = bool(step.bit & in_training), bool(step.bit & in_use)
+            if overlap(step.rows, trained) or (trains and (step.extends or _chooses(step))):
+                code = _leak_code(step, experiment, trained, used, cut)
+            elif applies and relate(step.rows, trained) is Relation.DISJOINT:
+                code = self._mismatch_code(step, experiment, in_training)
+            else:
+                code = None
+            if code is not None:
+                yield Fault(code, step, experiment, cut)
+
+    def _mismatch_code(self, step: Step, experiment: Experiment, in_training: int) -> str | None:
+        if step.kind is Kind.RESAMPLE or step.aligned:
+            return None
+        if experiment.implied:
+            # With no model in sight, only a twin shows that the two tables go together.
+            twins = self.record.steps_in(in_training)
+            if not any(twin.kind is step.kind and not twin.plotted for twin in twins):
+                return None
+        if step.kind is Kind.VOCABULARY:
+            return "LKL202"
+        return "LKL203" if step.kind in CATEGORY_KINDS else "LKL201"
+
+    def _resampled_into_training(self) -> Iterator[Fault]:
+        """Resampling every row after the split puts the held-out rows back into training."""
+        for experiment in self.record.experiments:
+            features = experiment.fit.features
+            if experiment.scored and scores_held_out_side(experiment):
+                for step in self.record.steps_in(features.steps & ~experiment.used.steps):
+                    if step.kind is Kind.RESAMPLE and overlap(step.rows, experiment.used.rows):
+                        yield Fault("LKL105", step, experiment, experiment.used.rows[0].cut)
+
+
+def scores_held_out_side(experiment: Experiment) -> bool:
+    """Whether the training rows take in rows that a split, or their name, set aside."""
+    trained = experiment.fit.features.rows
+    for path in experiment.used.rows:
+        for whole in trained:
+            if whole.origin is path.origin and overlap((whole,), (path,)):
+                aside = narrowings(path, whole)
+                if any(step.role == "test" for step in aside):
+                    return True
+                if not aside and _is_stacked_in(whole, trained):
+                    return True
+    return False
+
+
+def _is_stacked_in(part: Path, stack: Rows) -> bool:
+    return part.nearest_role == "test" and any(path.nearest_role == "train" for path in stack)
+
+
+def _is_held_out(experiment: Experiment) -> bool:
+    trained, used = experiment.fit.features.rows, experiment.used.rows
+    relation = relate(trained, used)
+    if relation is not Relation.UNKNOWN:
+        is_held_out = relation is Relation.DISJOINT
+    else:
+        # Two different selections from one table, though nothing proves that they are apart.
+        is_held_out = bool(parting_cut(trained, used) and parting_cut(used, trained))
+    cut = parting_cut(trained, used) if is_held_out and not experiment.scored else None
+    # A model that fills in the missing values of a column is not being evaluated.
+    return is_held_out and not (cut and cut.on_missing and len(used) == 1)
+
+
+def _narrow_to_parts(trained: Rows, used: Rows) -> tuple[Rows, Rows]:
+    """A mask that parts a stack of a training and a test table gives those tables back."""
+    cut = parting_cut(trained, used)
+    if len(used) < 2 or cut is None or cut.by_chance or cut.is_folds or cut.kind is CutKind.RANGE:
+        return trained, used
+    test = tuple(path for path in used if path.origin.role == "test")
+    train = tuple(path for path in trained if path.origin.role != "test")
+    return (train, test) if test and train and len(test) < len(used) else (trained, used)
+
+
+def _saw(learned: Rows, used: Rows) -> bool:
+    if len(used) > 1 and not all(_is_drawn(path) for path in used):
+        # A slice of a stack may lie wholly within any one of its parts.
+        cut_parts = [path for path in used if path.cut]
+        if cut_parts and len({path.cut for path in cut_parts}) == 1 and len(cut_parts) == len(used):
+            return all(overlap(learned, (path,)) for path in used)
+    return overlap(learned, used)
+
+
+def _is_drawn(path: Path) -> bool:
+    return any(cut.by_chance for cut, _ in path.sides())
+
+
+def _stays_on_one_side(step: Step, cut: Cut | None) -> bool:
+    """A statistic per day, say, where the split is by day."""
+    return bool(cut and step.group_keys and cut.columns & step.group_keys)
+
+
+def _chooses(step: Step) -> bool:
+    return step.kind in (Kind.SELECT, Kind.FILTER)
+
+
+def _leak_code(
+    step: Step, experiment: Experiment, trained: Rows, used: Rows, cut: Cut | None
+) -> str | None:
+    if step.kind is Kind.RESAMPLE:
+        return "LKL105" if step.bit & experiment.fit.features.steps else None
+    if step.kind in CATEGORY_LISTS:
+        return "LKL106"
+    if _encodes_target(step, experiment.fit):
+        return "LKL104"
+    held_out_parts = [path for path in step.rows if not overlap((path,), trained)]
+    if step.extends or any(contains(part, path) for part in held_out_parts for path in used):
+        return "LKL102" if len(step.rows) > 1 or step.extends else "LKL101"
+    return "LKL103" if cut is not None and cut.is_folds else "LKL101"
+
+
+def _encodes_target(step: Step, fit: Fit) -> bool:
+    if step.kind is Kind.TARGET:
+        return True
+    if fit.labels is None or (step.group_keys is None and step.kind is not Kind.FREQUENCY):
+        return False
+    label = fit.labels.blended()
+    names = label.origins if not fit.labels.only_column else frozenset(fit.labels.columns)
+    if step.group_keys is not None and step.of & names:
+        return True
+    return any(cut.columns & names for path in step.rows for cut, _ in path.sides())

@@ -1,0 +1,25 @@
+"""LKL304: a model is scored, but only ever on its own training rows."""
+
+from collections.abc import Iterator
+
+from leaklint.checks import wording
+from leaklint.checks.detection import Detection, Label
+from leaklint.checks.evidence import Evidence
+
+
+def check(evidence: Evidence) -> Iterator[Detection]:
+    evaluated = {use.fit.model for use in evidence.held_out if use.scored}
+    for use in evidence.record.experiments:
+        fit = use.fit
+        if use.scored and fit.supervised and fit.model not in evaluated:
+            if use.used.rows == fit.features.rows:
+                evaluated.add(fit.model)
+                yield Detection(
+                    "LKL304",
+                    "large",
+                    f"{wording.model_name(fit)} is scored only on the rows that it was trained on",
+                    "score it on held-out rows, or cross-validate it",
+                    Label(use.scored, "scored here"),
+                    (Label(fit.site, "trained here"),),
+                    use.calls,
+                )

@@ -1,0 +1,16 @@
+"""LKL201: a step is fitted afresh on the held-out rows."""
+
+from leaklint.checks.step_faults import Names, StepRule
+
+
+def _describe(names: Names) -> tuple[str, str]:
+    message = (
+        f"{names.step} learns afresh from {names.held_out}, "
+        f"so equal values come out differently there and in {names.training}"
+    )
+    if names.is_fitted:
+        return message, f"call `transform` on the step that was fitted on {names.training}"
+    return message, f"use the value computed from {names.training} on both sides"
+
+
+RULE = StepRule("LKL201", _describe, "small")

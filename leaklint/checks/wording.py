@@ -1,0 +1,94 @@
+"""Naming things as the user does, and placing a finding in the linted file."""
+
+from __future__ import annotations
+
+import ast
+
+from leaklint.checks.detection import Detection, Label
+from leaklint.flow.record import Experiment, Fit
+from leaklint.flow.rows import Cut, Rows
+from leaklint.flow.site import Site
+from leaklint.flow.steps import Step
+
+LONGEST_QUOTE = 40
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+
+
+def quoted(site: Site, node: ast.expr | None) -> str | None:
+    """The user's own spelling, where it is short."""
+    if node is None:
+        return None
+    span = site.source.span(node)
+    if span.line != span.end_line or not 0 < span.end_column - span.column <= LONGEST_QUOTE:
+        return None
+    return f"`{site.source.line_text(span.cell, span.line)[span.column - 1 : span.end_column - 1]}`"
+
+
+def step_name(step: Step) -> str:
+    subject = step.subject
+    if subject is not None and not isinstance(subject, ast.Call):
+        return quoted(step.site, subject) or f"`{step.maker}`"
+    if step.built is not None:
+        return f"`{step.maker}`"
+    maker = "quantile" if step.maker == "quartile" else step.maker
+    return f"the per-group `{maker}`" if step.group_keys is not None else f"this `{maker}`"
+
+
+def step_data(step: Step) -> str:
+    data = step.data if step.group_keys is None else None
+    return quoted(step.site, data) or rows_name(step.rows) or "the table"
+
+
+def rows_name(rows: Rows) -> str | None:
+    for path in rows[:1]:
+        name = path.name or path.visible.name
+        if name.isidentifier():
+            return f"`{name}`"
+    return None
+
+
+def training_name(fit: Fit) -> str:
+    return rows_name(fit.features.rows) or "the training rows"
+
+
+def held_out_name(experiment: Experiment) -> str:
+    return rows_name(experiment.used.rows) or "the held-out rows"
+
+
+def model_name(fit: Fit) -> str:
+    is_named = isinstance(fit.subject, ast.Name | ast.Attribute)
+    return (quoted(fit.site, fit.subject) if is_named else None) or "the model"
+
+
+def story(experiment: Experiment, cut: Cut | None) -> list[Label]:
+    """Where the rows were split, and where they were scored."""
+    labels = []
+    if cut is not None:
+        labels.append(Label(cut.site, "cross-validated here" if cut.is_folds else "split here"))
+    if experiment.scored is not None:
+        labels.append(Label(experiment.scored, "scored here"))
+    elif not experiment.implied:
+        labels.append(Label(experiment.site, "predicted here"))
+    return labels
+
+
+def placed(found: Detection, linted: object) -> Detection | None:
+    """A fault in an imported module is reported on the call that leads into that module."""
+    at, related = found.at, list(found.related)
+    # The outermost entry of an uncalled function is its own definition.
+    calls = [site for site in found.calls if not isinstance(site.node, _DEFINITIONS)]
+    calls = [site for site in calls if site.source is linted and site.node is not at.site.node]
+    if at.site.source is not linted:
+        if not calls:
+            return None
+        is_import = isinstance(calls[-1].node, ast.Import | ast.ImportFrom)
+        if is_import and not any(label.site.source is linted for label in related):
+            return None
+        related.insert(0, at)
+        at = Label(calls.pop(), "imported here" if is_import else "called here")
+    elif calls:
+        related.insert(0, Label(calls[-1], "called here"))
+    distinct = {label.site.node: label for label in reversed(related)}
+    distinct.pop(at.site.node, None)
+    kept = tuple(label for label in related if distinct.get(label.site.node) is label)
+    return found._replace(at=at, related=kept, calls=tuple(calls))

@@ -1,0 +1,161 @@
+"""Running a whole file: its top level, each arm that matters, and what nothing calls."""
+
+from __future__ import annotations
+
+import ast
+import os
+from typing import TYPE_CHECKING, NamedTuple
+
+from leaklint.flow.binding import note_name
+from leaklint.flow.branches import Exploration
+from leaklint.flow.call import Call
+from leaklint.flow.calls import run_function
+from leaklint.flow.implied import add_implied_experiments
+from leaklint.flow.limits import MOST_RUNS, Budget, OutOfBudgetError
+from leaklint.flow.machine import Machine
+from leaklint.flow.modules import run_module
+from leaklint.flow.record import Record
+from leaklint.flow.site import Site
+from leaklint.flow.values import Class, Function, Instance, Module, Seq, Unknown, Value
+
+if TYPE_CHECKING:
+    from leaklint.flow.finder import ModuleFinder
+    from leaklint.flow.library import Library
+    from leaklint.sources import Source
+
+
+class Interpretation(NamedTuple):
+    records: list[Record]
+    warnings: list[str]
+
+
+def interpret(source: Source, library: Library, finder: ModuleFinder | None) -> Interpretation:
+    body = source.tree.body
+    if not body:
+        return Interpretation([], [])
+    budget = Budget(max(statement.end_lineno or 0 for statement in body))
+    records: list[Record] = []
+    try:
+        machine, called = _run_top_level(source, library, finder, budget, records)
+        _run_uncalled(machine, source, called, records)
+    except OutOfBudgetError:
+        pass
+    except RecursionError:
+        budget.warn("an expression is nested too deeply to follow")
+    return Interpretation(records, list(budget.warnings))
+
+
+def _run_top_level(
+    source: Source,
+    library: Library,
+    finder: ModuleFinder | None,
+    budget: Budget,
+    records: list[Record],
+) -> tuple[Machine, set[ast.AST]]:
+    """Returns the first run, which took the usual arms, and the functions that any run called."""
+    exploration = Exploration()
+    called: set[ast.AST] = set()
+    first = None
+    for run in range(1, MOST_RUNS + 1):
+        m = Machine(source, library, finder, budget, exploration)
+        first = first or m
+        m.frame.scope.names["__name__"] = "__main__"
+        if finder is not None:
+            path = os.path.realpath(source.path)
+            m.modules[path] = Module("__main__", path, m.frame.scope)
+        records.append(m.record)
+        run_module(m, source.tree)
+        _finish(m, Site(source, source.tree.body[-1]))
+        called.update(m.entered)
+        if not _runs_again(m, run):
+            break
+    assert first is not None
+    return first, called
+
+
+def _finish(m: Machine, site: Site) -> None:
+    add_implied_experiments(m, site)
+    m.record.last_step = len(m.steps)
+
+
+def _runs_again(m: Machine, run: int) -> bool:
+    if not m.exploration.plan_next():
+        return False
+    if run < MOST_RUNS and not m.budget.is_low:
+        return True
+    if m.record.experiments:
+        m.budget.warn(f"some arms of conditions were not tried in {run} runs")
+    return False
+
+
+def _run_uncalled(m: Machine, source: Source, called: set[ast.AST], records: list[Record]) -> None:
+    """Later functions go first, since they tend to call the earlier ones; methods go in order."""
+    instances: dict[Class, Instance] = {}
+    done: set[ast.AST] = set()
+    by_function: dict[ast.AST, list[Record]] = {}
+    try:
+        while pending := [
+            function
+            for node, function in m.defined.items()
+            if node not in done and function.scope.source is source
+        ]:
+            for function in _entry_order(pending):
+                done.add(function.node)
+                if function.node not in called:
+                    by_function[function.node] = _run_entry(m, function, instances, called)
+    finally:
+        # A function that turned out to have a caller is judged in that context alone.
+        for node, made in by_function.items():
+            records += made if node not in called else ()
+
+
+def _entry_order(functions: list[Function]) -> list[Function]:
+    groups: dict[object, list[Function]] = {}
+    for function in functions:
+        groups.setdefault(function.owner or function, []).append(function)
+    return [function for group in reversed(groups.values()) for function in group]
+
+
+def _run_entry(
+    m: Machine, function: Function, instances: dict[Class, Instance], called: set[ast.AST]
+) -> list[Record]:
+    site = Site(function.scope.source, function.node)
+    m.exploration = Exploration()
+    made = []
+    for run in range(1, MOST_RUNS + 1):
+        m.record, m.bound, m.entered = Record(m.steps), {}, {}
+        made.append(m.record)
+        call = Call(m, site, [], _symbolic_arguments(function))
+        result = run_function(call, function, _receiver(call, function, instances))
+        for position, value in enumerate(result.items if isinstance(result, Seq) else [result]):
+            if not any(value is table for table in m.bound.values()):
+                note_name(m, (function, position), "", value)
+        _finish(m, site)
+        called.update(node for node in m.entered if node is not function.node)
+        if not _runs_again(m, run):
+            break
+    return made
+
+
+def _symbolic_arguments(function: Function) -> dict[str, Value]:
+    """A switch may be set either way, whatever its default."""
+    return {
+        name: Unknown(name)
+        for name, default in function.defaults.items()
+        if default is None or isinstance(default, bool)
+    }
+
+
+def _receiver(call: Call, function: Function, instances: dict[Class, Instance]) -> list[Value]:
+    owner = function.owner
+    if owner is None or function.style == "staticmethod":
+        return []
+    if function.style == "classmethod":
+        return [owner]
+    if owner not in instances:
+        instance = instances[owner] = Instance(owner)
+        holder = owner.holder_of("__init__")
+        setup = holder.attributes["__init__"] if holder else None
+        if isinstance(setup, Function) and setup is not function:
+            run_function(Call(call.m, call.site, [], _symbolic_arguments(setup)), setup, [instance])
+    return [instances[owner]]

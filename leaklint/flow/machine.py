@@ -1,0 +1,132 @@
+"""The state of one run of the interpreter, and the way into each of its parts."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from leaklint.flow import calls, coercion, expressions, statements
+from leaklint.flow.branches import Exploration
+from leaklint.flow.frames import Frame
+from leaklint.flow.record import Record
+from leaklint.flow.rows import Cut, CutKind, Path, Rows
+from leaklint.flow.site import Site
+from leaklint.flow.steps import MARKS, Kind, Step
+from leaklint.flow.tables import Table
+from leaklint.flow.values import Function, Module, Scope, Unknown, Value, symbol_of
+
+if TYPE_CHECKING:
+    from leaklint.flow.finder import ModuleFinder
+    from leaklint.flow.library import Library
+    from leaklint.flow.limits import Budget
+    from leaklint.sources import Source
+
+
+class Machine:
+    evaluate = expressions.evaluate
+    run_block = statements.run_block
+    call = calls.call_value
+    call_method = calls.call_method
+    as_table = coercion.as_table
+
+    def __init__(
+        self,
+        source: Source,
+        library: Library,
+        finder: ModuleFinder | None,
+        budget: Budget,
+        exploration: Exploration,
+    ) -> None:
+        self.library = library
+        self.finder = finder
+        self.budget = budget
+        self.exploration = exploration
+        self.frame = Frame(Scope(source))
+        self.calls: tuple[Site, ...] = ()
+        self.statement: ast.AST = source.tree
+        self.steps: list[Step] = []
+        self.record = Record(self.steps)
+        self.defined: dict[ast.AST, Function] = {}
+        self.entered: dict[ast.AST, int] = {}
+        """How many calls of each function are under way; 0 once it has run."""
+        self.modules: dict[str, Module] = {}
+        self.files: dict[Hashable, Value] = {}
+        """What the code has read or written, by file name."""
+        self.bound: dict[Hashable, Table] = {}
+        """The last table that each variable held."""
+        self.unapplied = 0
+        """Statistics that no row has met yet."""
+        self.deciding = 0
+        """The steps behind the conditions that enclose the running statement."""
+        self.repeats = 0
+        """How many loops and element-wise functions enclose the running statement."""
+        self.loops = 0
+        """How many of those are run once to stand for every pass."""
+        self.undecided = 0
+        """How many conditions enclose it whose arms are both run."""
+        self._masks: dict[Kind, int] = {}
+        self._marks: dict[tuple[Kind, ast.AST], int] = {}
+        self._cuts: dict[Hashable, Cut] = {}
+        self._derived: dict[Hashable, Unknown] = {}
+        self._origins: dict[Hashable, Path] = {}
+
+    def site(self, node: ast.expr | ast.stmt) -> Site:
+        return Site(self.frame.scope.source, node)
+
+    def new_step(self, kind: Kind, rows: Rows, site: Site) -> Step:
+        step = Step(1 << len(self.steps), kind, rows, site, self.calls)
+        self.steps.append(step)
+        self._masks[kind] = self._masks.get(kind, 0) | step.bit
+        return step
+
+    def reclassify(self, step: Step, kind: Kind) -> None:
+        self._masks[step.kind] &= ~step.bit
+        self._masks[kind] = self._masks.get(kind, 0) | step.bit
+        step.kind = kind
+
+    def steps_of(self, *kinds: Kind) -> int:
+        mask = 0
+        for kind in kinds:
+            mask |= self._masks.get(kind, 0)
+        return mask
+
+    def learned(self, mask: int) -> int:
+        return mask & ~self.steps_of(*MARKS)
+
+    def mark(self, kind: Kind, site: Site) -> int:
+        """One bit for each place, so that a helper leaves the same mark on each table."""
+        bit = self._marks.get((kind, site.node))
+        if bit is None:
+            bit = self._marks[kind, site.node] = self.new_step(kind, (), site).bit
+        return bit
+
+    def cut(self, kind: CutKind, key: Hashable, site: Site) -> Cut:
+        """The cut with this key; a new one each time where the key is None."""
+        if key is None:
+            return Cut(kind, site)
+        found = self._cuts.get((kind, key))
+        if found is None:
+            found = self._cuts[kind, key] = Cut(kind, site)
+        return found
+
+    def origin(self, key: Hashable, *, vague: bool) -> Path:
+        found = self._origins.get(key)
+        if found is None:
+            found = self._origins[key] = Path()
+            found.is_vague = vague
+        return found
+
+    def derived(self, operation: Hashable, *operands: Value) -> Unknown:
+        """The one unknown that stands for this operation on these operands."""
+        key = (operation, *map(symbol_of, operands))
+        found = self._derived.get(key)
+        if found is None:
+            found = self._derived[key] = Unknown()
+            for operand in operands:
+                loop = getattr(operand, "loop", None)
+                if loop is not None and loop.active:
+                    found.loop = loop
+                if type(operand) is Table or getattr(operand, "from_data", False):
+                    found.from_data = True
+        return found

@@ -1,0 +1,34 @@
+"""Strings that are only partly known, such as a file name in an unknown folder."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from leaklint.flow.values import Thing, Unknown, Value
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+LONGEST_TEXT = 400
+_TEXT = "text"
+
+
+def is_text(value: Value) -> bool:
+    return isinstance(value, str) or (type(value) is Unknown and value.maker == _TEXT)
+
+
+def hint_of(value: Value) -> str:
+    """The known parts of a string, or else the name that holds it."""
+    if isinstance(value, Thing):
+        return value.name if type(value) is Unknown else ""
+    return str(value)
+
+
+def joined_text(m: Machine, parts: list[Value]) -> Value:
+    known = not any(isinstance(part, Thing) for part in parts)
+    text = ("" if known else " ").join(map(hint_of, parts))
+    if known and len(text) <= LONGEST_TEXT:
+        return text
+    result = m.derived(_TEXT, *parts)
+    result.name, result.maker = text[-LONGEST_TEXT:], _TEXT
+    return result

@@ -1,0 +1,18 @@
+"""The shapes of the entries in the library tables."""
+
+from collections.abc import Callable
+from typing import TypeAlias, TypeVar
+
+from leaklint.flow.call import Call
+from leaklint.flow.tables import Table
+from leaklint.flow.values import Value
+
+FunctionHandler: TypeAlias = Callable[[Call], Value]
+MethodHandler: TypeAlias = Callable[[Call, Table], Value]
+_Entry = TypeVar("_Entry")
+
+
+def named(names: str, entry: _Entry, package: str = "") -> dict[str, _Entry]:
+    """Table rows for several names. A function's package is `*` if its name alone is enough."""
+    prefix = f"{package}." if package else ""
+    return {prefix + name: entry for name in names.split()}

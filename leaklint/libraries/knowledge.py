@@ -1,0 +1,195 @@
+"""The library models behind the interface that the interpreter asks for."""
+
+from __future__ import annotations
+
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
+
+from leaklint.flow.call import Call
+from leaklint.flow.steps import Kind
+from leaklint.flow.unseen import unseen_call
+from leaklint.flow.values import Unknown, Value
+from leaklint.libraries import (
+    composites,
+    datasets,
+    estimator_table,
+    files,
+    helpers,
+    indexing,
+    joining,
+    learning,
+    native_models,
+    polars,
+    protocols,
+    sampling,
+    table_attributes,
+    table_functions,
+    table_methods,
+    training_loops,
+    validation,
+)
+from leaklint.libraries.extensions import Extensions
+from leaklint.libraries.handlers import FunctionHandler, named
+from leaklint.libraries.models import Model
+from leaklint.libraries.transformers import Transformer
+
+if TYPE_CHECKING:
+    from leaklint.flow.tables import Table
+
+FUNCTIONS: dict[str, FunctionHandler] = {
+    name: handler
+    for module in (
+        *(table_functions, joining, sampling, files, datasets, composites, validation),
+        *(native_models, training_loops, polars, helpers),
+    )
+    for name, handler in module.FUNCTIONS.items()
+}
+
+# A package that has no entry for a name is taken to share the entry of the package it imitates.
+_IMITATES = {
+    **named("torch tensorflow scipy cupy jax", "numpy"),
+    **named("polars cudf modin dask geopandas", "pandas"),
+    **named("cuml imblearn", "sklearn"),
+}
+_CONVENTIONAL = {
+    "np": "numpy",
+    "pd": "pandas",
+    "pl": "polars",
+    "sm": "statsmodels.api",
+    "tf": "tensorflow",
+    "xgb": "xgboost",
+    "lgb": "lightgbm",
+    "plt": "matplotlib.pyplot",
+    "sns": "seaborn",
+    "preprocessing": "sklearn.preprocessing",
+    "metrics": "sklearn.metrics",
+    "nn": "torch.nn",
+    "model_selection": "sklearn.model_selection",
+    "stats": "scipy.stats",
+}
+PACKAGES = frozenset(
+    {name.partition(".")[0] for name in (*FUNCTIONS, *_CONVENTIONAL.values())}
+    | {*_IMITATES, *files.PLOTTING, "leaklint", "category_encoders", "feature_engine"}
+) - {"*"}
+_METRIC_ENDINGS = ("_score", "_error", "_loss", "confusion_matrix", "classification_report")
+_FIRST_PARAMETER = {
+    "FunctionTransformer": "func",
+    "OneHotEncoder": "categories",
+    "OrdinalEncoder": "categories",
+}
+
+
+def _transformer(call: Call, name: str, kind: Kind | None) -> Value:
+    params = dict(call.kwargs)
+    if call.args and name in _FIRST_PARAMETER:
+        params[_FIRST_PARAMETER[name]] = call.args[0]
+    if name == "SimpleImputer" and len(call.args) > 1:
+        params["strategy"] = call.args[1]
+    if call.is_open:
+        params["**"] = True
+    return Transformer(name, params, kind, call.site)
+
+
+def class_handler(name: str) -> FunctionHandler | None:
+    """By the class name alone, so that another library's class of that name works too."""
+    table = estimator_table
+    if name in table.LEARNING or name in table.STATELESS or name in table.UNDERSAMPLERS:
+        return partial(_transformer, name=name, kind=table.LEARNING.get(name))
+    if name in table.FOLD_SPLITTERS or name in table.SHUFFLE_SPLITTERS:
+        return lambda call: validation.Splitter(name, call)
+    if name in table.SEARCHES:
+        return lambda call: validation.Search(name, call)
+    if (family := table.model_family(name)) is not None:
+        return lambda call: Model(name, call.kwargs, family)
+    return None
+
+
+def _plot(call: Call) -> Value:
+    files.note_plotted(call.m, call.values())
+    return Unknown()
+
+
+@lru_cache(maxsize=4096)
+def handler_for(qualified: str) -> FunctionHandler | None:
+    parts = qualified.split(".")
+    package, name = parts[0], parts[-1]
+    if package in files.PLOTTING and name != "load_dataset":
+        return _plot
+    if "keras" in parts:
+        package = "keras"
+    for owner in (package, _IMITATES.get(package), "*"):
+        if handler := FUNCTIONS.get(f"{owner}.{name}"):
+            return handler
+    if package == "tokenizers" or (package == "feature_engine" and name == "PowerTransformer"):
+        return None
+    if handler := class_handler(name):
+        return handler
+    if package == "keras" and "layers" in parts:
+        return lambda call: training_loops.Layer(name, {})
+    if "datasets" in parts[:-1] and name.startswith(("load_", "fetch_", "make_")):
+        is_plain = package != "keras" and name not in ("load_dataset", "load_files")
+        return partial(files.bundled_data, name=name) if is_plain else None
+    if name.endswith(_METRIC_ENDINGS) or (package == "sklearn" and "metrics" in parts):
+        return None if "pairwise" in qualified else helpers.metric
+    return None
+
+
+def _declared(name: str, kind: Kind | None, call: Call) -> Value:
+    """A class or a function from the settings: a function is the one that is handed a table."""
+    table = call.table(0) if not name[:1].isupper() else None
+    if table is None:
+        return Transformer(name, call.kwargs, kind, call.site)
+    if kind is None:
+        return table.plus(call.m.mark(Kind.RESCALED, call.site)).uncertain()
+    return learning.learned_in_place(call, kind, table, name).uncertain()
+
+
+class Knowledge:
+    def __init__(self, extensions: Extensions) -> None:
+        self._declared: dict[str, FunctionHandler] = {}
+        for names, kind in (
+            (extensions.learning_steps, Kind.OTHER),
+            (extensions.stateless_steps, None),
+        ):
+            for qualified in names:
+                self._declared[qualified] = partial(_declared, qualified.rpartition(".")[2], kind)
+        for qualified in extensions.splitters:
+            is_class = qualified.rpartition(".")[2][:1].isupper()
+            splitter = partial(validation.Splitter, qualified)
+            self._declared[qualified] = splitter if is_class else validation.train_test_split
+
+    table_method = staticmethod(table_methods.call_table_method)
+    table_attribute = staticmethod(table_attributes.table_attribute)
+    table_each = staticmethod(table_attributes.table_each)
+    table_item = staticmethod(indexing.table_item)
+    store_item = staticmethod(indexing.store_item)
+    store_attribute = staticmethod(table_attributes.store_attribute)
+    distinct = staticmethod(learning.distinct)
+    tally = staticmethod(learning.tally)
+    unknown_attribute = staticmethod(protocols.unknown_attribute)
+    unknown_method = staticmethod(protocols.unknown_method)
+    unknown_call = staticmethod(protocols.unknown_call)
+    instance_method = staticmethod(protocols.instance_method)
+
+    def qualify(self, name: str, stars: tuple[str, ...]) -> str | None:
+        if name in _CONVENTIONAL or name in PACKAGES:
+            return _CONVENTIONAL.get(name, name)
+        for module in stars:
+            package = "numpy" if module == "pylab" else module
+            qualified = f"{package}.{name}"
+            if qualified in self._declared or handler_for(qualified) not in (None, _plot):
+                return qualified
+        is_known = f"*.{name}" in FUNCTIONS or (name[:1].isupper() and class_handler(name))
+        if is_known or name.endswith(("accuracy_score", "f1_score", "auc_score", "squared_error")):
+            return f"sklearn.{name}"
+        return None
+
+    def is_declared(self, qualified: str) -> bool:
+        return qualified in self._declared
+
+    def call(self, call: Call, qualified: str) -> Value:
+        handler = self._declared.get(qualified) or handler_for(qualified)
+        return handler(call) if handler else unseen_call(call, qualified)
+
+    def summarise(self, call: Call, table: Table, statistic: str) -> Value:
+        return learning.summarise(call, table, statistic, None, is_method=False)
