@@ -75,11 +75,11 @@ def is_python(path):
 
 @pytest.mark.filterwarnings("ignore:invalid escape")
 def test_it_agrees_with_the_command_on_every_script_fixture():
-    fixtures = str(CHECKOUT / "fixtures")
+    folders = [str(CHECKOUT / name) for name in ("fixtures", "rules")]
     write("all.toml", 'select = ["ALL"]')
-    said = flake8("--leaklint-config", "all.toml", "--select", "LKL", fixtures)
+    said = flake8("--leaklint-config", "all.toml", "--select", "LKL", *folders)
     assert said == [
-        each for each in command("--config", "all.toml", fixtures) if is_python(each[0])
+        each for each in command("--config", "all.toml", *folders) if is_python(each[0])
     ]
     assert len({code for _, _, _, code, _ in said}) > 10
 
