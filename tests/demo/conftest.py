@@ -1,0 +1,1 @@
+from tests.reference.conftest import one_thread  # noqa: F401
