@@ -13,7 +13,7 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from multiprocessing.connection import wait
 from typing import Any
 
@@ -23,34 +23,35 @@ from leaklint.runner.linter import Input
 
 Check = Callable[[Input], FileResult]
 
-# A second file waits in the pipe, so that a worker never idles while its result is read.
-_FILES_IN_FLIGHT = 2
+# Files queue in a worker's pipe, so that it never idles while a busy machine holds up the parent.
+# They go as numbers, which cannot fill the smallest pipe and leave both ends waiting to write.
+_MOST_QUEUED = 64
 
 
 def check_in_workers(
-    check: Check, inputs: Iterable[Input], count: int
+    check: Check, inputs: list[Input], count: int
 ) -> Iterator[tuple[Input, FileResult]]:
     """Results as they come. Closing the iterator stops the workers."""
-    waiting = deque(inputs)
+    waiting = deque(range(len(inputs)))
     workers: dict[Any, _Worker] = {}
     try:
         while waiting or any(worker.files for worker in workers.values()):
             # Where processes are not to be had, the files are checked here.
             with contextlib.suppress(OSError), _interrupts_held():
                 while len(workers) < min(count, len(waiting)):
-                    worker = _Worker(check, [other.pipe for other in workers.values()])
+                    worker = _Worker(check, inputs, [other.pipe for other in workers.values()])
                     workers[worker.pipe] = worker
             if not workers:
-                while waiting:
-                    given = waiting.popleft()
-                    yield given, check(given)
+                yield from ((inputs[number], check(inputs[number])) for number in waiting)
                 return
-            for depth, worker in itertools.product(range(_FILES_IN_FLIGHT), workers.values()):
-                if waiting and len(worker.files) <= depth:
+            # The queues shorten towards the end, so that the workers finish together.
+            queued = min(_MOST_QUEUED, 1 + len(waiting) // (4 * count))
+            for worker in workers.values():
+                while waiting and len(worker.files) < queued:
                     worker.give(waiting.popleft())
             for pipe in wait([pipe for pipe, worker in workers.items() if worker.files]):
                 worker = workers[pipe]
-                given = worker.files.popleft()
+                given = inputs[worker.files.popleft()]
                 try:
                     result = worker.pipe.recv()
                 except (EOFError, OSError):
@@ -65,21 +66,23 @@ def check_in_workers(
 
 
 class _Worker:
-    def __init__(self, check: Check, other_pipes: list[Any]) -> None:
+    def __init__(self, check: Check, inputs: list[Input], other_pipes: list[Any]) -> None:
         # Forking is several times as quick, but safe only on Linux and without threads.
         fork = sys.platform == "linux" and threading.active_count() == 1
         context: Any = multiprocessing.get_context("fork" if fork else "spawn")
-        self.files: deque[Input] = deque()
+        self.files: deque[int] = deque()
         self.pipe, far_end = context.Pipe()
         inherited = [self.pipe, *other_pipes] if fork else []
-        self._process = context.Process(target=_work, args=(check, far_end, inherited), daemon=True)
+        self._process = context.Process(
+            target=_work, args=(check, inputs, far_end, inherited), daemon=True
+        )
         with far_end:
             self._process.start()
 
-    def give(self, given: Input) -> None:
-        self.files.append(given)
+    def give(self, number: int) -> None:
+        self.files.append(number)
         with contextlib.suppress(OSError):  # a death shows when the result is read
-            self.pipe.send(given)
+            self.pipe.send(number)
 
     def stop(self) -> int | None:
         self._process.kill()
@@ -102,7 +105,7 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _work(check: Check, pipe: Any, inherited: list[Any]) -> None:
+def _work(check: Check, inputs: list[Input], pipe: Any, inherited: list[Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # While it held the parent's ends open, a worker would outlive a parent that was killed.
     for other in inherited:
@@ -110,5 +113,5 @@ def _work(check: Check, pipe: Any, inherited: list[Any]) -> None:
     garbage.postpone_collection()
     with contextlib.suppress(EOFError, OSError):
         for done in itertools.count(1):
-            pipe.send(check(pipe.recv()))
+            pipe.send(check(inputs[pipe.recv()]))
             garbage.collect_between_files(done)

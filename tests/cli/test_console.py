@@ -102,8 +102,10 @@ def test_ctrl_c_ends_quietly_and_leaves_no_worker(jobs):
         # A test run in the background would hand down "ignore".
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    with open("slow.py", "w"):  # opens once the command is reading
+    with open("slow.py", "w") as slow:  # opens once the command is reading
         os.killpg(process.pid, signal.SIGINT)
+        if jobs == "1":
+            slow.close()  # Python sees a signal that came just before a read only after the read
         # The output ends only when every process that shares it has gone.
         assert process.communicate(timeout=60) == (b"", None)
     assert process.returncode == 130

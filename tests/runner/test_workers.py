@@ -54,8 +54,9 @@ def test_the_report_is_the_same_with_any_jobs(project):
 
 
 def test_a_worker_that_dies_costs_one_file():
-    results = dict(workers.check_in_workers(die_on_three, INPUTS, 2))
-    assert sorted(results) == sorted(INPUTS)
+    inputs = [Input(f"{number}.py") for number in range(600)]  # so that others queue behind it
+    results = dict(workers.check_in_workers(die_on_three, inputs, 2))
+    assert sorted(results) == sorted(inputs)
     (problem,) = (problem for result in results.values() for problem in result.problems)
     assert (problem.path, problem.level, "status 9" in problem.message) == ("3.py", "error", True)
     assert multiprocessing.active_children() == []
