@@ -22,7 +22,7 @@ def check(evidence: Evidence) -> Iterator[Detection]:
                 yield Detection(
                     "LKL404",
                     "small",
-                    f"{wording.step_name(step)} numbers the categories in no stated order, and "
+                    f"{wording.step_name(step, by_class=True)} numbers the categories in no stated order, and "
                     f"{wording.model_name(fit)} takes those numbers for amounts",
                     "one-hot encode them, or give their order with `categories=`",
                     Label(step.site, "numbered here"),

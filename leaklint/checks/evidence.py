@@ -56,6 +56,8 @@ class Evidence:
             if experiment.implied and step.plotted:
                 continue
             trains, applies = bool(step.bit & in_training), bool(step.bit & in_use)
+            if experiment.implied and not trains and overlap(step.rows, trained):
+                continue
             if overlap(step.rows, trained) or (trains and (step.extends or _chooses(step))):
                 code = _leak_code(step, experiment, trained, used, cut)
             elif applies and relate(step.rows, trained) is Relation.DISJOINT:
@@ -114,8 +116,15 @@ def _is_held_out(experiment: Experiment) -> bool:
         # Two different selections from one table, though nothing proves that they are apart.
         is_held_out = bool(parting_cut(trained, used) and parting_cut(used, trained))
     cut = parting_cut(trained, used) if is_held_out and not experiment.scored else None
-    # A model that fills in the missing values of a column is not being evaluated.
-    return is_held_out and not (cut and cut.on_missing and len(used) == 1)
+    if (
+        cut is not None
+        and not cut.by_chance
+        and len(used) == 1
+        and not used[0].origin.role == "test"
+    ):
+        # Unscored, these may be the last rows of a series, or values that a model fills in.
+        return used[0].nearest_role == "test" and not cut.on_missing
+    return is_held_out
 
 
 def _narrow_to_parts(trained: Rows, used: Rows) -> tuple[Rows, Rows]:

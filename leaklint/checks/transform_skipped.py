@@ -15,6 +15,7 @@ _BY_HAND = frozenset({Kind.UNSEEN, Kind.RESCALED})
 
 
 def check(evidence: Evidence) -> Iterator[Detection]:
+    refitted = {fault.step for fault in evidence.faults if fault.code.startswith("LKL2")}
     for experiment in evidence.record.experiments:
         if experiment.implied or not _is_followed(experiment):
             continue
@@ -22,7 +23,8 @@ def check(evidence: Evidence) -> Iterator[Detection]:
             if step := _skipped(evidence.record, trained, used, experiment.fit.features):
                 yield _detection(experiment, step, in_training=True)
                 break
-            if step := _skipped(evidence.record, used, trained, experiment.used):
+            step = _skipped(evidence.record, used, trained, experiment.used)
+            if step and step not in refitted:
                 yield _detection(experiment, step, in_training=False)
                 break
 

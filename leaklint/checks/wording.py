@@ -24,9 +24,10 @@ def quoted(site: Site, node: ast.expr | None) -> str | None:
     return f"`{site.source.line_text(span.cell, span.line)[span.column - 1 : span.end_column - 1]}`"
 
 
-def step_name(step: Step) -> str:
+def step_name(step: Step, *, by_class: bool = False) -> str:
+    """`by_class` tells the parts of one pipeline apart."""
     subject = step.subject
-    if subject is not None and not isinstance(subject, ast.Call):
+    if subject is not None and not isinstance(subject, ast.Call) and not by_class:
         return quoted(step.site, subject) or f"`{step.maker}`"
     if step.built is not None:
         return f"`{step.maker}`"

@@ -72,4 +72,4 @@ def running(loop: Loop | None) -> Loop | None:
 
 def loop_of(value: Value) -> Loop | None:
     """The running loop that gives this value anew on each pass."""
-    return running(getattr(value, "loop", None))
+    return running(value if type(value) is Loop else getattr(value, "loop", None))

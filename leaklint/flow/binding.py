@@ -78,12 +78,22 @@ def _unpack(m: Machine, target: ast.Tuple | ast.List, value: Value) -> list[Valu
         if star is not None and len(items) >= count - 1:
             end = len(items) - (count - 1 - star)
             return [*items[:star], Seq(items[star:end]), *items[end:]]
-        return items if len(items) == count else [Unknown() for _ in range(count)]
+        if len(items) == count:
+            return items
+        value = _misread(m, target, items)
     if isinstance(value, Unknown):
         return _unpack_unknown(m, target, value)
     if isinstance(value, Table):
         return [value.uncertain() for _ in range(count)]
     return [each_of(m, value)[0] if isinstance(value, Seq) else Unknown() for _ in range(count)]
+
+
+def _misread(m: Machine, target: ast.expr, items: list[Value]) -> Unknown:
+    """Too many or too few results: the callee only shares its name with a known splitter."""
+    result, first = Unknown(), next(iter(items), None)
+    if isinstance(first, Table) and first.rows and (cut := first.rows[0].cut) and cut.whole:
+        result.table = out_of_sight(m, first.on_rows(cut.whole), m.site(target))
+    return result
 
 
 def _role_of_target(target: ast.expr) -> Role | None:

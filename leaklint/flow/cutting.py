@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 Condition = tuple[tuple[Cut, Side], ...]
+PART_KEYS = object()
+"""The key of the column that stands for the labels of a stack's parts."""
 
 
 def length_of(rows: Rows) -> Amount:
@@ -52,6 +54,10 @@ def pick_rows(m: Machine, table: Table, key: Value, site: Site) -> Table:
         counts = loop in dict(amount_of(key).terms)
         if counts or not isinstance(key, Unknown) or key.key is not None or not key.name:
             return _one_at_a_time(m, table, loop if counts else None, site).per_row(loop)
+    if isinstance(key, str):
+        labelled = m.cut(CutKind.VALUE, PART_KEYS, site)
+        labelled.columns = frozenset({PART_KEYS})
+        return masked(table, ((labelled, Equal(key, True)),))
     if isinstance(key, int | Amount):
         return _one_row(m, table, key, site)
     subject, _, holds = key.fact if isinstance(key, Unknown) and key.fact else (key, True, True)
@@ -68,7 +74,9 @@ def _one_row(m: Machine, table: Table, position: Value, site: Site) -> Table:
 def _one_at_a_time(m: Machine, table: Table, loop: Loop | None, site: Site) -> Table:
     if loop is None or loop.stop is None or table.is_summary:
         return table
-    ends_at_end = not add(loop.stop, length_of(table.rows), -1).terms
+    short_by = add(length_of(table.rows), loop.stop, -1).terms
+    # Stopping a window's width before the end still covers every row.
+    ends_at_end = not any(isinstance(term, Path) for term, _ in short_by)
     if ends_at_end and not loop.start:
         return table
     return _between(m, table, loop.start, None if ends_at_end else loop.stop, site)

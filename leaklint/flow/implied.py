@@ -29,12 +29,14 @@ def add_implied_experiments(m: Machine, site: Site) -> None:
             continue
         for part in _sides_of(table):
             (training if role_of_rows(part.rows) == "train" else held_out).append(part)
-    held_out = [table for table in _distinct(m, held_out) if not _touches(table.rows, used)]
+    # Whatever their names, rows that trained a model that was then used are training rows.
+    settled = used | {experiment.fit.features.rows for experiment in record.experiments}
+    held_out = [table for table in _distinct(m, held_out) if not _touches(table.rows, settled)]
     if not held_out:
         return
     fits = list(trained.values())
     for table in _distinct(m, training):
-        if not _touches(table.rows, trained):
+        if not _touches(table.rows, trained) and not _touches(table.rows, used):
             fits.append(Fit(table, None, site, ()))
     for fit in fits:
         for table in held_out:

@@ -38,6 +38,8 @@ class Library(Protocol):
     def table_each(self, m: Machine, table: Table, loop: Loop) -> Value:
         """What one pass of a loop over a table receives."""
 
+    def is_of_class(self, table: Table, class_names: set[str]) -> bool | None: ...
+
     def summarise(self, call: Call, table: Table, statistic: str) -> Value:
         """A built-in such as `max`, on a table."""
 

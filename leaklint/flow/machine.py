@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from leaklint.flow import calls, coercion, expressions, statements
+from leaklint.flow.amounts import loop_of
 from leaklint.flow.branches import Exploration
 from leaklint.flow.frames import Frame
 from leaklint.flow.record import Record
@@ -124,9 +125,7 @@ class Machine:
         if found is None:
             found = self._derived[key] = Unknown()
             for operand in operands:
-                loop = getattr(operand, "loop", None)
-                if loop is not None and loop.active:
-                    found.loop = loop
+                found.loop = loop_of(operand) or found.loop
                 if type(operand) is Table or getattr(operand, "from_data", False):
                     found.from_data = True
         return found

@@ -13,7 +13,7 @@ from leaklint.flow.coercion import peek
 from leaklint.flow.combining import carrier_of, combine, stack
 from leaklint.flow.limits import LONGEST_UNROLLED
 from leaklint.flow.naming import role_of
-from leaklint.flow.overlap import Relation, relate
+from leaklint.flow.rows import CutKind, role_of_rows
 from leaklint.flow.scoring import note_comparison, note_score
 from leaklint.flow.site import Site
 from leaklint.flow.steps import Kind
@@ -198,7 +198,7 @@ def _on_data(m: Machine, kind: type[ast.AST], left: Value, right: Value, site: S
         result.condition = tables[0].condition + tables[1].condition
     elif kind is ast.BitOr and len(tables) == 2 and all(table.condition for table in tables):
         sides = frozenset(table.condition for table in tables)
-        result.condition = ((m.cut(cutting.CutKind.FLAG, sides, site), 0),)
+        result.condition = ((m.cut(CutKind.FLAG, sides, site), 0),)
     else:
         result.condition = ()
         if result.holds_rows and result.form != "index" and kind is not ast.Add:
@@ -212,8 +212,7 @@ def _are_joined(first: Table, second: Table) -> bool:
         return False
     if "list" in (first.form, second.form):
         return not (first.is_row and second.is_row)
-    is_vague = all(path.origin.is_vague for path in first.rows + second.rows)
-    return is_vague and relate(first.rows, second.rows) is Relation.DISJOINT
+    return {role_of_rows(first.rows), role_of_rows(second.rows)} == {"train", "test"}
 
 
 def unary(m: Machine, op: ast.unaryop, operand: Value, site: Site) -> Value:
@@ -285,6 +284,9 @@ def _mask(
     if (len(tables) == 2 and subject is tables[1]) or (len(tables) == 1 and peek(m, left) is None):
         other, kind = left, _MIRRORED.get(kind, kind)
     result = combine(m, tables, Kind.BOUNDS).recomputed()
+    if not subject.holds_rows and kind not in _MIRRORED:
+        # Finding a column constant tells nothing that a model could use.
+        return result.minus(m.steps_of(Kind.STATISTIC))
     if subject.holds_rows:
         result.condition = cutting.comparison(m, subject, kind, other, site)
     return result

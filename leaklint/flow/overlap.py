@@ -132,5 +132,7 @@ def _cross(one: Side, other: Side) -> bool:
     """For ranges that are not apart: whether their bounds are plain enough to be sure."""
     if not (isinstance(one, Between) and isinstance(other, Between)):
         return False
+    if one.start == other.start or one.stop == other.stop:
+        return True
     bounds: list[Value] = [*one, *other]
     return all(bound is None or type(bound) is int for bound in bounds)

@@ -218,6 +218,9 @@ def _isinstance(call: Call) -> Value:
             return type(value).__name__ in names
         if isinstance(value, Table) and not value.is_row and value.form != "list":
             return False
+    if isinstance(value, Table) and len(names) == len(options):
+        if (answer := call.m.library.is_of_class(value, names)) is not None:
+            return answer
     return call.m.derived("isinstance", value, wanted)
 
 

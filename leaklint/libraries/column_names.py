@@ -156,7 +156,7 @@ def select_columns(m: Machine, table: Table, key: Value) -> Table:
         if table.only_column:
             chosen = chosen.recomputed()
     if not isinstance(key, Slice | int | Loop):
-        mark_aligned(m, table)
+        mark_aligned(m, table, key)
     return _chosen_by(m, chosen, key)
 
 
@@ -180,8 +180,10 @@ def _narrow_statistics(m: Machine, table: Table, names: list[str | int]) -> None
                 m.reclassify(step, Kind.SELECT)
 
 
-def mark_aligned(m: Machine, table: Table) -> None:
+def mark_aligned(m: Machine, table: Table, names: Value = None) -> None:
     """Dummy columns that are then picked by name no longer depend on which categories occur."""
+    if isinstance(names, ColumnNames) and names.table.rows == table.rows:
+        return
     for step in m.record.marks_and_steps(table.steps & m.steps_of(Kind.DUMMIES)):
         step.aligned = True
 

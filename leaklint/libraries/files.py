@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _PATH_NAMES = ("filepath_or_buffer", "path_or_buf", "path", "io", "file", "fname", "filename")
 _PICKS_ROWS = ("skiprows", "sheet_name", "key", "filters", "params")
+LOADED = "loaded"
 PLOTTING = frozenset({"matplotlib", "seaborn", "plotly", "pylab", "bokeh", "altair", "missingno"})
 
 
@@ -60,23 +61,22 @@ def _load(call: Call) -> Value:
     m, path = call.m, call.arg(0, *_PATH_NAMES)
     key = _file_key(m, path)
     if key not in m.files:
-        return Unknown(_role_of_path(path), loop=loop_of(path))
+        loaded = Unknown(_role_of_path(path), loop=loop_of(path))
+        loaded.maker = LOADED
+        return loaded
     stored = m.files[key]
     return stored.copy() if isinstance(stored, Table) else stored
 
 
-def save(call: Call, table: Table) -> Value:
+def save(call: Call, value: Value) -> Value:
     path = call.arg(0, *_PATH_NAMES)
     if path is not None:
-        call.m.files[_file_key(call.m, path)] = table.copy()
+        call.m.files[_file_key(call.m, path)] = value.copy() if isinstance(value, Table) else value
     return None
 
 
 def _dump(call: Call) -> Value:
-    value = call.arg(0, "value", "obj")
-    stored = value.copy() if isinstance(value, Table) else value
-    call.m.files[_file_key(call.m, call.arg(1, *_PATH_NAMES))] = stored
-    return None
+    return save(call.passing(call.arg(1, *_PATH_NAMES)), call.arg(0, "value", "obj"))
 
 
 def _open(call: Call) -> Value:
@@ -121,9 +121,9 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("load loadtxt genfromtxt", _read_array, "numpy"),
     **named("load_dataset", read_table, "seaborn"),
     **named("download", read_table, "yfinance"),
-    **named("pickle.load joblib.load dill.load torch.load json.load", _load),
+    **named("pickle.load joblib.load dill.load torch.load json.load *.load_model", _load),
     **named("pickle.dump joblib.dump dill.dump torch.save", _dump),
     **named("io.open codecs.open gzip.open", _open),
     **named("os.join pathlib.Path pathlib.PurePath", _join_path),
-    "numpy.save": lambda call: _dump(call.passing(call.arg(1, "arr"), call.arg(0, "file"))),
+    "numpy.save": lambda call: save(call, call.arg(1, "arr")),
 }

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from leaklint.flow.call import Call
 from leaklint.flow.coercion import peek, vague_origin
 from leaklint.flow.combining import apply_statistics, side_by_side, stack
+from leaklint.flow.cutting import PART_KEYS
 from leaklint.flow.overlap import contains
 from leaklint.flow.rows import CutKind
 from leaklint.flow.steps import Kind
@@ -64,7 +65,15 @@ def concatenate(call: Call, axis: Value) -> Value:
 
 def _concat(call: Call) -> Value:
     horizontal = call.arg(None, "how") == "horizontal"
-    return concatenate(call, 1 if horizontal else call.arg(1, "axis", "dim"))
+    result = concatenate(call, 1 if horizontal else call.arg(1, "axis", "dim"))
+    given = call.arg(0, "objs")
+    keys = (
+        list(given.entries) if isinstance(given, Mapping) else constants_in(call.arg(None, "keys"))
+    )
+    if keys and isinstance(result, Table) and result.rest and len(keys) == len(result.rows) > 1:
+        flags = tuple(zip(result.rows, keys, strict=True))
+        return result.with_columns({PART_KEYS: Column(flags=flags)})
+    return result
 
 
 def _hstack(call: Call) -> Value:

@@ -161,6 +161,7 @@ class Knowledge:
     table_method = staticmethod(table_methods.call_table_method)
     table_attribute = staticmethod(table_attributes.table_attribute)
     table_each = staticmethod(table_attributes.table_each)
+    is_of_class = staticmethod(table_attributes.is_of_class)
     table_item = staticmethod(indexing.table_item)
     store_item = staticmethod(indexing.store_item)
     store_attribute = staticmethod(table_attributes.store_attribute)

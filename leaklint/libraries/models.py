@@ -13,6 +13,7 @@ from leaklint.flow.steps import Kind
 from leaklint.flow.tables import Column, Table, statistic
 from leaklint.flow.values import Instance, Seq, Unknown, Value
 from leaklint.libraries.datasets import Dataset, dataset_of
+from leaklint.libraries.files import save
 from leaklint.libraries.transformers import FEATURES, LABELS, Estimator, Transformer
 
 if TYPE_CHECKING:
@@ -103,6 +104,8 @@ class Model(Estimator):
             return table.merged(step or m.mark(Kind.UNSEEN, call.site)).shaped("array")
         if name in _RANKING_METHODS:
             return self._ranking(m)
+        if name in ("save", "save_model"):
+            return save(call, self)
         if name == "add":
             self.layers.append(call.arg(0))
         return self if name in _RETURNS_SELF else Unknown()

@@ -8,11 +8,15 @@ from leaklint.flow.call import Call
 from leaklint.flow.calls import run_method
 from leaklint.flow.coercion import peek
 from leaklint.flow.naming import role_of, words_of
+from leaklint.flow.record import Fit
+from leaklint.flow.rows import Path, role_of_rows
 from leaklint.flow.site import Site
 from leaklint.flow.steps import Kind
+from leaklint.flow.tables import whole_table
 from leaklint.flow.unseen import unseen_call
 from leaklint.flow.values import External, Function, Instance, LibraryObject, Unknown, Value
 from leaklint.libraries.estimator_table import kind_by_name
+from leaklint.libraries.files import LOADED
 from leaklint.libraries.helpers import run_objective
 from leaklint.libraries.learning import STATISTICS
 from leaklint.libraries.models import PREDICTING, SCORING, TRAINING, Model, examples_in
@@ -54,6 +58,7 @@ class Unlisted(Estimator):
         )
         self.transformer = Transformer(self.name, {}, kind, site)
         self.model = Model(self.name, {})
+        self.is_loaded = value.maker == LOADED
 
     def attribute(self, m: Machine, name: str, site: Site) -> Value:
         is_step = self.transformer.kind not in (None, Kind.OTHER)
@@ -74,7 +79,18 @@ class Unlisted(Estimator):
             if step.kind is None and (table := peek(call.m, output)) and name not in RESAMPLING:
                 return table.plus(call.m.mark(Kind.UNSEEN, call.site)).uncertain()
             return output
+        if self.is_loaded and (name in PREDICTING or name in SCORING):
+            self._assume_training(call)
         return model.method(call, name)
+
+    def _assume_training(self, call: Call) -> None:
+        """A stored model was trained elsewhere, so not through steps fitted on the test rows."""
+        m, table = call.m, peek(call.m, call.arg(0, *FEATURES))
+        steps = m.record.steps_in(table.steps) if table else []
+        if self.model.fit is None and steps:
+            if all(step.built and role_of_rows(step.rows) == "test" for step in steps):
+                unseen = whole_table(Path()).plus(m.mark(Kind.UNSEEN, call.site))
+                self.model.fit = Fit(unseen, None, call.site, m.calls)
 
 
 def unknown_method(call: Call, receiver: Unknown, name: str) -> Value:

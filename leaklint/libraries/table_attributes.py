@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 TABLE_ATTRIBUTES = frozenset({"loc", "iloc", "ix", "at", "iat", "columns", "shape", "T", "dtypes"})
+_TABLE_CLASSES = frozenset({"DataFrame", "Series", "ndarray", "list"})
 _FACTS = frozenset({"dtype", "size", "ndim", "empty", "device", "nbytes", "width"})
 # A method that is passed on as a value. Others are more likely to be a column of that name.
 _PASSED_METHODS = frozenset({"get", "plot", "hist"})
@@ -116,3 +117,11 @@ def table_each(m: Machine, table: Table, loop: Loop) -> Value:
     row = table.per_row(loop)
     row.condition = ()
     return row
+
+
+def is_of_class(table: Table, class_names: set[str]) -> bool | None:
+    own = {"frame": "DataFrame", "series": "Series", "array": "ndarray"}.get(table.form)
+    is_sure = table.holds_rows and not any(path.origin.is_vague for path in table.rows)
+    if own is None or not is_sure or table.is_row or not class_names <= _TABLE_CLASSES:
+        return None
+    return own in class_names

@@ -146,7 +146,11 @@ def _dummies(call: Call, table: Table) -> Value:
     m, columns = call.m, call.arg(None, "columns")
     source = table if columns is None else select_columns(m, table, columns)
     is_listed = has_listed_categories(m, source) or table.is_row or not table.holds_rows
-    bit = 0 if is_listed else learn(call, Kind.DUMMIES, table, "get_dummies").bit
+    bit = 0
+    if not is_listed:
+        step = learn(call, Kind.DUMMIES, table, "get_dummies")
+        # Left to choose, it expands only text, so not what an earlier step has numbered.
+        bit, step.inputs = step.bit, source.steps if columns or table.form == "series" else 0
     if columns is not None:
         made = Column(source.steps | bit, None, source.blended().origins)
         return drop_columns(m, table, columns).with_columns({object(): made})

@@ -24,7 +24,7 @@ from leaklint.libraries.column_names import (
     select_columns,
 )
 from leaklint.libraries.handlers import MethodHandler, named
-from leaklint.libraries.indexing import change_in_place, table_item, with_assigned
+from leaklint.libraries.indexing import Indexer, change_in_place, table_item, with_assigned
 from leaklint.libraries.learning import STATISTICS, distinct, learned_in_place, summarise
 
 
@@ -206,7 +206,7 @@ def _set_index(call: Call, table: Table) -> Value:
 
 
 def _reindex(call: Call, table: Table) -> Value:
-    mark_aligned(call.m, table)
+    mark_aligned(call.m, table, call.arg(0, "columns"))
     index = peek(call.m, call.arg(0, "index", "labels"))
     if index is not None and index.holds_rows and "columns" not in call.kwargs:
         return table_item(call.m, table, index.shaped("index"), call.site)
@@ -242,7 +242,7 @@ def _tail(call: Call, table: Table) -> Value:
 def _take(call: Call, table: Table) -> Value:
     if call.arg(1, "axis") == 1:
         return select_columns(call.m, table, call.arg(0))
-    return table_item(call.m, table.shaped("array"), call.arg(0), call.site)
+    return Indexer(table).item(call.m, call.arg(0), call.site)
 
 
 def _sorted(call: Call, table: Table) -> Value:
@@ -442,6 +442,7 @@ METHODS: dict[str, MethodHandler] = {
     "size": _size,
     "tail": _tail,
     "take": _take,
+    "xs": _take,
     "to_frame": lambda call, table: renamed(table, call.arg(0, "name")).shaped("frame"),
     "transpose": transposed,
     "unique": _unique,

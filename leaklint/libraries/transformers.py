@@ -174,6 +174,8 @@ class Transformer(Estimator):
         if (names := constants_in(columns)) is not None:
             return table.with_columns(table.select(names).plus(steps).columns)
         result = table.plus(steps)
+        if self.kind in (Kind.SCALE, Kind.IMPUTE) and "transform" not in self.params:
+            result.form = "array"
         result.exact = table.exact and self.kind not in _CHOOSING and self.name != "DropFeatures"
         return result
 
