@@ -1,8 +1,8 @@
 import sys
 
 import pytest
-from leaklint.catalogue import entry
 
+from leaklint.catalogue import entry
 from leaklint.registry import RULES
 from tests.scratch import invoke, run
 
