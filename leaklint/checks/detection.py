@@ -28,3 +28,5 @@ class Detection(NamedTuple):
     """The calls that lead into the helper which holds `at`, outermost first."""
     fault: Fault | None = None
     """The step and the experiment behind it, for the rules about one step."""
+    faults: tuple[Fault, ...] = ()
+    """Every fault that was merged into it, which a fix has to mend together."""

@@ -18,6 +18,8 @@ class Fault(NamedTuple):
     step: Step
     experiment: Experiment
     cut: Cut | None
+    record: Record | None = None
+    """The run, in which a fix looks up the other steps."""
 
 
 class Evidence:
@@ -65,7 +67,7 @@ class Evidence:
             else:
                 code = None
             if code is not None:
-                yield Fault(code, step, experiment, cut)
+                yield Fault(code, step, experiment, cut, self.record)
 
     def _mismatch_code(self, step: Step, experiment: Experiment, in_training: int) -> str | None:
         if step.kind is Kind.RESAMPLE or step.aligned:

@@ -78,7 +78,8 @@ def _detections(faults: list[Fault], rules: dict[str, StepRule]) -> list[Detecti
         for fault in reversed(ranked)
         if fault.step.site == first.step.site and fault.code == first.code
     }
-    return [_detection(fault, rule, impact, list(also.values())) for fault in by_calls.values()]
+    found = (_detection(fault, rule, impact, list(also.values())) for fault in by_calls.values())
+    return [detection._replace(faults=tuple(ranked)) for detection in found]
 
 
 def _detection(fault: Fault, rule: StepRule, impact: Impact, also: list[Label]) -> Detection:

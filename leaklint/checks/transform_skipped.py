@@ -21,11 +21,11 @@ def check(evidence: Evidence) -> Iterator[Detection]:
             continue
         for trained, used in _matching_columns(experiment.fit.features, experiment.used):
             if step := _skipped(evidence.record, trained, used, experiment.fit.features):
-                yield _detection(experiment, step, in_training=True)
+                yield _detection(evidence.record, experiment, step, in_training=True)
                 break
             step = _skipped(evidence.record, used, trained, experiment.used)
             if step and step not in refitted:
-                yield _detection(experiment, step, in_training=False)
+                yield _detection(evidence.record, experiment, step, in_training=False)
                 break
 
 
@@ -70,7 +70,9 @@ def _skipped(record: Record, one: int, other: int, table: Table) -> Step | None:
     return None
 
 
-def _detection(experiment: Experiment, step: Step, *, in_training: bool) -> Detection:
+def _detection(
+    record: Record, experiment: Experiment, step: Step, *, in_training: bool
+) -> Detection:
     model, name = wording.model_name(experiment.fit), wording.step_name(step)
     used = wording.quoted(experiment.site, experiment.data) or wording.held_out_name(experiment)
     if in_training:
@@ -81,5 +83,5 @@ def _detection(experiment: Experiment, step: Step, *, in_training: bool) -> Dete
         help_text = f"train {model} on transformed rows too, or put both in one pipeline"
     related = (Label(step.site, "learned here"), Label(experiment.fit.site, "trained here"))
     at = Label(experiment.site, "used here")
-    fault = Fault("LKL204", step, experiment, None)
+    fault = Fault("LKL204", step, experiment, None, record)
     return Detection("LKL204", "large", message, help_text, at, related, experiment.calls, fault)
