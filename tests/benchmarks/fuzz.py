@@ -18,6 +18,7 @@ from collections import Counter
 from pathlib import Path
 
 from leaklint import lint_paths
+from leaklint.sources.discovery import find_files
 from tests.sources.mutation import check, mutant, samples
 
 SECONDS_FOR_ONE_FILE = 10
@@ -27,11 +28,15 @@ class Hang(BaseException):
     pass
 
 
-def failure(name, content):
-    """The kind and place of the error that this file causes, or None."""
+def on_alarm(*_):
+    raise Hang
+
+
+def failure(action, *arguments):
+    """The kind and place of the error that the action ends in, or None."""
     signal.alarm(SECONDS_FOR_ONE_FILE)
     try:
-        check(name, content)
+        action(*arguments)
     except Hang:
         return "hang"
     except Exception as error:
@@ -49,23 +54,19 @@ def shrink(name, content, kind):
     while size:
         for start in reversed(range(0, len(lines), size)):
             shorter = lines[:start] + lines[start + size :]
-            if failure(name, b"".join(shorter)) == kind:
+            if failure(check, name, b"".join(shorter)) == kind:
                 lines = shorter
         size //= 2
     return b"".join(lines)
 
 
 def fuzz(seconds, first_seed, originals):
-    def on_alarm(*_):
-        raise Hang
-
-    signal.signal(signal.SIGALRM, on_alarm)
     warnings.simplefilter("ignore")
     kinds = Counter()
     seed, deadline = first_seed, time.monotonic() + seconds
     while time.monotonic() < deadline:
         name, content = mutant(seed, originals)
-        if kind := failure(name, content):
+        if kind := failure(check, name, content):
             kinds[kind] += 1
             if kinds[kind] == 1:
                 text = shrink(name, content, kind).decode("utf-8", "backslashreplace")
@@ -80,14 +81,21 @@ def lint_installed():
     folders += (
         Path(importlib.util.find_spec(name).origin).parent for name in ("pandas", "sklearn")
     )
-    started = time.monotonic()
-    report = lint_paths(folders, select=["ALL"], jobs=None)
-    for problem in report.problems:
-        print(f"{problem.path}:{problem.line or ''} {problem.level}: {problem.message}")
-    failures = sum("internal error" in problem.message for problem in report.problems)
-    seconds = time.monotonic() - started
-    print(f"{report.files:,} files in {seconds:.0f} s, {failures} internal errors")
+    paths, _ = find_files(map(str, folders))
+    failures = 0
+    for path in paths:
+        if kind := failure(lint_file, path):
+            failures += 1
+            print(f"{path}: {kind}", flush=True)
+    print(f"{len(paths):,} files, {failures} failures")
     return failures
+
+
+def lint_file(path):
+    for problem in lint_paths(path, select=["ALL"]).problems:
+        if "internal error" in problem.message:
+            print(problem.message)
+            raise RuntimeError
 
 
 def main():
@@ -99,6 +107,7 @@ def main():
         "--installed", action="store_true", help="lint the standard library, pandas and sklearn"
     )
     options = parser.parse_args()
+    signal.signal(signal.SIGALRM, on_alarm)
     if options.installed:
         return lint_installed()
     originals = samples()
