@@ -22,8 +22,8 @@ def check(evidence: Evidence) -> Iterator[Detection]:
                 yield Detection(
                     "LKL404",
                     "small",
-                    f"{wording.step_name(step, by_class=True)} numbers the categories in no stated order, and "
-                    f"{wording.model_name(fit)} takes those numbers for amounts",
+                    f"{wording.step_name(step, by_class=True)} numbers the categories in no stated "
+                    f"order, and {wording.model_name(fit)} takes those numbers for amounts",
                     "one-hot encode them, or give their order with `categories=`",
                     Label(step.site, "numbered here"),
                     (Label(fit.site, "trained here"),),

@@ -74,7 +74,8 @@ class Evidence:
             return None
         if experiment.implied:
             # With no model in sight, only a twin shows that the two tables go together.
-            twins = self.record.steps_in(in_training)
+            trained = experiment.fit.features.rows
+            twins = [s for s in self.record.steps_in(in_training) if overlap(s.rows, trained)]
             if not any(twin.kind is step.kind and not twin.plotted for twin in twins):
                 return None
         if step.kind is Kind.VOCABULARY:
@@ -118,12 +119,7 @@ def _is_held_out(experiment: Experiment) -> bool:
         # Two different selections from one table, though nothing proves that they are apart.
         is_held_out = bool(parting_cut(trained, used) and parting_cut(used, trained))
     cut = parting_cut(trained, used) if is_held_out and not experiment.scored else None
-    if (
-        cut is not None
-        and not cut.by_chance
-        and len(used) == 1
-        and not used[0].origin.role == "test"
-    ):
+    if cut is not None and not cut.by_chance and len(used) == 1 and used[0].origin.role != "test":
         # Unscored, these may be the last rows of a series, or values that a model fills in.
         return used[0].nearest_role == "test" and not cut.on_missing
     return is_held_out
@@ -167,7 +163,7 @@ def _leak_code(
     if step.kind is Kind.RESAMPLE:
         return "LKL105" if step.bit & experiment.fit.features.steps else None
     if step.kind in CATEGORY_LISTS:
-        return "LKL106"
+        return None if step.kind is Kind.CODES and step.aligned else "LKL106"
     if _encodes_target(step, experiment.fit):
         return "LKL104"
     held_out_parts = [path for path in step.rows if not overlap((path,), trained)]

@@ -22,7 +22,8 @@ def check(evidence: Evidence) -> Iterator[Detection]:
                 "LKL402",
                 "small",
                 f"{wording.step_name(step, by_class=True)} takes quartiles of values that "
-                f"{wording.step_name(fills[-1], by_class=True)} has filled in, which narrows the bounds",
+                f"{wording.step_name(fills[-1], by_class=True)} has filled in, "
+                "which narrows the bounds",
                 "handle the outliers first, then impute",
                 Label(step.site, "bounds learned here"),
                 (Label(fills[-1].site, "fill value learned here"),),

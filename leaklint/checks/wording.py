@@ -65,7 +65,8 @@ def story(experiment: Experiment, cut: Cut | None) -> list[Label]:
     """Where the rows were split, and where they were scored."""
     labels = []
     if cut is not None:
-        labels.append(Label(cut.site, "cross-validated here" if cut.is_folds else "split here"))
+        message = "cross-validated here" if cut.is_folds else "split here"
+        labels.append(Label(cut.site_of(experiment.used.rows), message))
     if experiment.scored is not None:
         labels.append(Label(experiment.scored, "scored here"))
     elif not experiment.implied:
@@ -87,7 +88,7 @@ def placed(found: Detection, linted: object) -> Detection | None:
             return None
         related.insert(0, at)
         at = Label(calls.pop(), "imported here" if is_import else "called here")
-    elif calls:
+    elif calls and calls[-1].node.lineno != at.site.node.lineno:
         related.insert(0, Label(calls[-1], "called here"))
     distinct = {label.site.node: label for label in reversed(related)}
     distinct.pop(at.site.node, None)

@@ -67,9 +67,12 @@ def apply_statistics(m: Machine, steps: int, use: Kind | None) -> None:
             use is not None and step.kind is Kind.STATISTIC
         ):
             m.reclassify(step, use)
-        elif use is Kind.BOUNDS and step.kind is Kind.CODES:
-            # A test against a category, not a number for it.
-            step.aligned = True
+
+
+def note_numbered(m: Machine, values: Table) -> None:
+    """The positions in a list of distinct values are being used as codes for them."""
+    for step in m.record.marks_and_steps(values.steps & m.steps_of(Kind.CODES)):
+        step.aligned = False
 
 
 def side_by_side(tables: Sequence[Table]) -> Table:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from leaklint.flow.amounts import Amount, loop_of
 from leaklint.flow.call import Call
 from leaklint.flow.coercion import DEEPEST_NESTING, peek
-from leaklint.flow.combining import combine
+from leaklint.flow.combining import combine, note_numbered
 from leaklint.flow.iteration import Zipped, each_of, items_of
 from leaklint.flow.site import Site
 from leaklint.flow.steps import Kind
 from leaklint.flow.tables import Table, statistic
 from leaklint.flow.text import joined_text
-from leaklint.flow.values import Mapping, Seq, Slice, Thing, Unknown, Value, symbol_of
+from leaklint.flow.values import Loop, Mapping, Seq, Slice, Thing, Unknown, Value, symbol_of
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -51,9 +51,8 @@ def list_item(m: Machine, items: Seq, key: Value, site: Site) -> Value:
         if type(key) is int:
             return items.items[key] if -len(items.items) <= key < len(items.items) else Unknown()
         if isinstance(key, Slice):
-            bounds = [key.start, key.stop, key.step]
-            if all(bound is None or type(bound) is int for bound in bounds) and key.step != 0:
-                return Seq(items.items[slice(*bounds)], is_tuple=items.is_tuple)
+            if (known := key.as_constant()) is not None:
+                return Seq(items.items[known], is_tuple=items.is_tuple)
     elif _holds_rows_one_by_one(m, items) and (table := peek(m, items)):
         return m.library.table_item(m, table, key, site)
     if isinstance(key, Slice):
@@ -139,6 +138,8 @@ def store_entry(m: Machine, mapping: Mapping, key: Value, value: Value, site: Si
     picker = peek(m, key) if isinstance(key, Thing) else None
     if picker is not None and picker.is_summary:
         mapping.steps |= picker.steps
+        if isinstance(value, Loop | Amount | int):
+            note_numbered(m, picker)
     elif picker is not None and picker.is_row and isinstance(value, Amount | Table):
         # Numbering or counting what the rows hold, where storing a value per row learns nothing.
         if _grows_with(value, mapping) or (isinstance(value, Table) and mapping.was_read):
@@ -181,6 +182,8 @@ def list_method(call: Call, items: Seq, name: str) -> Value:
         return twin
     elif name in ("index", "count"):
         tables = [table for value in (first, items) if (table := peek(m, value))]
+        for table in tables[1:]:
+            note_numbered(m, table)
         return combine(m, tables) if tables else Unknown()
     elif name not in ("sort", "reverse", "clear"):
         table = peek(m, items)
@@ -199,7 +202,7 @@ def _as_members(call: Call, value: Value) -> Value:
 
 
 def dict_method(call: Call, mapping: Mapping, name: str) -> Value:
-    m, key = call.m, call.arg(0)
+    m, key, name = call.m, call.arg(0), name.removeprefix("iter")
     if name in ("get", "pop", "setdefault"):
         if symbol_of(key) not in mapping.entries and not isinstance(key, Table):
             if name == "setdefault":

@@ -119,6 +119,7 @@ def _between(m: Machine, table: Table, start: Value, stop: Value, site: Site) ->
                 return table.on_rows(kept)
     cut = m.cut(CutKind.RANGE, (frozenset(rows), table.order), site)
     cut.is_folds = cut.is_folds or bool(loop_of(start) or loop_of(stop))
+    cut.sites[Between(start, stop)] = site
     return table.on_rows(narrow(kept, cut, Between(start, stop)))
 
 
@@ -150,6 +151,8 @@ def _seam(bound: Value, rows: Rows) -> int | None:
 
 def _by_table(m: Machine, table: Table, key: Table, site: Site) -> Table:
     if key.condition:
+        for cut, side in key.condition:
+            cut.sites[side] = site
         return masked(table, key.condition)
     if key.is_summary or not key.rows:
         return table.on_rows(narrow(table.rows, m.cut(CutKind.OPAQUE, None, site), 0))

@@ -61,7 +61,9 @@ def _subscript(m: Machine, node: ast.Subscript) -> Value:
 
 
 def _slice(m: Machine, node: ast.Slice) -> Value:
-    return Slice(*[part and evaluate(m, part) for part in (node.lower, node.upper, node.step)])
+    return Slice(
+        *[evaluate(m, part) if part else None for part in (node.lower, node.upper, node.step)]
+    )
 
 
 def _sequence(m: Machine, node: ast.List | ast.Tuple | ast.Set) -> Value:
@@ -81,7 +83,7 @@ def _sequence(m: Machine, node: ast.List | ast.Tuple | ast.Set) -> Value:
 def _dict(m: Machine, node: ast.Dict) -> Value:
     result = Mapping()
     for key_node, value_node in zip(node.keys, node.values, strict=True):
-        key = key_node and evaluate(m, key_node)
+        key = evaluate(m, key_node) if key_node else None
         value = evaluate(m, value_node)
         if key_node is not None:
             result.entries[symbol_of(key)] = (key, value)
@@ -168,7 +170,7 @@ def _inner(m: Machine, node: ast.Await | ast.Starred | ast.FormattedValue) -> Va
 
 
 def _yield(m: Machine, node: ast.Yield | ast.YieldFrom) -> Value:
-    value = node.value and evaluate(m, node.value)
+    value = evaluate(m, node.value) if node.value else None
     frame = m.frame
     if frame.yielded is None:
         frame.yielded = Seq([])

@@ -118,7 +118,7 @@ class Machine:
             found.is_vague = vague
         return found
 
-    def derived(self, operation: Hashable, *operands: Value) -> Unknown:
+    def derived(self, operation: object, *operands: Value) -> Unknown:
         """The one unknown that stands for this operation on these operands."""
         key = (operation, *map(symbol_of, operands))
         found = self._derived.get(key)

@@ -61,7 +61,7 @@ def _load(m: Machine, name: str, path: str, site: Site) -> Module:
         return m.modules[path]
     assert m.finder is not None
     source = m.finder.read(path)
-    module = m.modules[path] = Module(name, path, source and Scope(source))
+    module = m.modules[path] = Module(name, path, Scope(source) if source else None)
     if len(m.calls) >= DEEPEST_CALL:
         m.budget.warn(f"imports nested more than {DEEPEST_CALL} deep were not followed")
     elif source is not None and module.scope is not None:

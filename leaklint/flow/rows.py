@@ -46,11 +46,23 @@ Side: TypeAlias = int | Between | Equal
 class Cut:
     """One way to divide rows. Equal divisions share one object, wherever they are written."""
 
-    __slots__ = ("by_chance", "columns", "is_folds", "kind", "on_missing", "seed", "site", "whole")
+    __slots__ = (
+        "by_chance",
+        "columns",
+        "is_folds",
+        "kind",
+        "on_missing",
+        "seed",
+        "site",
+        "sites",
+        "whole",
+    )
 
     def __init__(self, kind: CutKind, site: Site) -> None:
         self.kind = kind
         self.site = site
+        self.sites: dict[Side, Site] = {}
+        """Where each side was picked, for a cut whose sides are written apart."""
         self.by_chance = kind in (CutKind.RANDOM, CutKind.FOLD)
         self.is_folds = kind is CutKind.FOLD
         self.whole: Rows = ()
@@ -59,6 +71,10 @@ class Cut:
         self.columns: frozenset[Hashable] = frozenset()
         """The columns whose values decide the side."""
         self.on_missing = False
+
+    def site_of(self, rows: Rows) -> Site:
+        sides = [side for path in rows[:1] for cut, side in path.sides() if cut is self]
+        return self.sites.get(sides[0], self.site) if sides else self.site
 
 
 class Path:

@@ -163,7 +163,7 @@ def _match(m: Machine, node: ast.Match) -> Signal | None:
 
 
 def _return(m: Machine, node: ast.Return) -> Signal:
-    m.frame.returned.append(node.value and m.evaluate(node.value))
+    m.frame.returned.append(m.evaluate(node.value) if node.value else None)
     return Signal.RETURN
 
 

@@ -95,6 +95,7 @@ class Step:
         self.extends = False
         """It adds to what the same object had already learned."""
         self.aligned = False
+        """A list of categories whose order and length have no effect on the features."""
         self.plotted = False
         self.rejects_unseen = False
         self.experiment: Experiment | None = None

@@ -92,6 +92,10 @@ class Slice(Thing):
     def __init__(self, start: Value = None, stop: Value = None, step: Value = None) -> None:
         self.start, self.stop, self.step = start, stop, step
 
+    def as_constant(self) -> slice | None:
+        bounds = [b for b in (self.start, self.stop, self.step) if isinstance(b, int | None)]
+        return slice(*bounds) if len(bounds) == 3 and self.step != 0 else None
+
     @property
     def is_everything(self) -> bool:
         return self.start is None and self.stop is None and self.step is None

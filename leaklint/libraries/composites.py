@@ -77,8 +77,8 @@ class Pipeline(Composite):
         return type(self)(self.name, [(name, clone(part)) for name, part in self.parts])
 
     def item(self, m: Machine, key: Value, site: Site) -> Value:
-        if isinstance(key, Slice) and all(isinstance(b, int | None) for b in (key.start, key.stop)):
-            return Pipeline(self.name, self.parts[slice(key.start, key.stop)])
+        if isinstance(key, Slice) and (known := key.as_constant()):
+            return Pipeline(self.name, self.parts[known])
         if isinstance(key, int) and -len(self.parts) <= key < len(self.parts):
             return self.parts[key][1]
         return next((part for name, part in self.parts if name == key), Unknown())

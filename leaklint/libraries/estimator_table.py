@@ -118,7 +118,7 @@ MODELS: dict[str, Family] = {
         SpectralBiclustering SpectralCoclustering EllipticEnvelope EmpiricalCovariance LedoitWolf
         GraphicalLasso GraphicalLassoCV MinCovDet OAS ShrunkCovariance ClassifierChain
         RegressorChain CalibratedClassifierCV TunedThresholdClassifierCV CatBoost XGBRanker
-        LGBMRanker""",
+        LGBMRanker ValueDifferenceMetric""",
         "other",
     ),
 }

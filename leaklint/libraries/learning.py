@@ -39,7 +39,7 @@ def learn(call: Call, kind: Kind, table: Table, maker: str) -> Step:
     step = call.m.new_step(kind, table.rows, call.site)
     step.maker = maker
     step.inputs = table.steps
-    step.of = table.blended().origins
+    step.of = table.blended().origins.union(table.columns)
     step.group_keys = table.group_keys
     step.data = call.node_of(0)
     return step
@@ -118,4 +118,7 @@ def distinct(m: Machine, values: Value, site: Site) -> Value:
     if table.form == "index" or table.is_row:
         return table.copy()
     kind = Kind.VOCABULARY if _holds_words(m, table) else Kind.CODES
-    return statistic(lent_step(Call(m, site, []), kind, table, "unique"))
+    bit = lent_step(Call(m, site, []), kind, table, "unique")
+    # Which values occur matters only once their positions become codes.
+    m.steps[-1].aligned = kind is Kind.CODES
+    return statistic(bit)

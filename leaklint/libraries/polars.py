@@ -144,7 +144,7 @@ def _row_wise(call: Call) -> Value:
     def recipe(m: Machine, frame: Table) -> Value:
         values = _evaluated(m, [item for _, item in _outputs(call)], frame)
         columns = [select_columns(m, frame, v) if isinstance(v, str) else v for v in values]
-        return _combined(m, columns, frame)
+        return _combined(m, [*columns], frame)
 
     return Expression(recipe, call.m.derived("column", *call.args))
 

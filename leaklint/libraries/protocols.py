@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 _COMMON_METHODS = frozenset(
     """get items keys split replace join append extend update pop insert count to add filter select
     sort cache union cuda cpu float double half type size plot rename query findall tokenize
-    collect transform sub view limit resample stack item""".split()  # noqa: SIM905
+    collect transform sub view limit resample stack item index""".split()  # noqa: SIM905
 )
 _NETWORK_METHODS = frozenset({"parameters", "zero_grad", "state_dict", "load_state_dict"})
 _NETWORK_WORDS = frozenset({"model", "net", "network"})

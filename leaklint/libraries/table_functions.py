@@ -7,7 +7,7 @@ import ast
 from leaklint.flow import cutting
 from leaklint.flow.call import Call
 from leaklint.flow.coercion import peek
-from leaklint.flow.combining import combine
+from leaklint.flow.combining import combine, note_numbered
 from leaklint.flow.iteration import Range
 from leaklint.flow.operators import binary, unary
 from leaklint.flow.steps import Kind
@@ -56,7 +56,7 @@ def _as_method(name: str) -> FunctionHandler:
 def _statistic(name: str) -> FunctionHandler:
     def handle(call: Call, table: Table) -> Value:
         source = call.arg(0)
-        if isinstance(source, Seq) and source.exact and not table.is_summary:
+        if isinstance(source, Seq) and not table.is_summary and _lists_tables(source):
             # As in the mean of several models' predictions: across tables, not across rows.
             return table.copy()
         position = 2 if name.endswith(("quantile", "percentile")) else 1
@@ -64,6 +64,10 @@ def _statistic(name: str) -> FunctionHandler:
         return summarise(call, table, name, axis, is_method=False)
 
     return _on_table(handle)
+
+
+def _lists_tables(items: Seq) -> bool:
+    return items.exact or all(isinstance(item, Table) and not item.loop for item in items.items)
 
 
 def _element_wise(use: Kind | None) -> FunctionHandler:
@@ -242,6 +246,7 @@ def _unique(call: Call, table: Table) -> Value:
     extras = [name for name, value in call.kwargs.items() if name.startswith("return_") and value]
     if not extras or not isinstance(values, Table):
         return values
+    note_numbered(call.m, values)
     codes = table.plus(values.steps)
     return Seq([values, *(codes if name == "return_inverse" else values for name in extras)])
 

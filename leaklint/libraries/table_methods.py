@@ -8,7 +8,7 @@ import re
 from leaklint.flow import cutting
 from leaklint.flow.call import Call
 from leaklint.flow.coercion import peek
-from leaklint.flow.combining import combine, out_of_sight
+from leaklint.flow.combining import combine, note_numbered, out_of_sight
 from leaklint.flow.iteration import Zipped
 from leaklint.flow.operators import binary, compare
 from leaklint.flow.rows import CutKind, Equal, narrow, role_of_rows
@@ -312,6 +312,11 @@ def _unique(call: Call, table: Table) -> Value:
     return distinct(call.m, table, call.site)
 
 
+def _position_of(call: Call, values: Table) -> Value:
+    note_numbered(call.m, values)
+    return with_operands(None)(call, values)
+
+
 def _words(call: Call, table: Table) -> Value:
     return table.recomputed().plus(call.m.mark(Kind.WORDS, call.site))
 
@@ -423,6 +428,7 @@ METHODS: dict[str, MethodHandler] = {
     "get": _get,
     "get_column": _get,
     "gt": _operator(ast.Gt()),
+    "index": _position_of,
     "insert": _insert,
     "iterrows": lambda _, table: _numbered(table),
     "keys": lambda _, table: table.copy() if table.is_summary else ColumnNames(table.copy()),

@@ -18,7 +18,7 @@ from leaklint.libraries.learning import learn
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
-FEATURES = ("X", "x", "raw_documents", "texts", "data", "y")
+FEATURES = ("X", "x", "raw_documents", "texts", "data", "train_data", "y")
 LABELS = ("y", "Y", "label", "labels")
 FITTING = frozenset({"fit", "partial_fit", "fit_on_texts", "adapt"})
 _ADDING = frozenset({"partial_fit", "fit_on_texts"})
