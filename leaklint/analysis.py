@@ -8,6 +8,7 @@ from leaklint.checks.detection import Detection
 from leaklint.checks.running import run_checks
 from leaklint.flow.finder import ModuleFinder
 from leaklint.flow.interpreter import interpret
+from leaklint.flow.relevance import may_hold_findings
 from leaklint.libraries.extensions import Extensions
 from leaklint.libraries.knowledge import PACKAGES, Knowledge
 from leaklint.sources import Source
@@ -26,6 +27,8 @@ def analyse(
 ) -> Analysis:
     """Imports are followed only below the folder `root`, and not at all where it is None."""
     finder = None if root is None else ModuleFinder(root, PACKAGES.__contains__)
+    if not extensions.splitters and not may_hold_findings(source, finder):
+        return Analysis([], [])
     limit = sys.getrecursionlimit()
     # Chains of thousands of calls or terms are trees that deep. Python frames need no C stack.
     sys.setrecursionlimit(max(limit, _DEEPEST_RECURSION))

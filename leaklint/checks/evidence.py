@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -33,7 +33,9 @@ class Evidence:
 
     @cached_property
     def faults(self) -> list[Fault]:
-        found = [fault for experiment in self.held_out for fault in self._faults_of(experiment)]
+        # Many models are often tried on the same two tables, and show the same faults.
+        distinct = {_likeness(experiment): experiment for experiment in reversed(self.held_out)}
+        found = [fault for use in reversed(distinct.values()) for fault in self._faults_of(use)]
         return found + list(self._resampled_into_training())
 
     def feature_steps(self, table: Table, fit: Fit) -> int:
@@ -92,6 +94,13 @@ class Evidence:
                         yield Fault("LKL105", step, experiment, experiment.used.rows[0].cut)
 
 
+def _likeness(experiment: Experiment) -> Hashable:
+    fit, used = experiment.fit, experiment.used
+    labels = fit.labels and tuple(fit.labels.columns)
+    tables = (fit.features.rows, fit.features.steps, fit.features.exact, used.rows, used.steps)
+    return tables, labels, experiment.implied, experiment.scored is None
+
+
 def scores_held_out_side(experiment: Experiment) -> bool:
     """Whether the training rows take in rows that a split, or their name, set aside."""
     trained = experiment.fit.features.rows
@@ -145,7 +154,7 @@ def _saw(learned: Rows, used: Rows) -> bool:
 
 
 def _is_drawn(path: Path) -> bool:
-    return any(cut.by_chance for cut, _ in path.sides())
+    return any(cut.by_chance for cut, _ in path.sides)
 
 
 def _stays_on_one_side(step: Step, cut: Cut | None) -> bool:
@@ -181,4 +190,4 @@ def _encodes_target(step: Step, fit: Fit) -> bool:
     names = label.origins if not fit.labels.only_column else frozenset(fit.labels.columns)
     if step.group_keys is not None and step.of & names:
         return True
-    return any(cut.columns & names for path in step.rows for cut, _ in path.sides())
+    return any(cut.columns & names for path in step.rows for cut, _ in path.sides)

@@ -42,6 +42,8 @@ def _is_followed(experiment: Experiment) -> bool:
 
 def _matching_columns(trained: Table, used: Table) -> Iterator[tuple[int, int]]:
     yield trained.steps, used.steps
+    if trained.columns is used.columns:
+        return
     for key in trained.columns | used.columns:
         if is_known(key) and _has(trained, key) and _has(used, key):
             yield trained.column(key).steps, used.column(key).steps
@@ -53,6 +55,8 @@ def _has(table: Table, key: object) -> bool:
 
 def _skipped(record: Record, one: int, other: int, table: Table) -> Step | None:
     """A step on one side that has no counterpart on the other."""
+    if not one & ~other:
+        return None
     theirs = list(record.marks_and_steps(other & ~one))
     if any(step.kind in _BY_HAND for step in theirs):
         return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from leaklint.flow.combining import side_by_side, stack
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 DEEPEST_NESTING = 4
+WIDEST_NESTING = 6
 
 
 def as_table(m: Machine, value: Value) -> Table | None:
@@ -107,11 +109,19 @@ def _table_of_unknowns(m: Machine, items: Seq) -> Table | None:
 def _gather(m: Machine, holder: Seq | Mapping, depth: int) -> Table | None:
     """Items that share their rows stand side by side, and the others are stacked."""
     by_rows: dict[Rows, list[Table]] = {}
-    lent = holder.steps
-    pairs = holder.entries.values() if isinstance(holder, Mapping) else enumerate(holder.items)
+    lent, nested = holder.steps, 0
+    pairs: Iterable[tuple[Value, Value]]
+    if isinstance(holder, Mapping):
+        pairs = holder.entries.values()
+    else:
+        pairs = enumerate(dict.fromkeys(holder.items))
     for key, item in pairs:
         if isinstance(item, str | int | float | Slice | None):
             continue
+        if isinstance(item, Seq | Mapping):
+            nested += 1
+            if nested > WIDEST_NESTING:
+                continue
         table = peek(m, item, depth + 1)
         if table is None:
             continue

@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
-from leaklint.flow.rows import CutKind, narrow
+from leaklint.flow.rows import MOST_PARTS, CutKind, narrow
 from leaklint.flow.site import Site
 from leaklint.flow.steps import Kind
 from leaklint.flow.tables import Column, Table, blend
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
-
-MOST_PARTS = 24
 
 
 def carrier_of(tables: Sequence[Table]) -> Table:

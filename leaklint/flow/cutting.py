@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from leaklint.flow.amounts import Amount, add, amount_of, loop_of
 from leaklint.flow.naming import words_of
 from leaklint.flow.overlap import contains, narrowings
-from leaklint.flow.rows import Between, Cut, CutKind, Equal, Path, Rows, Side, narrow
+from leaklint.flow.rows import MOST_PARTS, Between, Cut, CutKind, Equal, Path, Rows, Side, narrow
 from leaklint.flow.site import Site
 from leaklint.flow.tables import Table, row_numbers
 from leaklint.flow.values import Loop, Slice, Unknown, Value, symbol_of
@@ -168,25 +168,28 @@ def _by_table(m: Machine, table: Table, key: Table, site: Site) -> Table:
 
 def follow(rows: Rows, guide: Rows) -> Rows:
     """Cut `rows` as `guide` was cut."""
+    if rows == guide:
+        return rows
     origins = {path.origin for path in guide}
     shared = [path for path in rows if path.origin in origins]
     result: dict[Path, None] = {}
+    inside = {other for other in guide if any(contains(path, other) for path in shared)}
     for path in shared or rows:
         for other in guide:
             if shared and other.origin is not path.origin:
                 continue
-            if contains(path, other):
+            if other in inside:
                 result[other] = None
                 continue
-            if shared and any(contains(sibling, other) for sibling in shared):
-                continue
+            if len(result) >= MOST_PARTS:
+                break
             cut_path = path
             for step in reversed(narrowings(other, path)):
                 assert step.cut is not None
                 cut_path = cut_path.child(step.cut, step.side)
                 cut_path.role = cut_path.role or step.role
             result[cut_path] = None
-    return tuple(result) or rows
+    return tuple(result)[:MOST_PARTS] or rows
 
 
 def without(m: Machine, table: Table, gone: Rows, site: Site) -> Table:

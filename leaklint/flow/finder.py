@@ -88,6 +88,6 @@ def _resolve(name: str, folder: str) -> str | None:
     return next(filter(os.path.isfile, candidates), base if os.path.isdir(base) else None)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=128)
 def _read(path: str, version: tuple[int, int]) -> Source:
     return read_source(path)

@@ -123,7 +123,7 @@ def _run_entry(
     m.exploration = Exploration()
     made = []
     for run in range(1, MOST_RUNS + 1):
-        m.record, m.bound, m.entered = Record(m.steps), {}, {}
+        m.record, m.bound, m.entered = Record(m.steps, m.record.marks), {}, {}
         made.append(m.record)
         call = Call(m, site, [], _symbolic_arguments(function))
         result = run_function(call, function, _receiver(call, function, instances))

@@ -3,7 +3,7 @@
 DEEPEST_CALL = 40
 LONGEST_UNROLLED = 64
 MOST_RUNS = 24
-STATEMENTS = 150_000
+STATEMENTS = 40_000
 STATEMENTS_PER_LINE = 10
 # Past this share of the budget, loops are no longer unrolled and no further arms are tried.
 _THRIFT = 0.5

@@ -73,11 +73,14 @@ class Machine:
         self._origins: dict[Hashable, Path] = {}
 
     def site(self, node: ast.expr | ast.stmt) -> Site:
-        return Site(self.frame.scope.source, node)
+        # As `Site(...)`, without a call into Python for nearly every node.
+        return tuple.__new__(Site, (self.frame.scope.source, node))
 
     def new_step(self, kind: Kind, rows: Rows, site: Site) -> Step:
         step = Step(1 << len(self.steps), kind, rows, site, self.calls)
         self.steps.append(step)
+        if kind in MARKS:
+            self.record.marks |= step.bit
         self._masks[kind] = self._masks.get(kind, 0) | step.bit
         return step
 
@@ -93,7 +96,7 @@ class Machine:
         return mask
 
     def learned(self, mask: int) -> int:
-        return mask & ~self.steps_of(*MARKS)
+        return mask & ~self.record.marks
 
     def mark(self, kind: Kind, site: Site) -> int:
         """One bit for each place, so that a helper leaves the same mark on each table."""

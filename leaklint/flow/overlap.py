@@ -33,8 +33,8 @@ def relate_paths(one: Path, other: Path) -> Relation:
         certain = not (one.origin.is_vague or other.origin.is_vague)
         opposed = {one.origin.role, other.origin.role} == {"train", "test"}
         return Relation.DISJOINT if certain or opposed else Relation.UNKNOWN
-    other_sides = other.sides()
-    for cut, side in one.sides():
+    other_sides = other.sides
+    for cut, side in one.sides:
         if any(cut is theirs and _apart(side, it) for theirs, it in other_sides):
             return Relation.DISJOINT
     mine, theirs = narrowings(one, other), narrowings(other, one)
@@ -53,7 +53,7 @@ def contains(whole: Path, part: Path) -> bool:
 
 def narrowings(path: Path, other: Path) -> list[Path]:
     """The cuts of `path` that `other` may lie outside of, the last first."""
-    sides = other.sides()
+    sides = other.sides
     return [
         step
         for step in path.lineage()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from leaklint.flow.site import Site
-from leaklint.flow.steps import MARKS, Step
+from leaklint.flow.steps import Step
 from leaklint.flow.tables import Table
 
 Family = Literal["linear", "distance", "other"]
@@ -59,9 +59,11 @@ class ColumnList(NamedTuple):
 class Record:
     """One run of a module, or of a function that nothing calls."""
 
-    def __init__(self, steps: list[Step]) -> None:
+    def __init__(self, steps: list[Step], marks: int = 0) -> None:
         self.steps = steps
         """By bit number, and shared with the runs that this one builds on."""
+        self.marks = marks
+        """The bits that stand for marks, not for steps."""
         self.first_step = len(steps)
         self.last_step: int | None = None
         self.fits: list[Fit] = []
@@ -72,6 +74,8 @@ class Record:
         return self.steps[self.first_step : self.last_step]
 
     def marks_and_steps(self, mask: int) -> Iterator[Step]:
+        if not mask:
+            return
         digits = bin(mask)[:1:-1]
         position = digits.find("1")
         while position >= 0:
@@ -79,4 +83,4 @@ class Record:
             position = digits.find("1", position + 1)
 
     def steps_in(self, mask: int) -> list[Step]:
-        return [step for step in self.marks_and_steps(mask) if step.kind not in MARKS]
+        return list(self.marks_and_steps(mask & ~self.marks))

@@ -12,6 +12,7 @@ from leaklint.flow.site import Site
 from leaklint.flow.values import Value
 
 DEEPEST_FILTER = 48
+MOST_PARTS = 24
 _SERIALS = count()
 
 
@@ -73,7 +74,7 @@ class Cut:
         self.on_missing = False
 
     def site_of(self, rows: Rows) -> Site:
-        sides = [side for path in rows[:1] for cut, side in path.sides() if cut is self]
+        sides = [side for path in rows[:1] for cut, side in path.sides if cut is self]
         return self.sites.get(sides[0], self.site) if sides else self.site
 
 
@@ -93,6 +94,7 @@ class Path:
         "role",
         "serial",
         "side",
+        "sides",
     )
 
     def __init__(self, parent: Path | None = None, cut: Cut | None = None, side: Side = 0) -> None:
@@ -102,6 +104,10 @@ class Path:
         self.side = side
         self.origin: Path = parent.origin if parent else self
         self.depth: int = parent.depth + 1 if parent else 0
+        self.sides: tuple[tuple[Cut, Side], ...] = ()
+        """From the first cut to the last."""
+        if parent and cut:
+            self.sides = (*parent.sides, (cut, side))
         self.is_vague = False
         """For an origin: nothing shows where its rows come from."""
         self.is_given = False
@@ -113,7 +119,7 @@ class Path:
         self._children: dict[tuple[Cut, Side], Path] = {}
 
     def child(self, cut: Cut, side: Side) -> Path:
-        if self.depth > DEEPEST_FILTER and not cut.by_chance:
+        if self.depth > DEEPEST_FILTER * (2 if cut.by_chance else 1):
             return self
         found = self._children.get((cut, side))
         if found is None:
@@ -126,10 +132,6 @@ class Path:
         while path is not None:
             yield path
             path = path.parent
-
-    def sides(self) -> list[tuple[Cut, Side]]:
-        """From the first cut to the last."""
-        return [(path.cut, path.side) for path in self.lineage() if path.cut][::-1]
 
     @property
     def nearest_role(self) -> Role | None:

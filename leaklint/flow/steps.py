@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 
 class Kind(Enum):
+    # Enum's own hash is written in Python, and kinds are looked up all the time.
+    __hash__ = object.__hash__
+
     STATISTIC = "a statistic"
     IMPUTE = "a fill value"
     SCALE = "a scale"

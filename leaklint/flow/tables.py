@@ -8,7 +8,7 @@ from typing import NamedTuple
 from leaklint.flow.rows import Cut, Path, Rows, Side
 from leaklint.flow.values import Loop, Thing
 
-MOST_COLUMNS = 400
+MOST_COLUMNS = 200
 MOST_ORIGINS = 64
 _NONE: frozenset[Hashable] = frozenset()
 
@@ -174,7 +174,11 @@ class Table(Thing):
         """The same table with `steps` in every column."""
         if not steps:
             return self.copy()
-        twin = self.mapped(lambda column: column.plus(steps))
+        # Masks can be thousands of bits wide, so columns that share one keep sharing it.
+        wider: dict[int, int] = {}
+        twin = self.mapped(
+            lambda c: Column(wider.setdefault(c.steps, c.steps | steps), c[1], c[2], c[3])
+        )
         if not twin.columns and twin.rest is None:
             twin.rest = Column(steps)
         return twin
@@ -230,7 +234,10 @@ class Table(Thing):
         if self.dropped:
             twin.dropped = self.dropped.difference(columns)
         if len(twin.columns) > MOST_COLUMNS:
-            twin.rest, twin.columns, twin.exact = twin.blended(), dict(columns), False
+            named = list(twin.columns.items())
+            kept = MOST_COLUMNS // 2
+            twin.rest = blend([twin.rest or Column(), *(column for _, column in named[:-kept])])
+            twin.columns, twin.exact = dict(named[-kept:]), False
         return twin
 
 
