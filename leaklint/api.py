@@ -73,7 +73,7 @@ def run(
     options: Options,
     text: Input | None = None,
     *,
-    details: Details = Details(),  # noqa: B008 (immutable)
+    details: Details = Details(fixable=True),  # noqa: B008 (immutable)
     jobs: int | None = 1,
     progress: Callable[[int, int], None] | None = None,
 ) -> Run:
@@ -98,10 +98,13 @@ def run(
         result = results[path]
         entries += result.entries
         problems += result.problems
-        if not any(problem.level == "error" for problem in result.problems):
+        # A fix that could not be written is an error too, but its file was checked.
+        if result.mended or not any(problem.level == "error" for problem in result.problems):
             checked[path] = finder.for_file(path).codes_for(path)
     problems.sort(key=lambda problem: problem.path)
-    return Run(checked, entries, problems, sum(result.baselined for result in results.values()))
+    baselined = sum(result.baselined for result in results.values())
+    mended = tuple((path, fixes) for path in checked if (fixes := results[path].mended))
+    return Run(checked, entries, problems, baselined, mended)
 
 
 def _options(

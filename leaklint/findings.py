@@ -43,6 +43,8 @@ class Finding(NamedTuple):
     end_line: int
     end_column: int
     related: tuple[RelatedLocation, ...] = ()
+    fixable: bool = False
+    """Whether `--fix` has a rewrite for it."""
 
 
 class Report(NamedTuple):

@@ -1,7 +1,8 @@
 """Path arithmetic that works across Windows drives, and safe writing."""
 
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 
 
 def upwards(folder: str) -> Iterator[str]:
@@ -39,8 +40,13 @@ def shortened(path: str) -> str:
     return os.path.relpath(path) if is_below(path, os.curdir) else path
 
 
-def write_atomically(path: str, content: bytes) -> None:
-    """Replace a file whole or not at all, keeping its mode and any symlink to it."""
+def write_atomically(
+    path: str, content: bytes, last_check: Callable[[], None] | None = None
+) -> None:
+    """Replace a file whole or not at all, keeping its mode, its owner and any symlink to it.
+
+    `last_check` runs just before the file is replaced, and may raise to prevent that.
+    """
     import contextlib
     import shutil
 
@@ -48,11 +54,17 @@ def write_atomically(path: str, content: bytes) -> None:
     scratch = os.path.join(os.path.dirname(target), f".leaklint-{os.urandom(6).hex()}.tmp")
     try:
         with open(scratch, "xb") as file:
+            if sys.platform != "win32":
+                with contextlib.suppress(OSError):  # only the superuser may give a file away
+                    status = os.stat(target)
+                    os.chown(scratch, status.st_uid, status.st_gid)
             with contextlib.suppress(FileNotFoundError):
                 shutil.copymode(target, scratch)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
+        if last_check is not None:
+            last_check()
         os.replace(scratch, target)
     except BaseException:
         with contextlib.suppress(OSError):

@@ -1,6 +1,6 @@
 """All that outlives the check of a file. It holds no syntax trees, so memory stays flat."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from leaklint.findings import Finding, Problem, RelatedLocation, Report
 
@@ -28,12 +28,24 @@ class Details(NamedTuple):
 
     raw_lines: bool = False
     fingerprints: bool = False
+    fixable: bool = False
+    fixing: Literal["write", "diff"] | None = None
+
+
+class Mended(NamedTuple):
+    """What was, or would be, fixed in one file."""
+
+    findings: int
+    diff: tuple[str, ...] = ()
+    content: bytes | None = None
+    """The fixed text of standard input."""
 
 
 class FileResult(NamedTuple):
     entries: tuple[Entry, ...] = ()
     problems: tuple[Problem, ...] = ()
     baselined: int = 0
+    mended: Mended | None = None
 
     @classmethod
     def failure(cls, path: str, message: str) -> "FileResult":
@@ -46,6 +58,8 @@ class Run(NamedTuple):
     entries: list[Entry]
     problems: list[Problem]
     baselined: int = 0
+    mended: tuple[tuple[str, Mended], ...] = ()
+    """By path."""
 
     def report(self) -> Report:
         findings = tuple(entry.finding for entry in self.entries)

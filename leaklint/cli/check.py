@@ -31,6 +31,8 @@ _RULE_LIST: dict[str, Any] = {
 @click.option("--config", type=_FILE, help="Use this settings file, not the nearest one.")
 @click.option("--baseline", type=_FILE, help="Report only findings that this file does not hold.")
 @click.option("--write-baseline", type=_FILE, help="Accept today's findings, in this file.")
+@click.option("--fix", is_flag=True, help="Rewrite the code where that is safe.")
+@click.option("--diff", is_flag=True, help="Show what --fix would change, and write nothing.")
 @click.option("--strict", is_flag=True, help="Exit with 2 if any code had to be skipped.")
 @click.option("--exit-zero", is_flag=True, help="Exit with 0 even if there are findings.")
 @click.option(

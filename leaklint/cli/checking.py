@@ -37,6 +37,8 @@ class Flags(NamedTuple):
     config: str | None
     baseline: str | None
     write_baseline: str | None
+    fix: bool
+    diff: bool
     strict: bool
     exit_zero: bool
     jobs: int | None
@@ -44,20 +46,57 @@ class Flags(NamedTuple):
 
 def run_check(flags: Flags) -> int:
     _refuse_to_overwrite(flags)
+    _refuse_to_combine(flags)
     if flags.write_baseline is not None:
         return _write_baseline(flags, flags.write_baseline)
-    run = _run(flags, FORMATS[flags.format].details)
-    _report(run, flags)
+    details = FORMATS[flags.format].details
+    if flags.diff:
+        run = _run(flags, Details(fixing="diff"))
+        _show_diff(run, flags)
+    elif flags.fix:
+        run = _fix(flags, details)
+    else:
+        run = _run(flags, details)
+        _report(run, flags)
     return _failure(run, flags) or int(bool(run.entries) and not flags.exit_zero)
 
 
-def _run(flags: Flags, details: Details) -> Run:
+def _show_diff(run: Run, flags: Flags) -> None:
+    from leaklint.reports.fixes import diff_lines, diff_summary
+
+    if flags.output_file is not None and flags.output_file != "-":
+        console.save(diff_lines(run, Style()), flags.output_file)
+    else:
+        console.show(diff_lines(run, console.style_of(sys.stdout)))
+    console.show([diff_summary(run)], err=True)
+
+
+def _fix(flags: Flags, details: Details) -> Run:
+    """Standard input comes back on standard output, fixed or not, so its report goes elsewhere."""
+    from leaklint.reports.fixes import fixed_lines
+
+    text = _text(flags)
+    # What is still found has no fix that holds, so nothing is marked.
+    run = _run(flags, details._replace(fixable=False, fixing="write"), text)
+    if text is not None and isinstance(text.content, bytes):
+        fixed = next((done.content for _, done in run.mended if done.content is not None), None)
+        console.emit(fixed or text.content)
+    _report(run, flags, err=text is not None)
+    console.show(fixed_lines(run, console.style_of(sys.stderr)), err=True)
+    return run
+
+
+def _text(flags: Flags) -> Input | None:
+    if "-" in flags.paths or (flags.stdin_filename is not None and not flags.paths):
+        return _standard_input(flags.stdin_filename)
+    return None
+
+
+def _run(flags: Flags, details: Details, text: Input | None = None) -> Run:
     options = _options(flags)
     paths = [path for path in flags.paths if path != "-"]
-    text = None
-    if "-" in flags.paths or (flags.stdin_filename is not None and not paths):
-        text = _standard_input(flags.stdin_filename)
-    elif not paths:
+    text = text or _text(flags)
+    if text is None and not paths:
         paths = [os.curdir]
     with progress_bar() as progress:
         run = api.run(paths, options, text, details=details, jobs=flags.jobs, progress=progress)
@@ -91,6 +130,13 @@ def _standard_input(name: str | None) -> Input:
     return Input(name or "<stdin>", sys.stdin.buffer.read(), has_path=bool(name))
 
 
+def _refuse_to_combine(flags: Flags) -> None:
+    if flags.write_baseline is not None and (flags.fix or flags.diff):
+        raise click.UsageError("--write-baseline cannot be used with --fix or --diff")
+    if flags.diff and (flags.statistics or not FORMATS[flags.format].for_people):
+        raise click.UsageError("--diff prints a diff, in place of --format or --statistics")
+
+
 def _refuse_to_overwrite(flags: Flags) -> None:
     """`--output-file *.py` hands the flag a script, when the report's name is forgotten."""
     output = flags.output_file
@@ -103,10 +149,11 @@ def _refuse_to_overwrite(flags: Flags) -> None:
         raise click.UsageError(f"--output-file would overwrite {printable(output)}")
 
 
-def _report(run: Run, flags: Flags) -> None:
+def _report(run: Run, flags: Flags, *, err: bool = False) -> None:
     form = FORMATS[flags.format]
     to_file = flags.output_file not in (None, "-")
-    style = console.style_of(sys.stdout) if form.for_people and not to_file else Style()
+    stream = sys.stderr if err else sys.stdout
+    style = console.style_of(stream) if form.for_people and not to_file else Style()
     if form.for_people:
         lines = [*(statistics if flags.statistics else form.render)(run, style), summary(run)]
     else:
@@ -117,7 +164,7 @@ def _report(run: Run, flags: Flags) -> None:
         console.save(lines, flags.output_file)
         console.show([summary(run)], err=True)
     else:
-        console.show(lines, utf8=not form.for_people)
+        console.show(lines, err=err, utf8=not form.for_people)
 
 
 def _write_baseline(flags: Flags, path: str) -> int:

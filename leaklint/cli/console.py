@@ -31,12 +31,16 @@ def style_of(stream: TextIO | None) -> Style:
 
 def show(lines: Iterable[str], *, err: bool = False, utf8: bool = False) -> None:
     """Print lines that are already printable. A reader that has left is not an error."""
-    stream = sys.stderr if err else sys.stdout
     text = "".join(f"{line}\n" for line in lines)
+    emit(text.encode() if utf8 else text, err=err)
+
+
+def emit(text: str | bytes, *, err: bool = False) -> None:
+    stream = sys.stderr if err else sys.stdout
     if stream is None or not text:
         return
     try:
-        click.echo(text.encode() if utf8 else text, nl=False, err=err, color=True)
+        click.echo(text, nl=False, err=err, color=True)
     except OSError as error:
         # Python flushes again at exit, and would complain there.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

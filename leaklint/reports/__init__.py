@@ -17,7 +17,7 @@ class Style(NamedTuple):
 class Format(NamedTuple):
     module: str
     for_people: bool = False
-    details: Details = Details()
+    details: Details = Details(fixable=True)
 
     def render(self, run: Run, style: Style) -> Iterable[str]:
         """The report, a line or more at a time, without line ends."""

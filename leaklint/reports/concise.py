@@ -24,7 +24,7 @@ def headline(finding: Finding, style: Style) -> str:
         printable(finding.message, style.encoding),
         paint(f"[{finding.impact}]", style, fg=_IMPACT_COLOURS[finding.impact]),
     )
-    return " ".join(parts)
+    return " ".join([*parts, paint("[fixable]", style, fg="green")] if finding.fixable else parts)
 
 
 def problem_line(problem: Problem, style: Style) -> str:

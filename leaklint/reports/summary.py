@@ -13,6 +13,7 @@ from leaklint.results import Run
 
 def summary(run: Run) -> str:
     unchecked = {problem.path for problem in run.problems if problem.level == "error"}
+    unchecked -= run.checked.keys()
     warnings = sum(problem.level == "warning" for problem in run.problems)
     files = counted(len(run.checked), "file")
     if run.entries:
@@ -25,6 +26,8 @@ def summary(run: Run) -> str:
         parts = [f"No {'new ' if run.baselined else ''}findings in {files}"]
     else:
         parts = ["No files were checked"]
+    if fixable := sum(entry.finding.fixable for entry in run.entries):
+        parts.append(f"{fixable:,} fixable with --fix")
     if run.baselined:
         parts.append(f"{run.baselined:,} in the baseline")
     if warnings:

@@ -1,6 +1,7 @@
 """Checking one file: from its source to the findings that are left to report."""
 
 import os
+from collections.abc import Collection
 from typing import NamedTuple
 
 from leaklint import paths
@@ -44,7 +45,12 @@ class Linter(NamedTuple):
                 source = read_source(given.path)
             else:
                 source = parse_source(given.content, given.path)
-            return self.result(source, self.judge(source, given.has_path))
+            verdict = self.judge(source, given.has_path)
+            if self.details.fixing and verdict.live:
+                from leaklint.runner.fixing import fix_file
+
+                return fix_file(self, given, source, verdict)
+            return self.result(source, verdict)
         except UnreadableFileError as error:
             return FileResult.failure(given.path, str(error))
         except Exception as error:
@@ -74,11 +80,19 @@ class Linter(NamedTuple):
         return Verdict(live, problems, len(found) - len(live))
 
     def result(self, source: Source, verdict: Verdict) -> FileResult:
-        entries = tuple(self._entry(source, detection) for detection in verdict.live)
+        marked: Collection[int] = ()
+        if self.details.fixable and verdict.live:
+            from leaklint.fixes.planning import fixable
+
+            marked = fixable(source, verdict.live)
+        entries = tuple(
+            self._entry(source, detection, position in marked)
+            for position, detection in enumerate(verdict.live)
+        )
         problems = sorted(verdict.problems, key=lambda at: (at.cell or 0, at.line or 0))
         return FileResult(entries, tuple(problems), verdict.baselined)
 
-    def _entry(self, source: Source, detection: Detection) -> Entry:
+    def _entry(self, source: Source, detection: Detection, fixable: bool) -> Entry:
         labels = (detection.at, *detection.related)
         own, *related = dict.fromkeys(self._excerpt(source, label) for label in labels)
         at = own.location
@@ -95,6 +109,7 @@ class Linter(NamedTuple):
             end_line=at.end_line,
             end_column=at.end_column,
             related=tuple(excerpt.location for excerpt in related),
+            fixable=fixable,
         )
         digest = fingerprint(detection.at.site.node) if self.details.fingerprints else ""
         return Entry(finding, (own, *related), digest)

@@ -34,7 +34,9 @@ def test_an_internal_failure_costs_one_file(monkeypatch, failure, said):
     result = invoke("check", "--jobs", "1")
     assert result.exit_code == 2
     assert result.stderr.startswith(f"error: b.py: {said}")
-    assert result.stdout.endswith("in 2 files; 1 path could not be checked.\n")
+    assert result.stdout.endswith(
+        "in 2 files; 2 fixable with --fix; 1 path could not be checked.\n"
+    )
 
 
 def test_a_cap_is_a_warning(monkeypatch):

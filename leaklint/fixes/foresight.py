@@ -1,0 +1,217 @@
+"""Naming, above a split, the rows of a table that the split will give to training."""
+
+import ast
+import builtins
+
+from leaklint.checks.detection import Detection
+from leaklint.fixes import learning
+from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.columns import column_names, dropped_columns, is_column_key
+from leaklint.fixes.divisions import divisions_after
+from leaklint.fixes.layout import move
+from leaklint.fixes.lineage import Lineage
+from leaklint.fixes.naming import fresh_name, imports_of
+from leaklint.fixes.program import Program
+from leaklint.fixes.splits import cuts_after_step, is_split_call, splitter_at, training_side
+from leaklint.fixes.syntax import (
+    assigned_name,
+    called,
+    is_constant,
+    keyword,
+    name_of,
+    receiver,
+    start,
+)
+from leaklint.fixes.variables import changes, definition, is_steady, may_change, value_of
+from leaklint.flow.overlap import overlap
+from leaklint.flow.rows import Between
+from leaklint.flow.steps import Step
+
+_REMINDER = "# The training rows of the split below. Keep the arguments of the two calls the same."
+_UNKNOWN_YET = "the split's arguments are not known yet where the step learns"
+
+
+class Foresight:
+    def __init__(
+        self, program: Program, change: Change, detection: Detection, steps: list[Step], table: str
+    ) -> None:
+        self._program = program
+        self._change = change
+        self._detection = detection
+        self._table = table
+        self._learners = [program.statement(step.site.node) for step in steps]
+        self._anchor, self._division = divisions_after(program, self._learners, table)
+        self._made: dict[str, str] = {}
+
+    def narrowed(self, data: ast.expr) -> dict[ast.expr, str]:
+        """The replacement that restricts a step's data to the training rows."""
+        program = self._program
+        table = learning.table_in(program, data)
+        whole = receiver(data) if called(data) == "dropna" else data
+        require(Lineage(program, table.id).keeps_rows(whole), "the step learns from chosen rows")
+        up = program.parents[table]
+        is_column = isinstance(up, ast.Subscript) and is_column_key(program, up.slice)
+        column = up if is_column and isinstance(up, ast.expr) and self._uses_pandas() else None
+        if self._division.bound is not None:
+            rows = f":{self._once('bound')}"
+        elif column is None:
+            require(self._learners == [self._anchor], "the table is not known to be a frame")
+            return {table: self._once("table")}
+        else:
+            rows = self._once("rows")
+        if column is None:
+            return {table: f"{table.id}[{rows}]"}
+        return {column: f"{program.quote(column)}.iloc[{rows}]"}
+
+    def _uses_pandas(self) -> bool:
+        program = self._program
+        packages = {source for name in program.declared for source, _ in imports_of(program, name)}
+        return "polars" not in packages and ("pandas" in packages or "pd" in program.mentions)
+
+    def _once(self, what: str) -> str:
+        if what not in self._made:
+            makers = {"bound": self._bound, "table": self._training_table, "rows": self._rows}
+            self._made[what] = makers[what]()
+        return self._made[what]
+
+    def _training_table(self) -> str:
+        name = f"{self._table}_train"
+        name = f"{name}_raw" if name in self._program.mentions else name
+        return self._split_ahead(name, self._table)
+
+    def _rows(self) -> str:
+        return self._earlier_rows() or self._split_ahead("train_rows", f"range(len({self._table}))")
+
+    def _split_ahead(self, name: str, rows: str) -> str:
+        program, change, call = self._program, self._change, self._division.node
+        assert isinstance(call, ast.Call)
+        options = ", ".join([rows, *self._options(call)])
+        splitter = splitter_at(program, change, call, self._anchor)
+        name = fresh_name(program, change, name)
+        side = training_side(self._detection)
+        change.insert_before(self._anchor, _REMINDER, f"{name} = {splitter}({options})[{side}]")
+        return name
+
+    def _earlier_rows(self) -> str:
+        """The variable of an earlier fix, if the table has kept its rows since."""
+        program, call = self._program, self._division.node
+        assert isinstance(call, ast.Call)
+        for statement in program.preceding(self._anchor):
+            match statement:
+                case ast.Assign(
+                    targets=[ast.Name(id=name)],
+                    value=ast.Subscript(
+                        value=ast.Call(
+                            args=[ast.Call(args=[ast.Call(args=[ast.Name(id=table)])]) as counted]
+                        ) as earlier,
+                        slice=side,
+                    ),
+                ) if is_split_call(program, earlier) and called(counted) == "range":
+                    lineage = Lineage(program, table)
+                    for step in program.between(statement, self._anchor):
+                        lineage.run(step, surely=program.dominates(step, self._anchor))
+                    options = [f"{k.arg}={program.text(k.value)}" for k in earlier.keywords]
+                    if (
+                        self._table in lineage.tables
+                        and options == self._options(call)
+                        and is_constant(side, training_side(self._detection))
+                        and is_steady(program, [name], statement, self._anchor)
+                    ):
+                        return name
+        return ""
+
+    def _options(self, call: ast.Call) -> list[str]:
+        program = self._program
+        seed = keyword(call, "random_state")
+        seed = seed and value_of(program, seed)
+        is_seeded = isinstance(seed, ast.Constant) and isinstance(seed.value, int)
+        require(is_seeded or is_constant(keyword(call, "shuffle"), False), "the split has no seed")
+        options = []
+        for given in call.keywords:
+            require(given.arg, _UNKNOWN_YET)
+            if given.arg == "stratify" and not self._is_known(given.value):
+                options.append(f"stratify={self._labels(given.value)}")
+            else:
+                require(self._is_known(given.value), _UNKNOWN_YET)
+                options.append(f"{given.arg}={program.quote(given.value)}")
+        return options
+
+    def _is_known(self, node: ast.expr) -> bool:
+        """Whether it has the same value above the step as at the split."""
+        program, split = self._program, self._division.statement
+        for name in program.ids_in(node):
+            touched = any(name == n.id for n in self._stores(self._anchor))
+            if touched or not is_steady(program, [name], self._anchor, split):
+                return False
+        return self._table not in program.ids_in(node)
+
+    def _stores(self, statement: ast.stmt) -> list[ast.Name]:
+        return [n for n in self._program.names_in(statement) if not isinstance(n.ctx, ast.Load)]
+
+    def _labels(self, node: ast.expr) -> str:
+        """The column that the split stratifies by, as it is spelled above the step."""
+        program, split = self._program, self._division.statement
+        given = definition(program, name_of(node), split)
+        column = value_of(program, node)
+        require(given is None or not changes(program, name_of(node), given, split), _UNKNOWN_YET)
+        if not isinstance(column, ast.Subscript) or name_of(column.value) != self._table:
+            raise Doubt(_UNKNOWN_YET)
+        names = column_names(program, column.slice)
+        if names is None or len(names) != 1:
+            raise Doubt(_UNKNOWN_YET)
+        for statement in (self._anchor, *program.between(self._anchor, given or split)):
+            for mention in program.names_in(statement):
+                if mention.id == self._table and self._may_change_column(mention, names):
+                    raise Doubt(_UNKNOWN_YET)
+        is_literal = isinstance(column.slice, ast.Constant)
+        return program.quote(column) if is_literal else f"{self._table}[{min(names)!r}]"
+
+    def _may_change_column(self, mention: ast.Name, names: frozenset[str]) -> bool:
+        program = self._program
+        up = program.parents[mention]
+        call = program.parents[up]
+        key = up.slice if isinstance(up, ast.Subscript) else None
+        key = dropped_columns(call) if key is None and isinstance(call, ast.Call) else key
+        others = column_names(program, key)
+        return may_change(program, mention) and (others is None or bool(others & names))
+
+    def _bound(self) -> str:
+        bound = self._division.bound
+        assert bound is not None
+        require(self._trains_on_first_rows(), "the training rows are not one leading slice")
+        return self._program.quote(bound, self._lengths(bound))
+
+    def _trains_on_first_rows(self) -> bool:
+        for fault, cuts in zip(
+            self._detection.faults, cuts_after_step(self._detection), strict=False
+        ):
+            if cuts and isinstance(side := cuts[0][1], Between):
+                if side.start not in (None, 0):
+                    return False
+                self._change.is_complete &= not any(cut.by_chance for cut, _ in cuts)
+            elif not overlap(fault.step.rows[:1], fault.experiment.fit.features.rows):
+                return False
+        return True
+
+    def _lengths(self, node: ast.expr) -> dict[ast.expr, str]:
+        """What makes a bound valid above the step. Variables that it needs move up there."""
+        program, anchor = self._program, self._anchor
+        replacements: dict[ast.expr, str] = {}
+        for name in program.names_in(node):
+            up = program.parents[name]
+            is_length = called(up) == "len" or getattr(up, "attr", "") == "shape"
+            if is_length and name in self._division.same_rows:
+                require(called(up) == "len" or "shape[0]" in program.text(node), _UNKNOWN_YET)
+                replacements |= {name: self._table} if name.id != self._table else {}
+            elif not hasattr(builtins, name.id) and not self._is_known(name):
+                given = definition(program, name.id, program.statement(name))
+                stores = [n for n in program.mentions[name.id] if isinstance(n.ctx, ast.Store)]
+                if not isinstance(given, ast.Assign) or not assigned_name(given) or stores[1:]:
+                    raise Doubt(_UNKNOWN_YET)
+                require(
+                    given in program.block(anchor) and start(given) > start(anchor), _UNKNOWN_YET
+                )
+                if given not in self._change.moved:
+                    code = program.quote(given, self._lengths(given.value))
+                    self._change.insert_before(anchor, *move(program, self._change, given, [code]))
+        return replacements

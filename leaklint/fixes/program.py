@@ -1,0 +1,162 @@
+"""A source, indexed for the questions that rewrites ask: what stands where, and who uses a name."""
+
+import ast
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+
+from leaklint.fixes.change import Doubt
+from leaklint.fixes.syntax import SCOPES, blocks_of, end, flattened, start
+from leaklint.sources import Source
+
+Replacements = Mapping[ast.expr, str]
+Renderer = Callable[[str, ast.expr | ast.stmt, Replacements], str]
+_LEAVES = (ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
+
+
+class Program:
+    """Without a renderer, quoted code keeps its old parts: enough to tell that a fix exists."""
+
+    def __init__(self, source: Source, render: Renderer | None = None) -> None:
+        self.source = source
+        self._render = render
+        self.parents: dict[ast.AST, ast.AST] = {}
+        self.mentions: dict[str, list[ast.Name]] = {}
+        """Each name's occurrences, in the order of the file."""
+        self.declared: dict[str, list[ast.AST]] = {}
+        """The imports, definitions, parameters and `global` statements of each name."""
+        self._names: list[ast.Name] = []
+        self._index()
+
+    def _index(self) -> None:
+        pending: list[ast.AST] = [self.source.tree]
+        parents = self.parents
+        for node in pending:
+            if type(node) is ast.Name:
+                self._names.append(node)
+                continue
+            if type(node) is ast.Constant:
+                continue
+            if not isinstance(node, ast.expr):
+                for name in _declared_by(node):
+                    self.declared.setdefault(name, []).append(node)
+            for value in vars(node).values():
+                if type(value) is list:
+                    for child in value:
+                        if isinstance(child, ast.AST):
+                            parents[child] = node
+                            pending.append(child)
+                elif isinstance(value, ast.AST) and not isinstance(value, _LEAVES):
+                    parents[value] = node
+                    pending.append(value)
+        self._names.sort(key=start)
+        for mention in self._names:
+            self.mentions.setdefault(mention.id, []).append(mention)
+
+    def names_in(self, node: ast.expr | ast.stmt) -> list[ast.Name]:
+        first, last = (bisect_left(self._names, at, key=start) for at in (start(node), end(node)))
+        return self._names[first:last]
+
+    def ids_in(self, node: ast.expr | ast.stmt) -> set[str]:
+        return {name.id for name in self.names_in(node)}
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self.parents:
+            node = self.parents[node]
+            yield node
+
+    def statement(self, node: ast.AST) -> ast.stmt:
+        while not isinstance(node, ast.stmt):
+            if node not in self.parents:
+                raise Doubt("the step is in another file")
+            node = self.parents[node]
+        return node
+
+    def scope(self, node: ast.AST) -> ast.AST:
+        return next((up for up in self.ancestors(node) if isinstance(up, SCOPES)), self.source.tree)
+
+    def block(self, statement: ast.stmt) -> list[ast.stmt]:
+        if statement not in self.parents:
+            raise Doubt("the step is in another file")
+        return next(block for block in blocks_of(self.parents[statement]) if statement in block)
+
+    def enclosing(self, statement: ast.stmt) -> Iterator[ast.stmt]:
+        """The statement, then each compound statement around it in its scope."""
+        yield statement
+        for up in self.ancestors(statement):
+            if isinstance(up, SCOPES):
+                return
+            if isinstance(up, ast.stmt):
+                yield up
+
+    def following(self, statement: ast.stmt) -> list[ast.stmt]:
+        block = self.block(statement)
+        return block[block.index(statement) + 1 :]
+
+    def preceding(self, statement: ast.stmt) -> Iterator[ast.stmt]:
+        """The statements that have surely run before it in its scope, the nearest first."""
+        for level in self.enclosing(statement):
+            block = self.block(level)
+            yield from reversed(block[: block.index(level)])
+
+    def dominates(self, first: ast.stmt, second: ast.stmt) -> bool:
+        block = self.block(first)
+        return end(first) <= start(second) and any(up in block for up in self.enclosing(second))
+
+    def between(self, first: ast.stmt, last: ast.stmt) -> list[ast.stmt]:
+        """The statements after `first` in its block, and in theirs, that start before `last`."""
+        found = []
+        for statement in flattened(self.following(first)):
+            if start(statement) >= start(last):
+                break
+            found.append(statement)
+        return found
+
+    def line(self, number: int) -> str:
+        """A line as the tree numbers them."""
+        span = self.source.span(ast.Pass(lineno=number, col_offset=0))
+        return self.source.line_text(span.cell, span.line)
+
+    def text(self, node: ast.expr | ast.stmt) -> str:
+        cell, first, column, last, end_column = self.source.span(node)
+        lines = [self.source.line_text(cell, line) for line in range(first, last + 1)]
+        lines[-1] = lines[-1][: end_column - 1]
+        return "\n".join(lines)[column - 1 :]
+
+    def quote(self, node: ast.expr | ast.stmt, replacements: Replacements | None = None) -> str:
+        """The user's text of a node, with other code in place of some of its parts."""
+        if replacements and isinstance(node, ast.expr) and node in replacements:
+            return replacements[node]
+        text = self.text(node)
+        return self._render(text, node, replacements or {}) if self._render else text
+
+    @cached_property
+    def unread_words(self) -> set[str]:
+        """The words in magics and skipped statements, any of which may be a use of a variable."""
+        words: set[str] = set()
+        for cell in self.source.cells.values():
+            if "%" in cell.text or "!" in cell.text:
+                for code in re.findall(r"(?m)^[ \t]*(?:\w+ *= *)?[%!](?!time\b)(.*)", cell.text):
+                    words.update(re.findall(r"\w+", code))
+        for problem in self.source.problems:
+            if problem.line is not None and problem.message.startswith("skipped"):
+                lines = re.match(r"skipped lines \d+-(\d+)", problem.message)
+                for line in range(problem.line, int(lines[1] if lines else problem.line) + 1):
+                    words.update(re.findall(r"\w+", self.source.line_text(problem.cell, line)))
+        return words
+
+
+def _declared_by(node: ast.AST) -> list[str]:
+    match node:
+        case ast.alias():
+            return [(node.asname or node.name).partition(".")[0]]
+        case ast.arg():
+            return [node.arg]
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            return [node.name]
+        case ast.Global() | ast.Nonlocal():
+            return node.names
+        case ast.ExceptHandler(name=str(name)):
+            return [name]
+    return []

@@ -1,0 +1,1 @@
+"""One rewrite a file. Each turns a detection into a `Change`, or raises `Doubt`."""

@@ -1,0 +1,69 @@
+"""LKL204: rows that skipped the model's last step go through it."""
+
+import ast
+
+from leaklint.checks.detection import Detection
+from leaklint.fixes import learning
+from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.program import Program
+from leaklint.fixes.rewrites.reuse_fit import fitted_name
+from leaklint.fixes.splits import as_split
+from leaklint.fixes.syntax import assigned_name, holds, name_of, root
+from leaklint.fixes.transforms import Transform, transform_behind
+from leaklint.fixes.variables import definition, is_steady
+
+
+def add_transform(program: Program, detection: Detection) -> Change:
+    fault = detection.fault
+    if fault is None or fault.record is None:
+        raise Doubt("the step is not in sight")
+    step, experiment = fault.step, fault.experiment
+    trained, used, data = experiment.fit.features.steps, experiment.used.steps, experiment.data
+    require(step.bit & trained, "either side may be the one that is wrong")
+    require(learning.is_fitted(step), "the step is not a fitted object")
+    if data is None or experiment.fit.data is None:
+        raise Doubt("the rows are not in sight")
+    statement, fitted = program.statement(data), program.statement(step.site.node)
+    require(program.dominates(fitted, statement), "the training fit may not have run yet")
+    theirs = [other.maker for other in fault.record.steps_in(used)]
+    for other in fault.record.steps_in(trained & ~step.bit & ~used):
+        require(other.maker in theirs or other.kind.name == "RESAMPLE", "more steps were skipped")
+    transform = _last_transform(program, experiment.fit.data)
+    change = Change()
+    name = fitted_name(program, change, step)
+    is_same = name_of(transform.subject) == name or transform.call is step.site.node
+    require(is_same and isinstance(transform.data, ast.Name), "the step is not the last one")
+    require(is_steady(program, [name], fitted, statement), "the step is fitted again in between")
+    code = f"{name}.transform({program.quote(data)})" + ".toarray()" * transform.is_densified
+    change.replaced[data] = _already_transformed(program, name, data, fitted) or code
+    return change
+
+
+def _last_transform(program: Program, features: ast.expr) -> Transform:
+    """The transform that gave a model its training rows, be it before a split."""
+    name, user = name_of(features), program.statement(features)
+    while (transform := transform_behind(program, name, user)) is None:
+        given = definition(program, name, user)
+        split = given and as_split(program, given)
+        if not given or not split or not is_steady(program, [name], given, user):
+            raise Doubt("the step is not the last one")
+        name, user = name_of(split.call.args[split.targets.index(name) // 2]), given
+    require(is_steady(program, [name], transform.statement, user), "the step is not the last one")
+    return transform
+
+
+def _already_transformed(program: Program, subject: str, data: ast.expr, fitted: ast.stmt) -> str:
+    """The variable that the author made for the purpose, and then forgot."""
+    user = program.statement(data)
+    for statement in program.preceding(user):
+        if holds(statement, fitted) or not name_of(data):
+            break
+        name = assigned_name(statement)
+        found = transform_behind(program, name, user) if name else None
+        if (
+            found is not None
+            and (name_of(found.subject), name_of(found.data)) == (subject, name_of(root(data)))
+            and is_steady(program, [name, name_of(data)], found.statement, user)
+        ):
+            return name
+    return ""

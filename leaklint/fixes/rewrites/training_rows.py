@@ -1,0 +1,67 @@
+"""LKL101, LKL102: leave a step where it is, and let it learn from the rows that will train.
+
+All code up to the split still sees a transformed table. This takes a split whose rows can be known
+beforehand: a slice, or a seeded `train_test_split` of the same rows in the same order.
+"""
+
+import ast
+
+from leaklint.checks.detection import Detection
+from leaklint.fixes import learning
+from leaklint.fixes.change import Change, require
+from leaklint.fixes.foresight import Foresight
+from leaklint.fixes.program import Program
+from leaklint.fixes.syntax import INLINE_SCOPES, called, start
+from leaklint.fixes.variables import is_inline_variable
+from leaklint.flow.steps import Kind, Step
+
+
+def learn_from_training_rows(program: Program, detection: Detection) -> Change:
+    steps = sorted(learning.steps_of(program, detection), key=lambda step: start(step.site.node))
+    change = Change()
+    change.is_complete = learning.has_one_cut(detection)
+    tables = {learning.table_in(program, learning.data_of(step)).id for step in steps}
+    require(len(tables) == 1, "the steps learn from several tables")
+    foresight = Foresight(program, change, detection, steps, tables.pop())
+    hoisted: dict[tuple[ast.stmt, str], str] = {}
+    for step in steps:
+        require(step.kind is not Kind.RESAMPLE and not step.extends, "the step adds to another")
+        call, data = learning.call_of(step), learning.data_of(step)
+        narrowed = foresight.narrowed(data)
+        if learning.is_statistic(step):
+            _narrow_statistic(program, change, step, narrowed, hoisted)
+            continue
+        require(learning.is_fitted(step), "the step is a function with no fitted form")
+        require(len(call.args) + len(call.keywords) == 1, "the step also takes the labels")
+        if called(call) == "fit_transform":
+            change.replaced[call] = fit_then_transform(program, call, data, narrowed)
+        else:
+            change.replaced |= narrowed
+    return change
+
+
+def fit_then_transform(
+    program: Program, call: ast.Call, data: ast.expr, narrowed: dict[ast.expr, str]
+) -> str:
+    subject = program.quote(learning.subject_of(call))
+    return f"{subject}.fit({program.quote(data, narrowed)}).transform({program.quote(data)})"
+
+
+def _narrow_statistic(
+    program: Program,
+    change: Change,
+    step: Step,
+    narrowed: dict[ast.expr, str],
+    hoisted: dict[tuple[ast.stmt, str], str],
+) -> None:
+    """One that a lambda would compute again for every row gets a variable."""
+    node = learning.whole_statistic(program, step)
+    is_repeated = any(isinstance(up, INLINE_SCOPES) for up in program.ancestors(node))
+    if not is_repeated or any(is_inline_variable(program, n) for n in program.names_in(node)):
+        change.replaced |= narrowed
+        return
+    key = program.statement(node), ast.dump(node)
+    if key not in hoisted:
+        hoisted[key] = learning.statistic_name(program, change, step, "train")
+        change.insert_before(key[0], f"{hoisted[key]} = {program.quote(node, narrowed)}")
+    change.replaced[node] = hoisted[key]

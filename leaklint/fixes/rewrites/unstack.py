@@ -1,0 +1,106 @@
+"""LKL102: a step that learns from stacked tables learns from the training part only."""
+
+import ast
+
+from leaklint.checks.detection import Detection
+from leaklint.fixes import learning
+from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.columns import is_column_key
+from leaklint.fixes.program import Program
+from leaklint.fixes.rewrites.training_rows import fit_then_transform
+from leaklint.fixes.syntax import argument, called, is_constant, keyword, receiver
+from leaklint.fixes.unused import remove_if_unused
+from leaklint.fixes.variables import is_steady, value_of
+from leaklint.flow.overlap import overlap
+from leaklint.flow.steps import Step
+
+
+def unstack(program: Program, detection: Detection) -> Change:
+    change = Change()
+    stacks: list[ast.Name] = []
+    for step in learning.steps_of(program, detection):
+        call, data = learning.call_of(step), learning.data_of(step)
+        if step.extends:
+            _drop_second_fit(program, change, detection, call)
+            continue
+        require(learning.is_fitted(step) or learning.is_statistic(step), "it has no fitted form")
+        is_alone = not learning.is_fitted(step) or len(call.args) + len(call.keywords) == 1
+        require(is_alone, "the step also takes the labels")
+        stack = next((n for n in _spine(program, data) if _parts(value_of(program, n))), None)
+        if stack is None:
+            raise Doubt("the stack is not in sight")
+        part = _training_part(program, change, detection, step, stack)
+        narrowed = {stack: program.quote(part)}
+        if called(call) == "fit_transform":
+            change.replaced[call] = fit_then_transform(program, call, data, narrowed)
+        else:
+            change.replaced |= narrowed
+            stacks += [stack] if isinstance(stack, ast.Name) else []
+    for stack in stacks:
+        remove_if_unused(program, change, stack, stacks)
+    return change
+
+
+def _drop_second_fit(
+    program: Program, change: Change, detection: Detection, call: ast.Call
+) -> None:
+    """`fit_on_texts` or `partial_fit` on the held-out rows alone."""
+    statement = program.statement(call)
+    require(isinstance(statement, ast.Expr) and statement.value is call, "its result is used")
+    for fault in detection.faults:
+        is_held_out = not overlap(fault.step.rows, fault.experiment.fit.features.rows)
+        require(is_held_out and fault.step.extends, "the same call learns from training rows")
+    change.removed.append(statement)
+
+
+def _spine(program: Program, data: ast.expr) -> list[ast.expr]:
+    """The data, and what it picks its columns from."""
+    inner: ast.expr | None = None
+    if isinstance(data, ast.Call):
+        is_function = learning.is_library_function(program, data)
+        inner = argument(data, 0) if is_function else receiver(data)
+    elif isinstance(data, ast.Attribute) or (
+        isinstance(data, ast.Subscript) and is_column_key(program, data.slice)
+    ):
+        inner = data.value
+    return [data, *(_spine(program, inner) if inner else ())]
+
+
+def _parts(node: ast.expr) -> list[ast.expr]:
+    match node:
+        case ast.BinOp(left=left, op=ast.Add(), right=right):
+            return [*(_parts(left) or [left]), right]
+        case ast.Call(args=[ast.List(elts=parts) | ast.Tuple(elts=parts)]):
+            axis = keyword(node, "axis")
+            is_plain = all(k.arg in ("axis", "ignore_index", "sort") for k in node.keywords)
+            is_stack = called(node) in ("concat", "concatenate", "vstack")
+            return parts if is_stack and is_plain and (not axis or is_constant(axis, 0)) else []
+        case ast.Call(func=ast.Attribute(value=first, attr="append"), args=[second]):
+            return [first, second]
+        case ast.Call(func=ast.Attribute(value=inner, attr="reset_index" | "copy")):
+            return _parts(inner)
+    return []
+
+
+def _training_part(
+    program: Program, change: Change, detection: Detection, step: Step, stack: ast.expr
+) -> ast.expr:
+    value = value_of(program, stack)
+    parts = _parts(value)
+    require(len(parts) == len(step.rows), "the parts of the stack are not in sight")
+    experiments = [fault.experiment for fault in detection.faults]
+    trained = [
+        (part, path)
+        for part, path in zip(parts, step.rows, strict=True)
+        if any(overlap((path,), one.fit.features.rows) for one in experiments)
+    ]
+    require(len(trained) == 1, "no one part of the stack trains the model")
+    [(part, path)] = trained
+    change.is_complete &= not any(overlap((path,), one.used.rows) for one in experiments)
+    if value is not stack:
+        names = program.ids_in(part) | program.ids_in(stack)
+        stacked, statement = program.statement(value), program.statement(stack)
+        is_rebound = program.ids_in(part) & program.ids_in(stack)
+        is_same = not is_rebound and is_steady(program, names, stacked, statement)
+        require(is_same, "the stack changes before the step learns")
+    return part

@@ -1,0 +1,91 @@
+"""A parameter search whose model can become a pipeline without breaking the code after it."""
+
+import ast
+from typing import NamedTuple
+
+from leaklint.fixes.change import Doubt, require
+from leaklint.fixes.program import Program
+from leaklint.fixes.syntax import argument, assigned_name, called, is_unpacking, name_of, receiver
+from leaklint.fixes.variables import definition, readers, value_of
+
+_SEARCHES = frozenset(
+    {"GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV"}
+)
+_PREDICTING = frozenset({"predict", "predict_proba", "decision_function", "score"})
+_UNCHANGED = frozenset({"best_score_", "best_index_", "classes_", "n_splits_"})
+_DEPENDS = "later code depends on the search's bare model or its parameter names"
+
+
+class Search(NamedTuple):
+    model: ast.expr
+    keys: list[ast.Constant]
+    """The names of the parameters that it tries."""
+    used_on: list[ast.expr]
+    """The rows that the fitted search predicts, which must now be raw too."""
+
+
+def search_fitted_by(program: Program, fit: ast.Call) -> Search:
+    subject, statement = receiver(fit), program.statement(fit)
+    built = subject and value_of(program, subject)
+    if not isinstance(built, ast.Call) or called(built) not in _SEARCHES or is_unpacking(built):
+        raise Doubt("the folds are not made by a library call")
+    require(len(fit.args) + len(fit.keywords) <= 2, "an argument is meant for the bare model")
+    model = argument(built, 0, "estimator")
+    grid = argument(built, 1, "param_grid", "param_distributions")
+    if model is None or grid is None:
+        raise Doubt("the search's arguments are not written out")
+    used_on: list[ast.expr] = []
+    if isinstance(subject, ast.Name):
+        for user in readers(program, subject.id, program.statement(built)):
+            used_on += _rows_given_to(program, user) if user is not subject else ()
+    if not isinstance(program.parents[fit], ast.Expr):
+        require(program.parents[fit] is statement, _DEPENDS)
+        if assigned_name(statement) != name_of(subject):
+            used_on += _rows_given_to(program, fit)
+        else:
+            users = readers(program, name_of(subject), statement)
+            used_on += [rows for user in users for rows in _rows_given_to(program, user)]
+    return Search(model, _keys(program, grid), used_on)
+
+
+def _rows_given_to(program: Program, search: ast.expr) -> list[ast.expr]:
+    up = program.parents[search]
+    if name := assigned_name(up):
+        users = readers(program, name, program.statement(up))
+        return [rows for user in users for rows in _rows_given_to(program, user)]
+    if isinstance(up, ast.Attribute):
+        call = program.parents[up]
+        if up.attr in _PREDICTING and isinstance(call, ast.Call) and call.args:
+            return [call.args[0]]
+        if up.attr == "best_estimator_":
+            return _rows_given_to(program, up)
+        require(
+            up.attr in _UNCHANGED or (up.attr == "best_params_" and _is_printed(program, up)),
+            _DEPENDS,
+        )
+        return []
+    require(_is_printed(program, search), _DEPENDS)
+    return []
+
+
+def _is_printed(program: Program, node: ast.expr) -> bool:
+    up = program.parents[node]
+    is_formatted = isinstance(up, ast.BinOp) and isinstance(up.op, ast.Mod)
+    if isinstance(up, ast.Tuple):
+        return _is_printed(program, up)
+    is_text = is_formatted or isinstance(up, ast.FormattedValue) or called(up) in ("format", "str")
+    return is_text or isinstance(up, ast.Expr) or called(up) in ("print", "display")
+
+
+def _keys(program: Program, grid: ast.expr) -> list[ast.Constant]:
+    if isinstance(grid, ast.Name):
+        given = definition(program, grid.id, program.statement(grid))
+        is_own = given is not None and readers(program, grid.id, given) == [grid]
+        require(is_own and value_of(program, grid) is not grid, "the parameter grid is shared")
+        return _keys(program, value_of(program, grid))
+    if isinstance(grid, ast.List) and grid.elts:
+        return [key for part in grid.elts for key in _keys(program, part)]
+    keys = grid.keys if isinstance(grid, ast.Dict) else []
+    names = [k for k in keys if isinstance(k, ast.Constant) and str(k.value).isidentifier()]
+    require(names and len(names) == len(keys), "the parameter names are not written out")
+    return names

@@ -1,0 +1,116 @@
+"""Small questions about a piece of syntax, which need no context."""
+
+import ast
+from collections.abc import Iterable, Iterator
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+SCOPES = (*FUNCTIONS, ast.ClassDef)
+LOOPS = (ast.For, ast.AsyncFor, ast.While)
+INLINE_SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+FITTING = frozenset({"fit", "fit_transform", "partial_fit", "fit_on_texts", "adapt"})
+
+
+def called(node: ast.AST | None) -> str:
+    """The last name of what a call calls; empty for anything else."""
+    match node:
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
+            return name
+    return ""
+
+
+def receiver(node: ast.AST | None) -> ast.expr | None:
+    match node:
+        case ast.Call(func=ast.Attribute(value=value)):
+            return value
+    return None
+
+
+def keyword(call: ast.Call, name: str) -> ast.expr | None:
+    return next((given.value for given in call.keywords if given.arg == name), None)
+
+
+def argument(call: ast.Call, position: int, *names: str) -> ast.expr | None:
+    if position < len(call.args):
+        return call.args[position]
+    return next((given.value for given in call.keywords if given.arg in names), None)
+
+
+def is_unpacking(call: ast.Call) -> bool:
+    starred = any(isinstance(given, ast.Starred) for given in call.args)
+    return starred or any(given.arg is None for given in call.keywords)
+
+
+def is_constant(node: ast.AST | None, *values: object) -> bool:
+    return isinstance(node, ast.Constant) and node.value in values
+
+
+def is_in_place(call: ast.Call) -> bool:
+    flag = keyword(call, "inplace")
+    return flag is not None and not is_constant(flag, False)
+
+
+def name_of(node: ast.AST | None) -> str:
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def assigned_name(statement: ast.AST | None) -> str:
+    """The `x` of `x = ...`."""
+    match statement:
+        case ast.Assign(targets=[ast.Name(id=name)]):
+            return name
+    return ""
+
+
+def root(node: ast.AST | None) -> ast.Name | None:
+    """The `df` of `df["a"].values.reshape(-1, 1)`."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node if isinstance(node, ast.Name) else None
+
+
+def is_everything(index: ast.expr) -> bool:
+    return isinstance(index, ast.Slice) and not (index.lower or index.upper or index.step)
+
+
+def alike(one: ast.AST | None, other: ast.AST | None) -> bool:
+    return shape(one) == shape(other)
+
+
+def shape(node: ast.AST | None) -> str:
+    """Equal for code that differs only in layout, or in being read or assigned."""
+    return "" if node is None else ast.dump(node).replace("Store()", "Load()")
+
+
+def start(node: ast.expr | ast.stmt) -> tuple[int, int]:
+    return node.lineno, node.col_offset
+
+
+def end(node: ast.expr | ast.stmt) -> tuple[int, int]:
+    return node.end_lineno or node.lineno, node.end_col_offset or 0
+
+
+def holds(outer: ast.expr | ast.stmt, inner: ast.expr | ast.stmt) -> bool:
+    return start(outer) <= start(inner) and end(inner) <= end(outer)
+
+
+def calls_in(node: ast.AST) -> Iterator[ast.Call]:
+    return (inner for inner in ast.walk(node) if isinstance(inner, ast.Call))
+
+
+def blocks_of(statement: ast.AST) -> Iterator[list[ast.stmt]]:
+    for field in ("body", "orelse", "finalbody"):
+        if isinstance(block := getattr(statement, field, None), list) and block:
+            yield block
+    for clause in (*getattr(statement, "handlers", ()), *getattr(statement, "cases", ())):
+        yield clause.body
+
+
+def flattened(statements: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
+    """Each statement, then those in its blocks. The bodies of definitions do not run here."""
+    for statement in statements:
+        yield statement
+        if hasattr(statement, "body") != hasattr(statement, "cases") and not isinstance(
+            statement, SCOPES
+        ):
+            for block in blocks_of(statement):
+                yield from flattened(block)

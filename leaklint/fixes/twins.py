@@ -1,0 +1,40 @@
+"""For a step that learns from held-out rows, the one that did the same for the training rows."""
+
+import ast
+
+from leaklint.checks.detection import Detection
+from leaklint.fixes import learning
+from leaklint.fixes.change import require
+from leaklint.fixes.program import Program
+from leaklint.fixes.syntax import shape
+from leaklint.flow.overlap import overlap
+from leaklint.flow.steps import Step
+
+
+def twins_of(program: Program, detection: Detection, step: Step) -> list[Step]:
+    """The steps of its kind in the features of the models that it feeds, one for each place."""
+    twins: dict[ast.AST, Step] = {}
+    for fault in detection.faults:
+        if fault.step.site.node is not step.site.node or fault.record is None:
+            continue
+        require(fault.step.calls == step.calls, "the step is in a helper that is called twice")
+        features = fault.experiment.fit.features
+        for other in fault.record.steps_in(features.steps):
+            if other.maker == fault.step.maker and overlap(other.rows, features.rows):
+                require(other.site.node is not step.site.node, "one piece of code fits both sides")
+                if other.site.source is program.source and isinstance(other.site.node, ast.Call):
+                    twins[other.site.node] = other
+    return list(twins.values())
+
+
+def selection(program: Program, step: Step) -> set[str]:
+    """The columns that a step's data picks from its table, however they are spelled."""
+    data = learning.data_of(step)
+    picked: set[str] = set()
+    for node in ast.walk(data):
+        if isinstance(node, ast.Subscript):
+            picked.update(map(shape, getattr(node.slice, "elts", [node.slice])))
+        elif isinstance(node, ast.Attribute) and node.attr != "values":
+            is_called = getattr(program.parents[node], "func", None) is node
+            picked.add("" if is_called else shape(ast.Constant(node.attr)))
+    return picked - {""}
