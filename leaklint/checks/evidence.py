@@ -6,9 +6,10 @@ from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from leaklint.flow.naming import names_labels
 from leaklint.flow.overlap import Relation, contains, narrowings, overlap, parting_cut, relate
 from leaklint.flow.record import Experiment, Fit, Record
-from leaklint.flow.rows import Cut, CutKind, Path, Rows
+from leaklint.flow.rows import Cut, CutKind, Path, Rows, role_of_rows
 from leaklint.flow.steps import CATEGORY_KINDS, CATEGORY_LISTS, Kind, Step
 from leaklint.flow.tables import Table
 
@@ -57,7 +58,7 @@ class Evidence:
         for step in self.record.steps_in(in_training | in_use):
             if not _saw(step.rows, used) or _stays_on_one_side(step, cut):
                 continue
-            if experiment.implied and step.plotted:
+            if experiment.implied and (step.plotted or _seems_for_labels(step)):
                 continue
             trains, applies = bool(step.bit & in_training), bool(step.bit & in_use)
             if experiment.implied and not trains and overlap(step.rows, trained):
@@ -103,14 +104,18 @@ def _likeness(experiment: Experiment) -> Hashable:
 
 def scores_held_out_side(experiment: Experiment) -> bool:
     """Whether the training rows take in rows that a split, or their name, set aside."""
-    trained = experiment.fit.features.rows
-    for path in experiment.used.rows:
+    trained, used = experiment.fit.features.rows, experiment.used.rows
+    for path in used:
         for whole in trained:
             if whole.origin is path.origin and overlap((whole,), (path,)):
                 aside = narrowings(path, whole)
-                if any(step.role == "test" for step in aside):
+                if (
+                    any(step.role == "test" for step in aside)
+                    and aside[-1].cut
+                    and aside[-1].cut.is_seen
+                ):
                     return True
-                if not aside and _is_stacked_in(whole, trained):
+                if not aside and _is_stacked_in(whole, trained) and role_of_rows(used) == "test":
                     return True
     return False
 
@@ -160,6 +165,11 @@ def _is_drawn(path: Path) -> bool:
 def _stays_on_one_side(step: Step, cut: Cut | None) -> bool:
     """A statistic per day, say, where the split is by day."""
     return bool(cut and step.group_keys and cut.columns & step.group_keys)
+
+
+def _seems_for_labels(step: Step) -> bool:
+    names = [name for name in step.of if isinstance(name, str)]
+    return bool(names) and step.group_keys is None and all(map(names_labels, names))
 
 
 def _chooses(step: Step) -> bool:

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence, scores_held_out_side
-from leaklint.flow.overlap import parting_cut
-from leaklint.flow.record import Experiment
+from leaklint.flow.naming import role_of
+from leaklint.flow.overlap import contains, parting_cut
+from leaklint.flow.record import Experiment, Record
+from leaklint.flow.steps import Kind
 
 
 def check(evidence: Evidence) -> Iterator[Detection]:
@@ -16,20 +18,31 @@ def check(evidence: Evidence) -> Iterator[Detection]:
         fit = experiment.fit
         if not experiment.scored or not fit.supervised or experiment in resampled:
             continue
-        if scores_held_out_side(experiment) or (
-            fit not in evaluated and _is_trained_on_test_side(experiment)
+        if (
+            scores_held_out_side(experiment)
+            or (fit not in evaluated and _is_trained_on_test_side(experiment))
+            or _is_read_again_as_test(evidence.record, experiment)
         ):
             yield _detection(experiment)
 
 
 def _is_trained_on_test_side(experiment: Experiment) -> bool:
     rows = experiment.used.rows
-    is_test_side = all(path.cut and path.role == path.named_role == "test" for path in rows)
+    is_test_side = all(p.cut and p.cut.whole and p.role == p.named_role == "test" for p in rows)
     return is_test_side and rows == experiment.fit.features.rows
 
 
+def _is_read_again_as_test(record: Record, experiment: Experiment) -> bool:
+    trained, used = experiment.fit.features, experiment.used
+    if not any(s.kind is Kind.REREAD for s in record.marks_and_steps(used.steps & ~trained.steps)):
+        return False
+    is_called_test = role_of(wording.quoted(experiment.site, experiment.data) or "") == "test"
+    return is_called_test and all(any(contains(u, t) for u in used.rows) for t in trained.rows)
+
+
 def _detection(experiment: Experiment) -> Detection:
-    fit, held_out = experiment.fit, wording.held_out_name(experiment)
+    fit = experiment.fit
+    held_out = wording.quoted(experiment.site, experiment.data) or wording.held_out_name(experiment)
     data = wording.quoted(fit.site, fit.data) or wording.training_name(fit)
     cut = parting_cut(fit.features.rows, experiment.used.rows)
     return Detection(

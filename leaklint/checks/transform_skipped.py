@@ -19,6 +19,9 @@ def check(evidence: Evidence) -> Iterator[Detection]:
     for experiment in evidence.record.experiments:
         if experiment.implied or not _is_followed(experiment):
             continue
+        if _is_typed(evidence.record, experiment.used):
+            yield from _check_typed_rows(evidence.record, experiment)
+            continue
         for trained, used in _matching_columns(experiment.fit.features, experiment.used):
             if step := _skipped(evidence.record, trained, used, experiment.fit.features):
                 yield _detection(evidence.record, experiment, step, in_training=True)
@@ -27,6 +30,21 @@ def check(evidence: Evidence) -> Iterator[Detection]:
             if step and step not in refitted:
                 yield _detection(evidence.record, experiment, step, in_training=False)
                 break
+
+
+def _is_typed(record: Record, table: Table) -> bool:
+    return any(step.kind is Kind.TYPED for step in record.marks_and_steps(table.steps))
+
+
+def _check_typed_rows(record: Record, experiment: Experiment) -> Iterator[Detection]:
+    """Typed numbers have no column names, so only a scaler of every column shows a fault."""
+    in_every_column = -1
+    for column in experiment.fit.features.every_column():
+        in_every_column &= column.steps
+    if all(step.kind is Kind.TYPED for step in record.marks_and_steps(experiment.used.steps)):
+        for step in record.steps_in(in_every_column & experiment.fit.features.steps):
+            if step.kind is Kind.SCALE and step.built:
+                yield _detection(record, experiment, step, in_training=True)
 
 
 def _is_followed(experiment: Experiment) -> bool:

@@ -8,7 +8,16 @@ from leaklint.checks.evidence import Evidence
 from leaklint.flow.steps import Kind
 
 _LEAVES_UNITS = frozenset(
-    {Kind.IMPUTE, Kind.BOUNDS, Kind.FILTER, Kind.SELECT, Kind.RESAMPLE, Kind.CODES, Kind.ORDINAL}
+    {
+        Kind.IMPUTE,
+        Kind.BOUNDS,
+        Kind.FILTER,
+        Kind.SELECT,
+        Kind.RESAMPLE,
+        Kind.CODES,
+        Kind.ORDINAL,
+        Kind.REREAD,
+    }
 )
 
 

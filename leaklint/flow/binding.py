@@ -48,7 +48,7 @@ def note_name(m: Machine, holder: object, name: str, value: Value) -> None:
         if not value.name or (value.maker != "text" and role_of(name) and not role_of(value.name)):
             value.name = name
         table = value.table
-    if table is None or not table.rows:
+    if table is None or not table.rows or name == "_":
         m.bound.pop((holder, name), None)
         return
     m.bound[holder, name] = table
@@ -110,7 +110,9 @@ def _unpack_unknown(m: Machine, target: ast.Tuple | ast.List, value: Unknown) ->
     whole = peek(m, value)
     sides: dict[Role | None, Table | None] = dict.fromkeys(roles, whole)
     if whole is not None and whole.holds_rows and {"train", "test"} <= set(roles):
-        sides["train"], sides["test"] = split(whole, m.cut(CutKind.FLAG, None, site))
+        cut, rows = m.cut(CutKind.FLAG, None, site), whole.copy()
+        cut.is_folds, rows.loop = rows.is_row, None
+        sides["train"], sides["test"] = split(rows, cut)
     elif whole is None:
         for role in sides:
             match = next((t for t in inputs if role and role_of_rows(t.rows) == role), None)

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 from leaklint.flow.combining import side_by_side, stack
 from leaklint.flow.naming import role_of
 from leaklint.flow.rows import Path, Rows
+from leaklint.flow.steps import Kind
 from leaklint.flow.tables import Column, Table, statistic, whole_table
 from leaklint.flow.values import LibraryObject, Mapping, Seq, Slice, Unknown, Value
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
+LARGEST_SCALED = 10
 DEEPEST_NESTING = 4
 WIDEST_NESTING = 6
 
@@ -55,7 +57,8 @@ def with_rows(m: Machine, table: Table) -> Table:
     if not table.is_summary and table.rows:
         return table
     if not table.rows:
-        table.rows = (vague_origin(),)
+        is_typed = not table.is_summary and table.steps & m.steps_of(Kind.TYPED)
+        table.rows = (Path() if is_typed else vague_origin(),)
     data = table.copy()
     data.is_summary = False
     return data
@@ -97,13 +100,21 @@ def _promote(m: Machine, value: Unknown) -> Table:
 def _table_of_unknowns(m: Machine, items: Seq) -> Table | None:
     unknowns = [item for item in items.items if type(item) is Unknown]
     if items.exact and not unknowns:
-        return None
+        return _typed_numbers(m, items)
     for item in unknowns:
         if item.parent is not None or role_of(item.name):
             as_table(m, item)
     if items.table is None:
         items.table = whole_table(vague_origin())
     return peek(m, items) or items.table
+
+
+def _typed_numbers(m: Machine, items: Seq) -> Table | None:
+    first = items.items[0] if items.items else None
+    values = first.items if isinstance(first, Seq) else items.items
+    if items.site and any(isinstance(v, int | float) and abs(v) > LARGEST_SCALED for v in values):
+        return Table((), Column(m.mark(Kind.TYPED, items.site))).shaped("array")
+    return None
 
 
 def _gather(m: Machine, holder: Seq | Mapping, depth: int) -> Table | None:

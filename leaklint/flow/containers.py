@@ -138,7 +138,7 @@ def store_entry(m: Machine, mapping: Mapping, key: Value, value: Value, site: Si
     picker = peek(m, key) if isinstance(key, Thing) else None
     if picker is not None and picker.is_summary:
         mapping.steps |= picker.steps
-        if isinstance(value, Loop | Amount | int):
+        if _is_a_position(value, mapping):
             note_numbered(m, picker)
     elif picker is not None and picker.is_row and isinstance(value, Amount | Table):
         # Numbering or counting what the rows hold, where storing a value per row learns nothing.
@@ -148,6 +148,11 @@ def store_entry(m: Machine, mapping: Mapping, key: Value, value: Value, site: Si
     if isinstance(key, Thing) and m.loops:
         mapping.exact = False
     mapping.steps |= m.deciding if not isinstance(value, Table) else 0
+
+
+def _is_a_position(value: Value, mapping: Mapping) -> bool:
+    counts = isinstance(value, Amount) and any(isinstance(term, Loop) for term, _ in value.terms)
+    return counts or isinstance(value, Loop) or _grows_with(value, mapping)
 
 
 def _grows_with(value: Value, mapping: Mapping) -> bool:

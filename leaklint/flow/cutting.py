@@ -7,9 +7,20 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from leaklint.flow.amounts import Amount, add, amount_of, loop_of
-from leaklint.flow.naming import words_of
+from leaklint.flow.naming import role_of, words_of
 from leaklint.flow.overlap import contains, narrowings
-from leaklint.flow.rows import MOST_PARTS, Between, Cut, CutKind, Equal, Path, Rows, Side, narrow
+from leaklint.flow.rows import (
+    MOST_PARTS,
+    Between,
+    Cut,
+    CutKind,
+    Equal,
+    Path,
+    Rows,
+    Side,
+    narrow,
+    role_of_rows,
+)
 from leaklint.flow.site import Site
 from leaklint.flow.tables import Table, row_numbers
 from leaklint.flow.values import Loop, Slice, Unknown, Value, symbol_of
@@ -50,10 +61,10 @@ def pick_rows(m: Machine, table: Table, key: Value, site: Site) -> Table:
         return _slice(m, table, key, site)
     if isinstance(key, Table):
         return _by_table(m, table, key, site)
-    if loop := loop_of(key):
+    loop = loop_of(key)
+    if loop and not (isinstance(key, Unknown) and role_of(key.name)):
         counts = loop in dict(amount_of(key).terms)
-        if counts or not isinstance(key, Unknown) or key.key is not None or not key.name:
-            return _one_at_a_time(m, table, loop if counts else None, site).per_row(loop)
+        return _one_at_a_time(m, table, loop if counts else None, site).per_row(loop)
     if isinstance(key, str):
         labelled = m.cut(CutKind.VALUE, PART_KEYS, site)
         labelled.columns = frozenset({PART_KEYS})
@@ -62,6 +73,7 @@ def pick_rows(m: Machine, table: Table, key: Value, site: Site) -> Table:
         return _one_row(m, table, key, site)
     subject, _, holds = key.fact if isinstance(key, Unknown) and key.fact else (key, True, True)
     cut = m.cut(CutKind.FLAG, ("picked by", symbol_of(subject)), site)  # type: ignore[arg-type]
+    cut.is_folds, cut.is_seen = loop is not None, False
     return table.on_rows(narrow(table.rows, cut, int(not holds)))
 
 
@@ -156,7 +168,12 @@ def _by_table(m: Machine, table: Table, key: Table, site: Site) -> Table:
         return masked(table, key.condition)
     if key.is_summary or not key.rows:
         return table.on_rows(narrow(table.rows, m.cut(CutKind.OPAQUE, None, site), 0))
-    if key.form != "index" and not key.is_row:
+    # A mask has the table's own rows. What lies on one side of a split lists rows instead.
+    lists_rows = key.form == "index" or role_of_rows(key.rows) not in (
+        None,
+        role_of_rows(table.rows),
+    )
+    if not lists_rows and not key.is_row:
         return masked(table, flag_of(m, key, site))
     picked = table.on_rows(follow(table.rows, key.rows))
     picked.order = key.order

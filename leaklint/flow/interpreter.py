@@ -84,7 +84,7 @@ def _runs_again(m: Machine, run: int) -> bool:
     if run < MOST_RUNS and not m.budget.is_low:
         return True
     if m.record.experiments:
-        m.budget.warn(f"some arms of conditions were not tried in {run} runs")
+        m.budget.warn("some arms of conditions were not tried")
     return False
 
 

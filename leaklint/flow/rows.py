@@ -51,6 +51,7 @@ class Cut:
         "by_chance",
         "columns",
         "is_folds",
+        "is_seen",
         "kind",
         "on_missing",
         "seed",
@@ -66,6 +67,8 @@ class Cut:
         """Where each side was picked, for a cut whose sides are written apart."""
         self.by_chance = kind in (CutKind.RANDOM, CutKind.FOLD)
         self.is_folds = kind is CutKind.FOLD
+        self.is_seen = kind is not CutKind.OPAQUE
+        """False where the code that picks the rows is out of sight."""
         self.whole: Rows = ()
         """The rows that a splitter was given."""
         self.seed: Hashable = None

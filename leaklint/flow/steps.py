@@ -43,9 +43,13 @@ class Kind(Enum):
     RESCALED = "a fixed change of scale"
     WORDS = "text cut into words"
     LISTED = "categories that the code lists"
+    REREAD = "a further reading of a file"
+    TYPED = "numbers typed into the code, too large to have been scaled"
 
 
-MARKS = frozenset({Kind.PREDICTION, Kind.UNSEEN, Kind.RESCALED, Kind.WORDS, Kind.LISTED})
+MARKS = frozenset(
+    {Kind.PREDICTION, Kind.UNSEEN, Kind.RESCALED, Kind.WORDS, Kind.LISTED, Kind.TYPED, Kind.REREAD}
+)
 CATEGORY_LISTS = frozenset({Kind.CODES, Kind.DUMMIES})
 CATEGORY_KINDS = CATEGORY_LISTS | {Kind.ONE_HOT, Kind.ORDINAL}
 

@@ -121,7 +121,7 @@ def _as_tables(m: Machine, parts: Value) -> Value:
     return parts if isinstance(parts, Mapping) else m.as_table(parts)
 
 
-def _pair(call: Call) -> Value:
+def paired(call: Call) -> Value:
     features = call.table(0, "data", "x")
     labels = call.table(1, "label", "targets", "y")
     parts: list[Value] = [table.copy() for table in (features, labels) if table]
@@ -153,9 +153,9 @@ def _random_split(call: Call) -> Value:
 
 
 FUNCTIONS: dict[str, FunctionHandler] = {
-    **named("DMatrix QuantileDMatrix", _pair, "*"),
-    **named("lightgbm.Dataset catboost.Pool", _pair),
-    **named("TimeseriesGenerator timeseries_dataset_from_array", _pair, "*"),
+    **named("DMatrix QuantileDMatrix", paired, "*"),
+    **named("lightgbm.Dataset catboost.Pool", paired),
+    **named("TimeseriesGenerator timeseries_dataset_from_array", paired, "*"),
     **named("DataLoader from_tensor_slices", _loader, "*"),
     "*.TensorDataset": lambda call: dataset_of(call, Seq(call.args, is_tuple=True)),
     "*.Subset": _subset,

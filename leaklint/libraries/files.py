@@ -9,6 +9,7 @@ from leaklint.flow.amounts import loop_of
 from leaklint.flow.call import Call
 from leaklint.flow.coercion import peek
 from leaklint.flow.naming import role_of, role_of_file
+from leaklint.flow.steps import Kind
 from leaklint.flow.tables import Table, whole_table
 from leaklint.flow.text import hint_of, joined_text
 from leaklint.flow.values import Seq, Unknown, Value, constants_in, symbol_of
@@ -26,7 +27,9 @@ PLOTTING = frozenset({"matplotlib", "seaborn", "plotly", "pylab", "bokeh", "alta
 
 def _file_key(m: Machine, path: Value) -> Hashable:
     opened = m.files.get(("opened", path), path)
-    return opened.removeprefix("./") if isinstance(opened, str) else symbol_of(opened)
+    if isinstance(opened, str):
+        return tuple(part for part in opened.split("/") if part not in ("", "."))
+    return symbol_of(opened)
 
 
 def _role_of_path(path: Value) -> str:
@@ -43,6 +46,8 @@ def read_table(call: Call) -> Value:
     origin = m.origin((key if path is not None else object(), options), vague=False)
     origin.role = origin.role or role_of_file(hint_of(path))
     table = whole_table(origin)
+    if m.files.setdefault(origin, table) is not table:
+        table = table.plus(m.new_step(Kind.REREAD, (), call.site).bit)
     if names := constants_in(call.arg(None, "usecols")):
         table = table.select(names) if isinstance(names[0], str) else table
     index = call.arg(None, "index_col")

@@ -82,7 +82,8 @@ def _picks_rows(m: Machine, table: Table, key: Value) -> bool:
         return True
     picker = peek(m, key)
     if picker is not None and picker.holds_rows:
-        return True
+        # One cell of another table can only name a column of a frame.
+        return not (picker.is_row and picker.form != "index" and table.form == "frame")
     if table.form != "frame":
         return True
     if isinstance(key, Loop | Amount):

@@ -89,7 +89,8 @@ class Model(Estimator):
     def method(self, call: Call, name: str) -> Value:
         m = call.m
         if name in TRAINING or name in ("fit_predict", "fit_transform"):
-            features, labels = examples_in(call, call.arg(0, *FEATURES), call.arg(1, *LABELS))
+            answers = None if name == "fit_generator" else call.arg(1, *LABELS)
+            features, labels = examples_in(call, call.arg(0, *FEATURES, "generator"), answers)
             if features is not None:
                 self.train(call, features, labels)
                 self._validate(call)

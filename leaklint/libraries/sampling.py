@@ -106,6 +106,9 @@ def filled_array(call: Call) -> Value:
 
 
 def _random_values(call: Call) -> Value:
+    bounds = peek(call.m, Seq(call.args[:2]))
+    if bounds is not None and bounds.is_summary:
+        return bounds
     table = filled_array(call)
     if not isinstance(table, Table) or not table.rows:
         return Unknown()

@@ -12,6 +12,7 @@ from leaklint.flow.site import Site
 from leaklint.flow.steps import Kind, Step
 from leaklint.flow.tables import Table, statistic
 from leaklint.flow.values import Instance, LibraryObject, Method, Seq, Unknown, Value, constants_in
+from leaklint.libraries.datasets import paired
 from leaklint.libraries.estimator_table import GIVEN_STATE
 from leaklint.libraries.learning import learn
 
@@ -96,6 +97,8 @@ class Transformer(Estimator):
             return self
         if name in ("get_support", "get_feature_names_out", "get_feature_names", "get_vocabulary"):
             return self._state(call.m)
+        if name == "flow":
+            return paired(call)
         table = features_of(call)
         if table is None:
             return self if name in FITTING else Unknown()
