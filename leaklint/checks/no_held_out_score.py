@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence
+from leaklint.flow.naming import role_of
 
 
 def check(evidence: Evidence) -> Iterator[Detection]:
@@ -12,7 +13,8 @@ def check(evidence: Evidence) -> Iterator[Detection]:
     for use in evidence.record.experiments:
         fit = use.fit
         if use.scored and fit.supervised and fit.model not in evaluated:
-            if use.used.rows == fit.features.rows:
+            is_called_test = role_of(wording.quoted(use.site, use.data) or "") == "test"
+            if use.used.rows == fit.features.rows and not is_called_test:
                 evaluated.add(fit.model)
                 yield Detection(
                     "LKL304",

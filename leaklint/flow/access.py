@@ -164,7 +164,7 @@ def delete_item(m: Machine, holder: Value, key: Value, site: Site) -> None:
 def note_tally(m: Machine, counts: Mapping, key: Value, site: Site) -> None:
     """`counts[word] += 1`, for each word of some rows."""
     table = peek(m, key)
-    if table is not None and table.is_row and table.holds_rows:
+    if table is not None and table.is_row and containers.gathers_rows(counts, table):
         counts.steps |= m.library.tally(m, table, site)
 
 

@@ -12,6 +12,7 @@ from leaklint.flow.cutting import split
 from leaklint.flow.iteration import each_of, items_of
 from leaklint.flow.naming import Role, names_labels, role_of
 from leaklint.flow.rows import CutKind, role_of_rows
+from leaklint.flow.steps import Kind
 from leaklint.flow.tables import Table
 from leaklint.flow.values import Instance, LibraryObject, Seq, Unknown, Value
 
@@ -59,11 +60,16 @@ def note_name(m: Machine, holder: object, name: str, value: Value) -> None:
     for path in table.rows:
         # Of a stack's name, the parts that existed before it take nothing.
         if is_whole or (path.cut and table.rows[-1].cut is table.rows[0].cut):
-            if not path.name and table.form != "index" and not names_labels(name):
+            if not path.name and _holds_features(m, table, name):
                 path.name = name
             if role and not path.named_role:
                 path.named_role = role
                 path.role = path.role or role
+
+
+def _holds_features(m: Machine, table: Table, name: str) -> bool:
+    is_output = table.steps & m.steps_of(Kind.PREDICTION)
+    return table.form != "index" and not names_labels(name) and not is_output
 
 
 def _unpack(m: Machine, target: ast.Tuple | ast.List, value: Value) -> list[Value]:

@@ -22,6 +22,11 @@ _CASES = ("lower", "upper", "strip", "lstrip", "rstrip", "title", "capitalize")
 _STRING_TESTS = ("startswith", "endswith")
 
 
+def gathers_rows(holder: Seq | Mapping, table: Table) -> bool:
+    """False for a container that is made anew for each row, and so never sees another."""
+    return not (table.is_row and table.loop and table.loop.born < holder.born)
+
+
 def add_item(m: Machine, items: Seq, value: Value) -> None:
     if isinstance(value, Table):
         value = value if items.exact and not m.loops else value.copy()
@@ -142,7 +147,8 @@ def store_entry(m: Machine, mapping: Mapping, key: Value, value: Value, site: Si
             note_numbered(m, picker)
     elif picker is not None and picker.is_row and isinstance(value, Amount | Table):
         # Numbering or counting what the rows hold, where storing a value per row learns nothing.
-        if _grows_with(value, mapping) or (isinstance(value, Table) and mapping.was_read):
+        tallies = _grows_with(value, mapping) or (isinstance(value, Table) and mapping.was_read)
+        if tallies and gathers_rows(mapping, picker):
             mapping.steps |= m.library.tally(m, picker, site)
     mapping.entries[symbol_of(key)] = (key, value)
     if isinstance(key, Thing) and m.loops:
@@ -162,9 +168,9 @@ def _grows_with(value: Value, mapping: Mapping) -> bool:
 def list_method(call: Call, items: Seq, name: str) -> Value:
     m, first = call.m, call.arg(0)
     if name in ("append", "add"):
-        add_item(m, items, _as_members(call, first) if name == "add" else first)
+        add_item(m, items, _as_members(call, items, first) if name == "add" else first)
     elif name in ("extend", "update"):
-        extend(m, items, _as_members(call, first) if name == "update" else first)
+        extend(m, items, _as_members(call, items, first) if name == "update" else first)
     elif name == "insert":
         add_item(m, items, call.arg(1))
         if type(first) is int and items.items:
@@ -196,10 +202,10 @@ def list_method(call: Call, items: Seq, name: str) -> Value:
     return None
 
 
-def _as_members(call: Call, value: Value) -> Value:
+def _as_members(call: Call, members: Seq, value: Value) -> Value:
     """A set that a loop over rows fills lists what those rows hold."""
     table = peek(call.m, value)
-    if table is None or not table.is_row:
+    if table is None or not table.is_row or not gathers_rows(members, table):
         return value
     rows = table.copy()
     rows.loop = None
@@ -252,7 +258,8 @@ def update_mapping(call: Call, mapping: Mapping) -> None:
         mapping.exact = mapping.exact and source.exact
         mapping.steps |= source.steps
     elif mapping.counts and (table := peek(m, source)):
-        mapping.steps |= m.library.tally(m, table, call.site)
+        if gathers_rows(mapping, table):
+            mapping.steps |= m.library.tally(m, table, call.site)
         mapping.exact = False
     elif source is not None:
         pairs = items_of(m, source)

@@ -14,7 +14,7 @@ from leaklint.flow.containers import update_mapping
 from leaklint.flow.cutting import length_of
 from leaklint.flow.iteration import Range, Zipped, each_of, items_of, symbolic_pass, unrolled_items
 from leaklint.flow.naming import role_of
-from leaklint.flow.scoring import mark_chosen
+from leaklint.flow.scoring import note_ranking
 from leaklint.flow.steps import Kind
 from leaklint.flow.tables import Table
 from leaklint.flow.text import joined_text
@@ -175,7 +175,7 @@ def _reduce(call: Call, name: str) -> Value:
     source = call.arg(0)
     table = peek(m, source)
     if table is not None and name != "sum":
-        mark_chosen(m, table.steps if table.is_summary else 0, call.site)
+        note_ranking(m, table.steps if table.is_summary else 0, call.site)
     if isinstance(source, Seq) and "key" in call.kwargs and source.items:
         return source.items[0] if not isinstance(source.items[0], Table) else Unknown()
     if table is None:

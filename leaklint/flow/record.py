@@ -23,6 +23,8 @@ class Fit:
         self.site = site
         self.calls = calls
         self.family: Family = "other"
+        self.is_repeated = False
+        """It stands for one fit on each pass of a loop."""
         self.model: object = None
         """Shared by the fits of one model and of its clones."""
         self.subject: ast.expr | None = None

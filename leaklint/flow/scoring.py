@@ -44,6 +44,13 @@ def note_comparison(m: Machine, tables: Sequence[Table], site: Site) -> None:
                 mark_chosen(m, table.steps, site)
 
 
+def note_ranking(m: Machine, steps: int, site: Site) -> None:
+    """The best of several scores chooses a model, if they are those of several models."""
+    rivals = list(experiments_behind(m, steps))
+    if len({use.fit for use in rivals}) > 1 or any(use.fit.is_repeated for use in rivals):
+        mark_chosen(m, steps, site)
+
+
 def mark_chosen(m: Machine, steps: int, site: Site) -> None:
     for experiment in experiments_behind(m, steps):
         if experiment.scored:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Hashable
+from itertools import count
 from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from leaklint.sources import Source
 
 LONGEST_LIST = 1000
+_CLOCK = count()
+"""Orders the making of loops and containers."""
 
 
 class Thing:
@@ -29,10 +32,11 @@ Undo: TypeAlias = dict[str, tuple[Value, ...]]
 class Loop(Thing):
     """A loop whose body is run once and stands for every pass."""
 
-    __slots__ = ("active", "start", "stop")
+    __slots__ = ("active", "born", "start", "stop")
 
     def __init__(self) -> None:
         self.active = True
+        self.born = next(_CLOCK)
         self.start: Value = None
         self.stop: Value = None
 
@@ -104,9 +108,10 @@ class Slice(Thing):
 class Seq(Thing):
     """A list, tuple or set. Where it is not `exact`, each item stands for any number of them."""
 
-    __slots__ = ("exact", "is_tuple", "items", "site", "steps", "table")
+    __slots__ = ("born", "exact", "is_tuple", "items", "site", "steps", "table")
 
     def __init__(self, items: list[Value], exact: bool = True, is_tuple: bool = False) -> None:
+        self.born = next(_CLOCK)
         self.items = items
         self.exact = exact
         self.is_tuple = is_tuple
@@ -126,9 +131,10 @@ class Seq(Thing):
 class Mapping(Thing):
     """A dict, by the symbol of each key. Where it is not `exact`, it may hold other keys."""
 
-    __slots__ = ("counts", "entries", "exact", "factory", "steps", "was_read")
+    __slots__ = ("born", "counts", "entries", "exact", "factory", "steps", "was_read")
 
     def __init__(self, exact: bool = True) -> None:
+        self.born = next(_CLOCK)
         self.entries: dict[Hashable, tuple[Value, Value]] = {}
         self.exact = exact
         self.steps = 0

@@ -84,6 +84,12 @@ def metric(call: Call) -> Value:
     return statistic(steps) if steps else Unknown()
 
 
+def report(call: Call) -> Value:
+    """A table of results, which is no single score to choose by."""
+    metric(call)
+    return Unknown()
+
+
 def run_objective(call: Call) -> Value:
     """An optimiser calls its objective again and again, and keeps what scores best."""
     m = call.m
@@ -107,6 +113,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("re.split re.findall jieba.cut jieba.lcut", _words),
     **named("hyperopt.fmin skopt.gp_minimize bayes_opt.BayesianOptimization", run_objective),
     **named("types.SimpleNamespace argparse.Namespace", _namespace),
+    **named("confusion_matrix classification_report", report, "*"),
     "*.trange": lambda call: call.m.call(call.passing(*call.args), External("builtins.range")),
     "collections.OrderedDict": _dict,
     "collections.defaultdict": _default_dict,

@@ -11,6 +11,7 @@ from leaklint.flow.unseen import unseen_call
 from leaklint.flow.values import Unknown, Value
 from leaklint.libraries import (
     composites,
+    constructors,
     datasets,
     estimator_table,
     files,
@@ -18,6 +19,7 @@ from leaklint.libraries import (
     indexing,
     joining,
     learning,
+    learning_functions,
     native_models,
     polars,
     protocols,
@@ -40,7 +42,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     name: handler
     for module in (
         *(table_functions, joining, sampling, files, datasets, composites, validation),
-        *(native_models, training_loops, polars, helpers),
+        *(constructors, learning_functions, native_models, training_loops, polars, helpers),
     )
     for name, handler in module.FUNCTIONS.items()
 }
@@ -71,7 +73,7 @@ PACKAGES = frozenset(
     {name.partition(".")[0] for name in (*FUNCTIONS, *_CONVENTIONAL.values())}
     | {*_IMITATES, *files.PLOTTING, "leaklint", "category_encoders", "feature_engine"}
 ) - {"*"}
-_METRIC_ENDINGS = ("_score", "_error", "_loss", "confusion_matrix", "classification_report")
+_METRIC_ENDINGS = ("_score", "_error", "_loss")
 _FIRST_PARAMETER = {
     "FunctionTransformer": "func",
     "OneHotEncoder": "categories",

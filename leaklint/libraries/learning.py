@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from leaklint.flow.call import Call
 from leaklint.flow.coercion import peek, vague_origin
-from leaklint.flow.scoring import mark_chosen
+from leaklint.flow.scoring import note_ranking
 from leaklint.flow.site import Site
 from leaklint.flow.steps import Kind, Step
 from leaklint.flow.tables import Column, Table, statistic
@@ -73,7 +73,7 @@ def summarise(call: Call, table: Table, name: str, axis: Value, *, is_method: bo
     if table.is_row or (table.rows and not runs_along_rows(axis)):
         return table.merged().shaped("series")
     if name in _RANKING and table.is_summary:
-        mark_chosen(m, table.steps, call.site)
+        note_ranking(m, table.steps, call.site)
     kind, source = STATISTICS[name], table.blended()
     counts_a_mask = bool(table.condition) and table.group_keys is None
     if kind is None or not table.rows or counts_a_mask:

@@ -133,7 +133,7 @@ class Model(Estimator):
     def train(self, call: Call, features: Table, labels: Table | None) -> Fit:
         m = call.m
         fit = Fit(self._through_layers(m, features), labels, call.site, m.calls)
-        fit.family, fit.model = self.family, self._identity
+        fit.family, fit.model, fit.is_repeated = self.family, self._identity, m.loops > 0
         fit.subject, fit.data = call.receiver_node, call.node_of(0, *FEATURES)
         m.record.fits.append(fit)
         self.fit, self._learned = fit, {}

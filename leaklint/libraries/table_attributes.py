@@ -12,7 +12,8 @@ from leaklint.flow.values import LibraryObject, Loop, Method, Value, constants_i
 from leaklint.libraries.column_names import ColumnNames, select_columns
 from leaklint.libraries.indexing import Indexer, Shape, store_item
 from leaklint.libraries.learning import STATISTICS, distinct, learned_in_place
-from leaklint.libraries.table_methods import METHODS, transposed
+from leaklint.libraries.row_methods import transposed
+from leaklint.libraries.table_methods import METHODS
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine

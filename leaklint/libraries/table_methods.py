@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 
 from leaklint.flow import cutting
 from leaklint.flow.call import Call
@@ -11,20 +10,25 @@ from leaklint.flow.coercion import peek
 from leaklint.flow.combining import combine, note_numbered, out_of_sight
 from leaklint.flow.iteration import Zipped
 from leaklint.flow.operators import binary, compare
-from leaklint.flow.rows import CutKind, Equal, narrow, role_of_rows
 from leaklint.flow.steps import Kind
-from leaklint.flow.tables import Column, Table, row_numbers, statistic
-from leaklint.flow.values import Mapping, Seq, Slice, Unknown, Value, constants_in, symbol_of
-from leaklint.libraries import files, grouping, joining, polars, sampling, training_loops
-from leaklint.libraries.applying import apply_to_rows, apply_to_whole, is_callable
+from leaklint.flow.tables import Table, row_numbers, statistic
+from leaklint.flow.values import Mapping, Seq, Unknown, Value
+from leaklint.libraries import (
+    column_methods,
+    files,
+    grouping,
+    joining,
+    polars,
+    row_methods,
+    sampling,
+    training_loops,
+)
+from leaklint.libraries.applying import apply_to_rows, apply_to_whole
 from leaklint.libraries.column_names import (
     ColumnNames,
-    drop_columns,
-    mark_aligned,
-    select_columns,
 )
 from leaklint.libraries.handlers import MethodHandler, named
-from leaklint.libraries.indexing import Indexer, change_in_place, table_item, with_assigned
+from leaklint.libraries.indexing import change_in_place, table_item
 from leaklint.libraries.learning import STATISTICS, distinct, learned_in_place, summarise
 
 
@@ -109,144 +113,6 @@ def _operator(op: ast.operator | ast.cmpop) -> MethodHandler:
         return binary(call.m, op, table, call.arg(0, "other"), call.site)
 
     return handle
-
-
-def missing_mask(is_missing: bool) -> MethodHandler:
-    def handle(call: Call, table: Table) -> Value:
-        # Where a value is missing owes nothing to a step that changed the other values.
-        mask = table.minus(call.m.learned(table.steps) if table.holds_rows else 0).recomputed()
-        ((cut, _),) = cutting.flag_of(call.m, table, call.site, "missing")
-        cut.on_missing = True
-        mask.condition = ((cut, int(is_missing)),)
-        return mask
-
-    return handle
-
-
-def is_in(call: Call, table: Table) -> Value:
-    m, values = call.m, call.arg(0, "values", "other")
-    members = peek(m, values)
-    lends = members is not None and not members.holds_rows
-    mask = combine(m, [table, members] if members and lends else [table], Kind.BOUNDS).recomputed()
-    if members is not None and members.holds_rows:
-        mask.condition = cutting.membership(m, table.rows, members.rows, call.site)
-    else:
-        mask.condition = cutting.flag_of(m, table, call.site, ("in", symbol_of(values)))
-    return mask
-
-
-def _between(call: Call, table: Table) -> Value:
-    m = call.m
-    low = compare(m, ast.GtE(), table, call.arg(0, "left"), call.site)
-    high = compare(m, ast.LtE(), table, call.arg(1, "right"), call.site)
-    return binary(m, ast.BitAnd(), low, high, call.site)
-
-
-def _drop(call: Call, table: Table) -> Value:
-    m = call.m
-    labels, axis = call.arg(0, "labels"), call.arg(1, "axis")
-    if "columns" in call.kwargs:
-        return drop_columns(m, table, call.kwargs["columns"])
-    if axis in (1, "columns") or (constants_in(labels) and isinstance(_first_label(labels), str)):
-        every = Seq(call.args) if all(isinstance(arg, str) for arg in call.args) else labels
-        return drop_columns(m, table, labels if axis in (1, "columns") else every)
-    gone = peek(m, call.arg(0, "labels", "index"))
-    if gone is not None and gone.holds_rows and table.holds_rows and not gone.is_row:
-        return cutting.without(m, table, gone.rows, call.site)
-    return drop_columns(m, table, labels) if gone is None else table.uncertain()
-
-
-def _first_label(labels: Value) -> Value:
-    return labels.items[0] if isinstance(labels, Seq) else labels
-
-
-def _pop(call: Call, table: Table) -> Value:
-    column = select_columns(call.m, table, call.arg(0, "item"))
-    column.owner = None
-    if table.form == "frame":
-        table.become(drop_columns(call.m, table, call.arg(0, "item")))
-    return column
-
-
-def _assign(call: Call, table: Table) -> Value:
-    m = call.m
-    for name, value in call.kwargs.items():
-        if is_callable(value):
-            value = m.call(call.passing(table), value)
-        table = with_assigned(m, table, name, value, call.site)
-    return table.copy()
-
-
-def _insert(call: Call, table: Table) -> Value:
-    return with_assigned(call.m, table, call.arg(1, "column"), call.arg(2, "value"), call.site)
-
-
-def renamed(table: Table, name: Value) -> Table:
-    """A series, or the one statistic of a summary, under a new name."""
-    if not isinstance(name, str) or not (table.only_column or table.is_summary):
-        return table.copy()
-    return table.holding(None, {name: table.blended()})
-
-
-def _rename(call: Call, table: Table) -> Value:
-    names = call.arg(0, "columns", "mapper", "mapping")
-    if not isinstance(names, Mapping):
-        return renamed(table, names) if isinstance(names, str) else table.uncertain()
-    pairs = [(symbol_of(old), symbol_of(new)) for old, new in names.entries.values()]
-    if table.is_summary and table.rest is not None:
-        return table.copy()
-    moved = {new: table.column(old) for old, new in pairs if table.rest or old in table.columns}
-    return table.drop(old for old, _ in pairs).with_columns(moved)
-
-
-def _set_index(call: Call, table: Table) -> Value:
-    keys = call.arg(0, "keys")
-    keeps = call.arg(1, "drop") is False or peek(call.m, keys)
-    return table.copy() if keeps else drop_columns(call.m, table, keys)
-
-
-def _reindex(call: Call, table: Table) -> Value:
-    mark_aligned(call.m, table, call.arg(0, "columns"))
-    index = peek(call.m, call.arg(0, "index", "labels"))
-    if index is not None and index.holds_rows and "columns" not in call.kwargs:
-        return table_item(call.m, table, index.shaped("index"), call.site)
-    return table.uncertain()
-
-
-def _filter(call: Call, table: Table) -> Value:
-    first = call.arg(0, "items")
-    if isinstance(first, polars.Expression):
-        first = first.evaluate(call.m, table)
-    return table.uncertain() if first is None else table_item(call.m, table, first, call.site)
-
-
-def _query(call: Call, table: Table) -> Value:
-    m, text = call.m, call.arg(0, "expr")
-    found = isinstance(text, str) and re.fullmatch(r"\s*(\w+)\s*([=!]=)\s*(\S+)\s*", text)
-    if found:
-        cut = m.cut(CutKind.VALUE, ("query", found[1]), call.site)
-        return table.on_rows(narrow(table.rows, cut, Equal(found[3], found[2] == "==")))
-    cut = m.cut(CutKind.FLAG, None if text is None else ("query", symbol_of(text)), call.site)
-    return table.on_rows(narrow(table.rows, cut, 0))
-
-
-def _head(call: Call, table: Table) -> Value:
-    return table_item(call.m, table, Slice(None, call.arg(0, "n", default=5)), call.site)
-
-
-def _tail(call: Call, table: Table) -> Value:
-    start = binary(call.m, ast.Sub(), 0, call.arg(0, "n", default=5), call.site)
-    return table_item(call.m, table, Slice(start), call.site)
-
-
-def _take(call: Call, table: Table) -> Value:
-    if call.arg(1, "axis") == 1:
-        return select_columns(call.m, table, call.arg(0))
-    return Indexer(table).item(call.m, call.arg(0), call.site)
-
-
-def _sorted(call: Call, table: Table) -> Value:
-    return table.reordered(("sorted", symbol_of(call.arg(0, "by"))))
 
 
 def _map(call: Call, table: Table) -> Value:
@@ -347,33 +213,11 @@ def _plot(call: Call, table: Table) -> Value:
     return Unknown()
 
 
-def _regrouped(call: Call, table: Table) -> Table:
-    """Other rows altogether, as after a pivot or a change of frequency."""
-    if not table.holds_rows or table.is_row:
-        return table.copy()
-    origin = call.m.origin(("reshaped", table.rows), vague=True)
-    origin.role = origin.role or role_of_rows(table.rows)
-    return Table((origin,), Column(call.m.mark(Kind.UNSEEN, call.site), origin))
-
-
-def transposed(call: Call, table: Table) -> Value:
-    """Rows become columns. Transposing again gives the first table back, with any new steps."""
-    if not table.holds_rows or table.is_row or (call.args and call.args[0] in (0, 1, 2)):
-        return table.copy()
-    if isinstance(order := call.arg(0), Seq) and order.items[:1] == [0]:
-        return table.copy()
-    m = call.m
-    first = m.files.get(("transposed", table.rows))
-    if isinstance(first, Table):
-        return first.plus(m.mark(Kind.UNSEEN, call.site)).uncertain()
-    result = _regrouped(call, table)
-    m.files["transposed", result.rows] = table.copy()
-    return result
-
-
 _IN_PLACE = frozenset({"insert", "update", "extend", "sub_", "div_", "mul_", "add_", "clamp_"})
 
 METHODS: dict[str, MethodHandler] = {
+    **column_methods.METHODS,
+    **row_methods.METHODS,
     **named("copy clone squeeze unsqueeze round abs dropna drop_duplicates drop_nulls", _same),
     **named("ffill bfill interpolate infer_objects convert_dtypes sort_index rename_axis", _same),
     **named("to cpu cuda detach float double long int half type contiguous item compute", _same),
@@ -393,22 +237,15 @@ METHODS: dict[str, MethodHandler] = {
     **named("sub subtract sub_", _operator(ast.Sub())),
     **named("mul multiply mul_ pow", _operator(ast.Mult())),
     **named("div divide truediv div_", _operator(ast.Div())),
-    **named("isnull isna is_null is_nan", missing_mask(True)),
-    **named("notnull notna is_not_null is_not_nan", missing_mask(False)),
-    **named("isin is_in", is_in),
-    **named("sort_values sort", _sorted),
-    **named("nlargest nsmallest head limit", _head),
     **named("map applymap map_elements progress_map", _map),
     **named("apply progress_apply parallel_apply", _apply),
     **named("agg aggregate transform", _aggregate),
     **named("groupby group_by", grouping.group_by),
     **named("rolling expanding ewm", lambda _, table: grouping.Window(table)),
-    **named("resample", lambda call, table: grouping.Window(_regrouped(call, table))),
     **named("merge join", lambda call, t: joining.merge(call, t, call.table(0, "right", "other"))),
     **named("append _append extend vstack union", _append),
     **named("to_csv to_parquet to_pickle to_feather to_excel write_csv write_parquet", files.save),
     **named("plot hist boxplot bar barh pie scatter", _plot),
-    **named("melt pivot stack", _regrouped),
     **named("split tokenize findall", _words),
     **named("itertuples", _each_row),
     **named("items iteritems", _numbered_rows),
@@ -416,20 +253,15 @@ METHODS: dict[str, MethodHandler] = {
     **named("select", polars.select),
     "__iter__": _iterated,
     "align": joining.align,
-    "assign": _assign,
     "astype": _astype,
     "backward": training_loops.backward,
-    "between": _between,
-    "drop": _drop,
     "eq": _operator(ast.Eq()),
     "factorize": factorize,
-    "filter": _filter,
     "ge": _operator(ast.GtE()),
     "get": _get,
     "get_column": _get,
     "gt": _operator(ast.Gt()),
     "index": _position_of,
-    "insert": _insert,
     "iterrows": lambda _, table: _numbered(table),
     "keys": lambda _, table: table.copy() if table.is_summary else ColumnNames(table.copy()),
     "le": _operator(ast.LtE()),
@@ -437,19 +269,8 @@ METHODS: dict[str, MethodHandler] = {
     "ne": _operator(ast.NotEq()),
     "pipe": _pipe,
     "pivot_table": grouping.pivot_table,
-    "pop": _pop,
-    "query": _query,
     "rank": _rank,
-    "reindex": _reindex,
-    "rename": _rename,
-    "reset_index": lambda call, table: renamed(table, call.arg(None, "name")),
     "sample": sampling.sample,
-    "set_index": _set_index,
     "size": _size,
-    "tail": _tail,
-    "take": _take,
-    "xs": _take,
-    "to_frame": lambda call, table: renamed(table, call.arg(0, "name")).shaped("frame"),
-    "transpose": transposed,
     "unique": _unique,
 }
