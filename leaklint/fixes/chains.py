@@ -4,7 +4,7 @@ import ast
 from typing import NamedTuple
 
 from leaklint.fixes.change import Change, Doubt, require
-from leaklint.fixes.naming import fresh_name, snake_case
+from leaklint.fixes.naming import fresh_name, imported, snake_case
 from leaklint.fixes.program import Program
 from leaklint.fixes.rewrites.resample_training import resampling
 from leaklint.fixes.syntax import alike, assigned_name, called, holds, name_of, receiver, start
@@ -22,6 +22,8 @@ class Link(NamedTuple):
     """Only a sampler has new labels."""
     fit: ast.stmt | None = None
     """The statement that fits the object, if that is another."""
+    is_densified: bool = False
+    finished: ast.stmt | None = None
 
 
 class Chain:
@@ -38,13 +40,24 @@ class Chain:
     def statements(self) -> set[ast.stmt]:
         return {s for link in self.links for s in (link.statement, link.fit) if s is not None}
 
-    def subjects(self) -> list[ast.expr]:
-        return [link.subject for link in self.links]
+    def steps(self, change: Change, user: ast.stmt) -> dict[str, str]:
+        """The code of each step of the pipeline, by a name for it."""
+        program = self._program
+        steps: dict[str, str] = {}
 
-    def step_names(self) -> list[str]:
-        words = [name_of(subject) or snake_case(called(subject)) for subject in self.subjects()]
-        is_fine = len({*words, "model"}) > len(words) and not any("__" in word for word in words)
-        return words if is_fine else [f"step{number}" for number in range(1, len(words) + 1)]
+        def add(word: str, code: str) -> None:
+            is_fine = word not in (*steps, "model", "steps", "memory") and "__" not in f"{word}_"
+            steps[word if is_fine else f"step{len(steps) + 1}"] = code
+
+        for link in self.links:
+            add(
+                name_of(link.subject) or snake_case(called(link.subject)),
+                program.quote(link.subject),
+            )
+            if link.is_densified:
+                maker = imported(program, change, "sklearn.preprocessing.FunctionTransformer", user)
+                add("dense", f"{maker}(lambda matrix: matrix.toarray())")
+        return steps
 
     def require_built_before(self, user: ast.stmt) -> None:
         program = self._program
@@ -66,11 +79,13 @@ class Chain:
         """Rows that went through the same steps are handed over as they were before them."""
         program, user = self._program, self._program.statement(rows)
         node, at = rows, user
+        is_refit = called(program.parents[rows]) == "fit"
+        require(not (is_refit and self.resamples), "the model is fitted again on resampled rows")
         for link in reversed([link for link in self.links if not link.labels]):
             if called(node) == "transform" and isinstance(node, ast.Call) and node.args:
                 subject, data = receiver(node), node.args[0]
             elif found := transform_behind(program, name_of(node), at):
-                require(is_steady(program, [name_of(node)], found.statement, at), "rows change")
+                require(is_steady(program, [name_of(node)], found.finished, at), "rows change")
                 subject, data, at = found.subject, found.data, found.statement
             else:
                 raise Doubt("the search predicts rows that were prepared in another way")
@@ -129,7 +144,10 @@ def chain_behind(program: Program, features: ast.expr | None, labels: ast.expr |
     node, user, target = features, program.statement(features), labels
     at_labels = user
     while (link := _link_behind(program, node, user)) is not None:
-        require(is_steady(program, [name_of(node)], link.statement, user), "the table changes")
+        require(
+            is_steady(program, [name_of(node)], link.finished or link.statement, user),
+            "the table changes",
+        )
         if link.labels:
             results = resampling(link.statement)[1]
             is_paired = results == [name_of(node), name_of(target)]
@@ -168,17 +186,23 @@ def _link_behind(program: Program, node: ast.expr, user: ast.stmt) -> Link | Non
     found = transform_behind(program, name_of(node), user)
     if found is None or not isinstance(found.subject, ast.Name | ast.Call):
         return None
-    require(not found.is_densified, "the model would get a sparse matrix")
+    link = Link(
+        found.statement,
+        found.subject,
+        found.data,
+        is_densified=found.is_densified,
+        finished=found.finished,
+    )
     if called(found.call) == "fit_transform":
-        return Link(found.statement, found.subject, found.data)
+        return link
     if called(found.subject) == "fit":
         subject = receiver(found.subject)
-        return Link(found.statement, subject, found.data) if subject else None
+        return link._replace(subject=subject) if subject else None
     fit = _fit_of(program, name_of(found.subject), found.statement)
     is_same = fit is not None and alike(fit.args[0], found.data)
     if fit is None or not is_same:
         return None
-    return Link(found.statement, found.subject, found.data, fit=program.statement(fit))
+    return link._replace(fit=program.statement(fit))
 
 
 def _fit_of(program: Program, subject: str, user: ast.stmt) -> ast.Call | None:

@@ -6,7 +6,7 @@ from leaklint.fixes.change import Doubt, require
 from leaklint.fixes.columns import column_names, dropped_columns, is_look
 from leaklint.fixes.program import Program
 from leaklint.fixes.splits import Split, as_split
-from leaklint.fixes.syntax import assigned_name, called, is_in_place, keyword
+from leaklint.fixes.syntax import assigned_name, called, is_constant, is_in_place, keyword
 from leaklint.fixes.variables import readers
 
 _DEPENDS = "other code uses the transformed columns"
@@ -36,7 +36,7 @@ class ColumnPath:
         for mention in readers(program, table, since):
             statement = program.statement(mention)
             carrier = self._carrier(mention)
-            if carrier is None or (self._despite_looks and is_look(statement)):
+            if carrier is None or (self._despite_looks and self._is_only_shown(statement)):
                 continue
             require(statement in block, _DEPENDS)
             split = as_split(program, statement)
@@ -48,6 +48,15 @@ class ColumnPath:
                 self._follow(name, statement, block)
             else:
                 require(isinstance(carrier, ast.Call) and is_in_place(carrier), _DEPENDS)
+
+    def _is_only_shown(self, statement: ast.stmt) -> bool:
+        """Also a count, such as that of the gaps, which is given a name before it is printed."""
+        name = assigned_name(statement)
+        if not name or not isinstance(statement, ast.Assign):
+            return is_look(statement)
+        users = map(self._program.statement, readers(self._program, name, statement))
+        is_count = isinstance(statement.value, ast.Call) and is_look(ast.Expr(statement.value))
+        return is_count and all(map(is_look, users))
 
     def _carrier(self, node: ast.expr) -> ast.expr | None:
         """The largest expression around a table that still holds the columns, untouched."""
@@ -64,6 +73,9 @@ class ColumnPath:
             return self._carrier(call) if self._passes_them_on(call) else node
         if isinstance(up, ast.Attribute):
             return None if up.attr in _ABOUT_LAYOUT else node
+        if isinstance(up, ast.List) and isinstance(call, ast.Call) and called(call) == "concat":
+            is_sideways = is_constant(keyword(call, "axis"), 1) and len(call.keywords) == 1
+            return self._carrier(call) if is_sideways else node
         if isinstance(up, ast.Call) and up.args == [node]:
             if called(up) == "get_dummies" and self._are_others(keyword(up, "columns")):
                 return self._carrier(up)

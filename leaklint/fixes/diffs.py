@@ -12,8 +12,9 @@ def diff_lines(before: Source, after: Source) -> Iterator[str]:
     for number, cell in before.cells.items():
         text = after.cells[number].text if number in after.cells else ""
         name = before.path if number is None else f"{before.path}:cell {number}"
-        ending = "" if number is None else "\n"
-        old, new = (lines_of(one + ending * (one[-1:] != "\n")) for one in (cell.text, text))
+        old, new = lines_of(cell.text), lines_of(text)
+        if number is not None:  # a cell's last line has no line end, which is no news
+            old, new = ([line.rstrip("\r\n") + "\n" for line in lines] for lines in (old, new))
         for line in unified_diff(old, new, name, name):
             yield line.removesuffix("\n")
             if not line.endswith(("\n", "\r")):

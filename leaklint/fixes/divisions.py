@@ -1,6 +1,7 @@
 """Finding the one split that a step's result goes to, with its rows still in their order."""
 
 import ast
+from collections.abc import Collection
 from typing import NamedTuple
 
 from leaklint.fixes.change import Doubt, require
@@ -34,14 +35,19 @@ class Division(NamedTuple):
     bound: ast.expr | None
     same_rows: set[ast.Name]
     """The occurrences, from the step on, of tables that have the step's rows."""
+    result: str = ""
+    """The variable that a slice is assigned to."""
 
 
 def divisions_after(
-    program: Program, learners: list[ast.stmt], table: str
+    program: Program, learners: list[ast.stmt], table: str, cuts: Collection[ast.AST] = ()
 ) -> tuple[ast.stmt, Division]:
-    """The division, and the statement above it in whose place the rows can be named."""
+    """The division, and the statement above it in whose place the rows can be named.
+
+    `cuts` are splits that count even if they get the raw table, and the step comes to their parts.
+    """
     for anchor in program.enclosing(learners[0]):
-        found = _Search(program, table, learners).run(anchor)
+        found = _Search(program, table, learners, cuts).run(anchor)
         if found:
             rebound = [n for n in program.names_in(anchor) if not isinstance(n.ctx, ast.Load)]
             is_steady = anchor is learners[0] or table not in map(name_of, rebound)
@@ -51,13 +57,24 @@ def divisions_after(
     raise Doubt("no split is known to get the same rows in the same order")
 
 
+def division_of(program: Program, statement: ast.stmt, part: str) -> Division:
+    """The `train_test_split` that divides a part again, which `statement` has just made."""
+    found = _Search(program, part, [], ()).run_after(statement)
+    is_one = len(set(map(_options, found))) == 1 and found[0].bound is None
+    require(is_one, "no split is known to get the same rows in the same order")
+    return found[0]
+
+
 def _options(division: Division) -> object:
     keywords = getattr(division.node, "keywords", ())
     return shape(division.bound), frozenset(map(shape, keywords))
 
 
 class _Search:
-    def __init__(self, program: Program, table: str, learners: list[ast.stmt]) -> None:
+    def __init__(
+        self, program: Program, table: str, learners: list[ast.stmt], cuts: Collection[ast.AST]
+    ) -> None:
+        self._cuts = cuts
         self._program = program
         self._learners = learners
         self._lineage = Lineage(program, table)
@@ -67,8 +84,13 @@ class _Search:
         self._found: list[Division] = []
 
     def run(self, anchor: ast.stmt) -> list[Division]:
-        program = self._program
-        top = [anchor, *program.following(anchor)]
+        return self._run([anchor, *self._program.following(anchor)])
+
+    def run_after(self, statement: ast.stmt) -> list[Division]:
+        self._affected |= self._lineage.tables
+        return self._run(self._program.following(statement))
+
+    def _run(self, top: list[ast.stmt]) -> list[Division]:
         surely = set(top)
         for statement in flattened(top):
             if statement in self._learners:
@@ -89,6 +111,11 @@ class _Search:
         is_learner = statement in self._learners
         if reads and tables and not is_learner:
             self._note_uses(statement)
+        elif (call := getattr(statement, "value", None)) in self._cuts and isinstance(
+            call, ast.Call
+        ):
+            if is_split_call(program, call) and any(map(self._lineage.keeps_rows, call.args)):
+                self._found.append(Division(statement, call, None, self._same_rows))
         if reads or is_learner:
             self._affected.update(name.id for name in names if may_change(program, name))
         elif surely:
@@ -110,8 +137,8 @@ class _Search:
                 self._found.append(Division(statement, call, None, self._same_rows))
             elif self._consumes(call):
                 require(not any(map(self._is_result, given)), elsewhere)
-        for _, value in assignments(statement) if isinstance(statement, ast.Assign) else ():
-            self._note_slice(statement, value)
+        for name, value in assignments(statement) if isinstance(statement, ast.Assign) else ():
+            self._note_slice(statement, name, value)
 
     def _consumes(self, call: ast.Call) -> bool:
         """A transformer's `fit` only prepares the table further."""
@@ -127,7 +154,7 @@ class _Search:
         uses = [call, *program.mentions.get(name_of(root(call)), ())]
         return any(getattr(program.parents[use], "attr", "") == "transform" for use in uses)
 
-    def _note_slice(self, statement: ast.stmt, value: ast.expr) -> None:
+    def _note_slice(self, statement: ast.stmt, name: str, value: ast.expr) -> None:
         node = receiver(value) if called(value) == "copy" else value
         if not isinstance(node, ast.Subscript):
             return
@@ -137,4 +164,4 @@ class _Search:
             table = table.value
         if isinstance(rows, ast.Slice) and rows.upper and not rows.step and self._is_result(table):
             if rows.lower is None or is_constant(rows.lower, 0):
-                self._found.append(Division(statement, node, rows.upper, self._same_rows))
+                self._found.append(Division(statement, node, rows.upper, self._same_rows, name))

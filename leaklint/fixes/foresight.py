@@ -7,7 +7,7 @@ from leaklint.checks.detection import Detection
 from leaklint.fixes import learning
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.columns import column_names, dropped_columns, is_column_key
-from leaklint.fixes.divisions import divisions_after
+from leaklint.fixes.divisions import division_of, divisions_after
 from leaklint.fixes.layout import move
 from leaklint.fixes.lineage import Lineage
 from leaklint.fixes.naming import fresh_name, imports_of
@@ -40,7 +40,17 @@ class Foresight:
         self._detection = detection
         self._table = table
         self._learners = [program.statement(step.site.node) for step in steps]
-        self._anchor, self._division = divisions_after(program, self._learners, table)
+        cuts = {fault.cut.site.node for fault in detection.faults if fault.cut}
+        self._anchor, self._division = divisions_after(program, self._learners, table, cuts)
+        self._slice = self._division if self._division.bound is not None else None
+        """The first rows, which train, or are split again."""
+        is_drawn = any(cut.by_chance for cuts in cuts_after_step(detection) for cut, _ in cuts)
+        if self._slice and is_drawn:
+            sliced = self._slice.statement
+            self._division = division_of(program, sliced, self._slice.result)
+        change.is_complete = _is_last_division(detection)
+        # The linter cannot tie `range(31962)` to a table, so it would not see what remains.
+        require(change.is_complete or not self._slice, "the training rows are divided again")
         self._made: dict[str, str] = {}
 
     def narrowed(self, data: ast.expr) -> dict[ast.expr, str]:
@@ -55,6 +65,7 @@ class Foresight:
         if self._division.bound is not None:
             rows = f":{self._once('bound')}"
         elif column is None:
+            require(self._slice is None, "the table is not known to be a frame")
             require(self._learners == [self._anchor], "the table is not known to be a frame")
             return {table: self._once("table")}
         else:
@@ -80,6 +91,11 @@ class Foresight:
         return self._split_ahead(name, self._table)
 
     def _rows(self) -> str:
+        if self._slice is not None:
+            count = self._bound()
+            is_count = count.isdigit() or count.startswith("len(") or count.endswith(".shape[0]")
+            require(is_count and "-" not in count, "the number of training rows is not written out")
+            return self._split_ahead("train_rows", f"range({count})")
         return self._earlier_rows() or self._split_ahead("train_rows", f"range(len({self._table}))")
 
     def _split_ahead(self, name: str, rows: str) -> str:
@@ -154,6 +170,7 @@ class Foresight:
         given = definition(program, name_of(node), split)
         column = value_of(program, node)
         require(given is None or not changes(program, name_of(node), given, split), _UNKNOWN_YET)
+        require(self._slice is None, _UNKNOWN_YET)
         if not isinstance(column, ast.Subscript) or name_of(column.value) != self._table:
             raise Doubt(_UNKNOWN_YET)
         names = column_names(program, column.slice)
@@ -176,22 +193,18 @@ class Foresight:
         return may_change(program, mention) and (others is None or bool(others & names))
 
     def _bound(self) -> str:
-        bound = self._division.bound
-        assert bound is not None
+        bound = self._slice and self._slice.bound
+        assert isinstance(bound, ast.expr)
         require(self._trains_on_first_rows(), "the training rows are not one leading slice")
         return self._program.quote(bound, self._lengths(bound))
 
     def _trains_on_first_rows(self) -> bool:
-        for fault, cuts in zip(
-            self._detection.faults, cuts_after_step(self._detection), strict=False
-        ):
-            if cuts and isinstance(side := cuts[0][1], Between):
-                if side.start not in (None, 0):
-                    return False
-                self._change.is_complete &= not any(cut.by_chance for cut, _ in cuts)
-            elif not overlap(fault.step.rows[:1], fault.experiment.fit.features.rows):
-                return False
-        return True
+        sides = [cuts[0][1] for cuts in cuts_after_step(self._detection) if cuts]
+        ranges = [side for side in sides if isinstance(side, Between)]
+        faults = self._detection.faults
+        if ranges:
+            return all(side.start in (None, 0) for side in ranges)
+        return all(overlap(f.step.rows[:1], f.experiment.fit.features.rows) for f in faults)
 
     def _lengths(self, node: ast.expr) -> dict[ast.expr, str]:
         """What makes a bound valid above the step. Variables that it needs move up there."""
@@ -200,7 +213,7 @@ class Foresight:
         for name in program.names_in(node):
             up = program.parents[name]
             is_length = called(up) == "len" or getattr(up, "attr", "") == "shape"
-            if is_length and name in self._division.same_rows:
+            if is_length and self._slice and name in self._slice.same_rows:
                 require(called(up) == "len" or "shape[0]" in program.text(node), _UNKNOWN_YET)
                 replacements |= {name: self._table} if name.id != self._table else {}
             elif not hasattr(builtins, name.id) and not self._is_known(name):
@@ -215,3 +228,9 @@ class Foresight:
                     code = program.quote(given, self._lengths(given.value))
                     self._change.insert_before(anchor, *move(program, self._change, given, [code]))
         return replacements
+
+
+def _is_last_division(detection: Detection) -> bool:
+    """Whether no second draw, such as that of folds, divides the training rows again."""
+    draws = {cut for cuts in cuts_after_step(detection) for cut, _ in cuts if cut.by_chance}
+    return len(draws) <= 1 and not any(cut.is_folds for cut in draws)

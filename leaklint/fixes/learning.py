@@ -4,9 +4,18 @@ import ast
 
 from leaklint.checks.detection import Detection
 from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.columns import is_column_key
 from leaklint.fixes.naming import fresh_name, imports_of, snake_case
 from leaklint.fixes.program import Program
-from leaklint.fixes.syntax import FITTING, argument, called, is_constant, is_unpacking, receiver
+from leaklint.fixes.syntax import (
+    FITTING,
+    argument,
+    called,
+    is_constant,
+    is_unpacking,
+    keyword,
+    receiver,
+)
 from leaklint.fixes.variables import is_inline_variable
 from leaklint.flow.steps import CATEGORY_KINDS, Kind, Step
 from leaklint.libraries.learning import STATISTICS
@@ -16,14 +25,51 @@ _HANDLING_UNSEEN = frozenset({"OneHotEncoder", "OrdinalEncoder", "DictVectorizer
 _WRAPPERS = frozenset({"list", "abs", "float"})
 
 
-def steps_of(program: Program, detection: Detection) -> list[Step]:
-    """One for each place that learns, provided that what it learns suits any other rows."""
+def steps_of(program: Program, detection: Detection, change: Change | None = None) -> list[Step]:
+    """One for each place that learns, provided that what it learns suits any other rows.
+
+    With a `change`, a one-hot encoder is told to ignore the categories that it will no longer see.
+    """
     require(detection.faults, "the step is in another file")
     for step in (fault.step for fault in detection.faults):
         require(step.site.source is program.source, "the step is in another file")
         require(isinstance(step.site.node, ast.Call), "the step is not a call")
-        _require_transferable(step)
+        if not (change and step.rejects_unseen and _ignore_unseen(program, change, step)):
+            _require_transferable(step)
     return list({fault.step.site.node: fault.step for fault in detection.faults}.values())
+
+
+def _ignore_unseen(program: Program, change: Change, step: Step) -> bool:
+    if (
+        step.maker != "OneHotEncoder"
+        or step.built is None
+        or step.built.source is not program.source
+    ):
+        return False
+    built = step.built.node
+    if not isinstance(built, ast.Call) or called(built) != step.maker or built.args:
+        return False
+    # With `drop`, an unseen category would look like the dropped one.
+    if is_unpacking(built) or keyword(built, "drop") or keyword(built, "handle_unknown"):
+        return False
+    require(program.statement(built) is not program.statement(step.site.node), "it has no name")
+    change.replaced[built] = with_keyword(program.quote(built), 'handle_unknown="ignore"')
+    return True
+
+
+def with_keyword(call: str, given: str) -> str:
+    require("#" not in call, "a comment is in the way")
+    opening = call[:-1].rstrip()
+    gap = "" if opening.endswith("(") else " " if opening.endswith(",") else ", "
+    return f"{opening}{gap}{given}{call[len(opening) :]}"
+
+
+def picks_no_rows(program: Program, name: ast.Name) -> bool:
+    """Of a name in a step's data that is not its table: it is a function, or picks columns."""
+    up = program.parents[name]
+    call = program.parents[up] if isinstance(up, ast.Attribute) else up
+    is_function = isinstance(call, ast.Call) and is_library_function(program, call)
+    return (is_function and name not in getattr(call, "args", ())) or is_column_key(program, name)
 
 
 def _require_transferable(step: Step) -> None:

@@ -13,6 +13,7 @@ from leaklint.fixes.rewrites.resample_training import resample_training
 from leaklint.fixes.rewrites.reuse_fit import reuse_fit
 from leaklint.fixes.rewrites.reuse_statistic import reuse_statistic
 from leaklint.fixes.rewrites.split_first import split_first, split_first_despite_looks
+from leaklint.fixes.rewrites.training_part import learn_from_training_part
 from leaklint.fixes.rewrites.training_rows import learn_from_training_rows
 from leaklint.fixes.rewrites.unstack import unstack
 from leaklint.fixes.rewrites.unwrap_column import unwrap_column
@@ -25,6 +26,7 @@ REWRITES: tuple[tuple[Rewrite, set[str]], ...] = (
     (unwrap_column, {"LKL401"}),
     (resample_training, {"LKL105"}),
     (split_first, {"LKL101"}),
+    (learn_from_training_part, {"LKL101"}),
     (unstack, {"LKL102"}),
     (learn_from_training_rows, {"LKL101", "LKL102"}),
     (split_first_despite_looks, {"LKL101"}),
@@ -33,7 +35,7 @@ REWRITES: tuple[tuple[Rewrite, set[str]], ...] = (
     (add_transform, {"LKL204"}),
     (into_pipeline, {"LKL103", "LKL105"}),
 )
-_LAST_FIRST = (resample_training, split_first, split_first_despite_looks, into_pipeline)
+_LAST_FIRST = (resample_training, split_first, split_first_despite_looks)
 
 
 def attempts(detections: list[Detection]) -> Iterator[tuple[Rewrite, Detection]]:

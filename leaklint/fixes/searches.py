@@ -57,6 +57,9 @@ def _rows_given_to(program: Program, search: ast.expr) -> list[ast.expr]:
         call = program.parents[up]
         if up.attr in _PREDICTING and isinstance(call, ast.Call) and call.args:
             return [call.args[0]]
+        if up.attr == "fit" and isinstance(call, ast.Call) and len(call.args) == 2:
+            require(isinstance(program.parents[call], ast.Expr) and not call.keywords, _DEPENDS)
+            return [call.args[0]]
         if up.attr == "best_estimator_":
             return _rows_given_to(program, up)
         require(

@@ -27,14 +27,20 @@ def twins_of(program: Program, detection: Detection, step: Step) -> list[Step]:
     return list(twins.values())
 
 
+def _picks_rows(node: ast.Subscript) -> bool:
+    """As an earlier fix does, with `.iloc[train_rows]` or `[:n]`."""
+    is_by_position = getattr(node.value, "attr", "") == "iloc" and isinstance(node.slice, ast.Name)
+    return is_by_position or isinstance(node.slice, ast.Slice)
+
+
 def selection(program: Program, step: Step) -> set[str]:
     """The columns that a step's data picks from its table, however they are spelled."""
     data = learning.data_of(step)
     picked: set[str] = set()
     for node in ast.walk(data):
-        if isinstance(node, ast.Subscript):
+        if isinstance(node, ast.Subscript) and not _picks_rows(node):
             picked.update(map(shape, getattr(node.slice, "elts", [node.slice])))
-        elif isinstance(node, ast.Attribute) and node.attr != "values":
+        elif isinstance(node, ast.Attribute) and node.attr not in ("values", "iloc"):
             is_called = getattr(program.parents[node], "func", None) is node
             picked.add("" if is_called else shape(ast.Constant(node.attr)))
     return picked - {""}

@@ -48,7 +48,7 @@ def _last_transform(program: Program, features: ast.expr) -> Transform:
         if not given or not split or not is_steady(program, [name], given, user):
             raise Doubt("the step is not the last one")
         name, user = name_of(split.call.args[split.targets.index(name) // 2]), given
-    require(is_steady(program, [name], transform.statement, user), "the step is not the last one")
+    require(is_steady(program, [name], transform.finished, user), "the step is not the last one")
     return transform
 
 

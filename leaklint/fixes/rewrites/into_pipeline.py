@@ -18,9 +18,9 @@ _FOR_THE_BARE_MODEL = ("fit_params", "params", "return_estimator")
 
 
 def into_pipeline(program: Program, detection: Detection) -> Change:
-    steps = learning.steps_of(program, detection)
-    learners = {program.statement(step.site.node) for step in steps}
     change = Change()
+    steps = learning.steps_of(program, detection, change)
+    learners = {program.statement(step.site.node) for step in steps}
     raw_names: dict[tuple[ast.stmt, str], str] = {}
     chains = []
     sites = dict.fromkeys(fault.experiment.fit.site.node for fault in detection.faults)
@@ -54,7 +54,7 @@ def _wrap_validated(program: Program, change: Change, call: ast.Call, chain: Cha
         raise Doubt("an argument is meant for the bare model")
     user = program.statement(call)
     maker = imported(program, change, f"{_package(chain)}.pipeline.make_pipeline", user)
-    parts = [*map(program.quote, chain.subjects()), program.quote(model)]
+    parts = [*chain.steps(change, user).values(), program.quote(model)]
     change.replaced[model] = f"{maker}({', '.join(parts)})"
 
 
@@ -63,9 +63,7 @@ def _wrap_searched(program: Program, change: Change, search: Search, chain: Chai
     chain.require_built_before(user)
     maker = imported(program, change, f"{_package(chain)}.pipeline.Pipeline", user)
     mark = program.text(search.keys[0])[-1]
-    names = chain.step_names()
-    subjects = [*map(program.quote, chain.subjects()), program.quote(search.model)]
-    pairs = zip([*names, "model"], subjects, strict=True)
+    pairs = [*chain.steps(change, user).items(), ("model", program.quote(search.model))]
     parts = ", ".join(f"({mark}{name}{mark}, {subject})" for name, subject in pairs)
     change.replaced[search.model] = f"{maker}([{parts}])"
     for key in search.keys:

@@ -64,16 +64,7 @@ def _form(program: Program, step: Step) -> object:
     options = [shape(given) for given in (*call.args, *call.keywords) if given is not data]
     calls = sorted(filter(None, map(called, ast.walk(data))))
     is_picked = learning.whole_statistic(program, step) is not call
-    rows = set(map(_positions_picked, ast.walk(data)))
-    columns = selection(program, step) - rows - {shape(ast.Constant("iloc"))}
-    return called(call), options, calls, is_picked, columns
-
-
-def _positions_picked(node: ast.AST) -> str:
-    match node:
-        case ast.Subscript(value=ast.Attribute(attr="iloc"), slice=ast.Name() | ast.Slice()):
-            return shape(node.slice)
-    return ""
+    return called(call), options, calls, is_picked, selection(program, step)
 
 
 def _variable(program: Program, change: Change, twins: list[Step], step: Step) -> str:

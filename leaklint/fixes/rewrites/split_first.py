@@ -46,9 +46,9 @@ class _Mover:
     def __init__(self, program: Program, detection: Detection, despite_looks: bool) -> None:
         self.program = program
         self.despite_looks = despite_looks
-        self.steps = learning.steps_of(program, detection)
-        self.side = training_side(detection)
         self.result = Change()
+        self.steps = learning.steps_of(program, detection, self.result)
+        self.side = training_side(detection)
         self.result.is_complete = learning.has_one_cut(detection)
         self.state: set[str] = set()
         """The variables that hold what was learned."""
@@ -245,8 +245,8 @@ class _Mover:
             return code
         columns = keyword(value, "columns")
         is_frame = isinstance(columns, ast.Attribute) and alike(columns.value, self.table)
-        require(is_frame and len(value.args) == 1 and "#" not in code, "the frame loses its index")
-        return f"{code[:-1].rstrip().rstrip(',')}, index={part}.index)"
+        require(is_frame and len(value.args) == 1, "the frame loses its index")
+        return learning.with_keyword(code, f"index={part}.index")
 
     def _listed(self, given: list[ast.expr | ast.keyword], done: dict[ast.expr, str]) -> str:
         return ", ".join(

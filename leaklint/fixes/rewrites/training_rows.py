@@ -11,15 +11,15 @@ from leaklint.fixes import learning
 from leaklint.fixes.change import Change, require
 from leaklint.fixes.foresight import Foresight
 from leaklint.fixes.program import Program
-from leaklint.fixes.syntax import INLINE_SCOPES, called, start
+from leaklint.fixes.syntax import INLINE_SCOPES, called, name_of, start
 from leaklint.fixes.variables import is_inline_variable
 from leaklint.flow.steps import Kind, Step
 
 
 def learn_from_training_rows(program: Program, detection: Detection) -> Change:
-    steps = sorted(learning.steps_of(program, detection), key=lambda step: start(step.site.node))
     change = Change()
-    change.is_complete = learning.has_one_cut(detection)
+    steps = learning.steps_of(program, detection, change)
+    steps.sort(key=lambda step: start(step.site.node))
     tables = {learning.table_in(program, learning.data_of(step)).id for step in steps}
     require(len(tables) == 1, "the steps learn from several tables")
     foresight = Foresight(program, change, detection, steps, tables.pop())
@@ -34,17 +34,23 @@ def learn_from_training_rows(program: Program, detection: Detection) -> Change:
         require(learning.is_fitted(step), "the step is a function with no fitted form")
         require(len(call.args) + len(call.keywords) == 1, "the step also takes the labels")
         if called(call) == "fit_transform":
-            change.replaced[call] = fit_then_transform(program, call, data, narrowed)
+            fit_then_transform(program, change, call, data, narrowed)
         else:
             change.replaced |= narrowed
     return change
 
 
 def fit_then_transform(
-    program: Program, call: ast.Call, data: ast.expr, narrowed: dict[ast.expr, str]
-) -> str:
-    subject = program.quote(learning.subject_of(call))
-    return f"{subject}.fit({program.quote(data, narrowed)}).transform({program.quote(data)})"
+    program: Program, change: Change, call: ast.Call, data: ast.expr, narrowed: dict[ast.expr, str]
+) -> None:
+    subject, statement = learning.subject_of(call), program.statement(call)
+    fitted = f"{program.quote(subject)}.fit({program.quote(data, narrowed)})"
+    uses = [name for name in program.names_in(statement) if name.id == name_of(subject)]
+    is_inline = any(isinstance(up, (*INLINE_SCOPES, ast.IfExp)) for up in program.ancestors(call))
+    if len(uses) == 1 and isinstance(statement, ast.Assign) and not is_inline:
+        change.insert_before(statement, fitted)
+        fitted = name_of(subject)
+    change.replaced[call] = f"{fitted}.transform({program.quote(data)})"
 
 
 def _narrow_statistic(

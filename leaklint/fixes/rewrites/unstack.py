@@ -18,7 +18,7 @@ from leaklint.flow.steps import Step
 def unstack(program: Program, detection: Detection) -> Change:
     change = Change()
     stacks: list[ast.Name] = []
-    for step in learning.steps_of(program, detection):
+    for step in learning.steps_of(program, detection, change):
         call, data = learning.call_of(step), learning.data_of(step)
         if step.extends:
             _drop_second_fit(program, change, detection, call)
@@ -32,7 +32,7 @@ def unstack(program: Program, detection: Detection) -> Change:
         part = _training_part(program, change, detection, step, stack)
         narrowed = {stack: program.quote(part)}
         if called(call) == "fit_transform":
-            change.replaced[call] = fit_then_transform(program, call, data, narrowed)
+            fit_then_transform(program, change, call, data, narrowed)
         else:
             change.replaced |= narrowed
             stacks += [stack] if isinstance(stack, ast.Name) else []
