@@ -11,6 +11,9 @@ from leaklint.fixes.variables import readers, value_of
 
 def unwrap_column(program: Program, detection: Detection) -> Change:
     node = detection.at.site.node
+    entry = program.parents.get(node)
+    if isinstance(node, ast.Call) and isinstance(entry, ast.Tuple):
+        node = entry.elts[-1]  # the finding is on the vectoriser, since the list stands elsewhere
     if not isinstance(node, ast.expr):
         raise Doubt("the list is not in sight")
     listed = value_of(program, node)

@@ -1,0 +1,359 @@
+"""Each rewrite, on a program that is run before and after."""
+
+import pytest
+
+from tests.fixes.fixing import IMPORTS, findings, fixed
+from tests.oracle.experiment import Verdict, run_experiment
+from tests.oracle.harness import record_fits, run_with_real_models
+from tests.oracle.rows import original_rows
+
+ONE_TABLE = """\
+df = pd.read_csv("data.csv")
+columns = ["height", "weight", "speed"]
+X = df[columns].copy()
+y = df["target"]
+"""
+TWO_TABLES = """\
+train = pd.read_csv("train.csv")
+test = pd.read_csv("holdout.csv")
+y_train, y_test = train["target"], test["target"]
+"""
+SPLIT = "X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)\n"
+PICK = 'X_train, X_test = train[["age", "speed"]], test[["age", "speed"]]\n'
+SCORE = """\
+model = LogisticRegression().fit(X_train, y_train)
+print(model.score(X_test, y_test))
+"""
+SCALE = "scaler = StandardScaler()\nX = scaler.fit_transform(X)\n"
+
+# name: the code of the finding, the program, and code that the fixed program holds
+CASES = {
+    "whole matrix": (
+        "LKL101",
+        ONE_TABLE + SCALE + SPLIT + SCORE,
+        SPLIT + "X_train = scaler.fit_transform(X_train)\nX_test = scaler.transform(X_test)\n",
+    ),
+    "matrix under a new name, by an object with none": (
+        "LKL101",
+        ONE_TABLE + "Z = PCA(2).fit_transform(X)\n" + SPLIT.replace("(X", "(Z") + SCORE,
+        SPLIT + "pca = PCA(2)\nX_train = pca.fit_transform(X_train)\n",
+    ),
+    "two steps keep their order": (
+        "LKL101",
+        ONE_TABLE + SCALE + "pca = PCA(2)\nX = pca.fit_transform(X)\n" + SPLIT + SCORE,
+        "X_test = scaler.transform(X_test)\nX_train = pca.fit_transform(X_train)\n",
+    ),
+    "fit, then transform": (
+        "LKL101",
+        ONE_TABLE + "s = MinMaxScaler().fit(X)\nX = s.transform(X)\n" + SPLIT + SCORE,
+        "s = MinMaxScaler().fit(X_train)\nX_train = s.transform(X_train)\n",
+    ),
+    "selection by the labels": (
+        "LKL101",
+        ONE_TABLE
+        + "best = SelectKBest(k=1)\nX = best.fit_transform(X[['speed', 'height']], y)\n"
+        + SPLIT
+        + SCORE,
+        "best.fit_transform(X_train, y_train)\nX_test = best.transform(X_test)\n",
+    ),
+    "a function": (
+        "LKL101",
+        ONE_TABLE + "X = scale(X)\n" + SPLIT + SCORE,
+        "X_test = standard_scaler.transform(X_test)\n",
+    ),
+    "a frame keeps its index": (
+        "LKL101",
+        ONE_TABLE
+        + "s = StandardScaler()\nX = pd.DataFrame(s.fit_transform(X), columns=X.columns)\n"
+        + SPLIT
+        + SCORE,
+        "X_test = pd.DataFrame(s.transform(X_test), columns=X_test.columns, index=X_test.index)\n",
+    ),
+    "text": (
+        "LKL101",
+        ONE_TABLE
+        + 'words = TfidfVectorizer()\nX = words.fit_transform(df["review"]).toarray()\n'
+        + SPLIT
+        + SCORE,
+        "X_test = words.transform(X_test).toarray()\n",
+    ),
+    "one-hot columns": (
+        "LKL101",
+        ONE_TABLE + 'hot = OneHotEncoder()\nX = hot.fit_transform(df[["city"]])\n' + SPLIT + SCORE,
+        'OneHotEncoder(handle_unknown="ignore")',
+    ),
+    "by hand": (
+        "LKL101",
+        ONE_TABLE + "X = (X - X.mean()) / X.std()\n" + SPLIT + SCORE,
+        "X_test = (X_test - train_mean) / train_std\n",
+    ),
+    "columns": (
+        "LKL101",
+        ONE_TABLE
+        + 's = StandardScaler()\nX[["speed"]] = s.fit_transform(X[["speed"]])\n'
+        + SPLIT
+        + SCORE,
+        'X_test[["speed"]] = s.transform(X_test[["speed"]])\n',
+    ),
+    "a fill": (
+        "LKL101",
+        'df = pd.read_csv("data.csv")\ndf["age"] = df["age"].fillna(df["age"].median())\n'
+        'X = df[["age", "speed"]]\ny = df["target"]\n' + SPLIT + SCORE,
+        'age_median = X_train["age"].median()\n'
+        'X_train["age"] = X_train["age"].fillna(age_median)\n'
+        'X_test["age"] = X_test["age"].fillna(age_median)\n',
+    ),
+    "a fill in place": (
+        "LKL101",
+        'df = pd.read_csv("data.csv")\nX = df[["age", "speed"]].copy()\ny = df["target"]\n'
+        "X.fillna(X.mean(), inplace=True)\n" + SPLIT + SCORE,
+        "X_test = X_test.fillna(train_mean)\n",
+    ),
+    "fills that later columns build on": (
+        "LKL101",
+        'df = pd.read_csv("data.csv")\nfor name in ["age", "income"]:\n'
+        "    df[name] = df[name].fillna(df[name].mean())\n"
+        'df["ratio"] = df["income"] / df["age"]\n'
+        'df["speed"] = df["speed"].apply(lambda v: v / df["speed"].max())\n'
+        'X = df[["ratio", "speed"]]\ny = df["target"]\n' + SPLIT + SCORE,
+        'speed_max = df["speed"].iloc[train_rows].max()\n',
+    ),
+    "the second side trains": (
+        "LKL101",
+        ONE_TABLE
+        + SCALE
+        + "X_test, X_train, y_test, y_train = train_test_split(X, y, random_state=0)\n"
+        + SCORE,
+        "X_train = scaler.fit_transform(X_train)\n",
+    ),
+    "a fit on everything, after the split": (
+        "LKL101",
+        ONE_TABLE + SPLIT + "s = StandardScaler().fit(X)\n"
+        "X_train, X_test = s.transform(X_train), s.transform(X_test)\n" + SCORE,
+        "s = StandardScaler().fit(X_train)\n",
+    ),
+    "a fit above the split, applied below it": (
+        "LKL101",
+        ONE_TABLE
+        + "top = X.max()\n"
+        + SPLIT
+        + "X_train, X_test = X_train / top, X_test / top\n"
+        + SCORE,
+        SPLIT + "top = X_train.max()\n",
+    ),
+    "a split by position": (
+        "LKL101",
+        ONE_TABLE + SCALE + "n = int(len(X) * 0.8)\nX_train, X_test = X[:n], X[n:]\n"
+        "y_train, y_test = y[:n], y[n:]\n" + SCORE,
+        "n = int(len(X) * 0.8)\nscaler.fit(X[:n])\nX = scaler.transform(X)\n",
+    ),
+    "before a split, and then before the folds": (
+        "LKL101",
+        ONE_TABLE
+        + SCALE
+        + SPLIT
+        + "cross_val_score(LogisticRegression(), X_train, y_train, cv=2)\n"
+        + SCORE,
+        "cross_val_score(make_pipeline(scaler, LogisticRegression()), X_train_raw, y_train",
+    ),
+    "in a function": (
+        "LKL101",
+        "def main():\n"
+        + "".join(f"    {line}\n" for line in (ONE_TABLE + SCALE + SPLIT + SCORE).splitlines())
+        + "main()\n",
+        "\n    X_test = scaler.transform(X_test)\n",
+    ),
+    "a stack": (
+        "LKL102",
+        TWO_TABLES
+        + PICK
+        + "both = pd.concat([X_train, X_test])\nfill = SimpleImputer().fit(both)\n"
+        "X_train, X_test = fill.transform(X_train), fill.transform(X_test)\n" + SCORE,
+        PICK + "fill = SimpleImputer().fit(X_train)\n",
+    ),
+    "lists that are added": (
+        "LKL102",
+        TWO_TABLES + 'words = TfidfVectorizer().fit(list(train["review"]) + list(test["review"]))\n'
+        'X_train, X_test = words.transform(train["review"]), words.transform(test["review"])\n'
+        + SCORE,
+        '.fit(list(train["review"]))\n',
+    ),
+    "a stack that is sliced": (
+        "LKL102",
+        TWO_TABLES + 'both = pd.concat([train, test])\nboth["speed"] = both["speed"] * 2\n'
+        's = StandardScaler()\nX = s.fit_transform(both[["speed"]])\n'
+        "X_train, X_test = X[: len(train)], X[len(train) :]\n" + SCORE,
+        's.fit(both[["speed"]].iloc[:len(train)])\n',
+    ),
+    "a stack that is sliced, and then split": (
+        "LKL102",
+        TWO_TABLES + "both = pd.concat([train, test])\ns = StandardScaler()\n"
+        'Z = s.fit_transform(both[["speed"]])\nX, unlabelled = Z[:200], Z[200:]\n'
+        'y = train["target"]\n' + SPLIT + SCORE + "model.predict(unlabelled)\n",
+        "train_rows = train_test_split(range(200), random_state=0)[0]\n",
+    ),
+    "folds": (
+        "LKL103",
+        ONE_TABLE + SCALE + "print(cross_val_score(LogisticRegression(), X, y, cv=2))\n",
+        "StandardScaler()\nprint(cross_val_score(make_pipeline(scaler, LogisticRegression()), X, y",
+    ),
+    "folds of dense counts": (
+        "LKL103",
+        ONE_TABLE + 'X = TfidfVectorizer().fit_transform(df["review"]).toarray()\n'
+        "cross_val_score(LogisticRegression(), X, y, cv=2)\n",
+        "make_pipeline(TfidfVectorizer(), FunctionTransformer(lambda matrix: matrix.toarray()), ",
+    ),
+    "a search": (
+        "LKL103",
+        ONE_TABLE + SPLIT + "s = StandardScaler()\nA = s.fit_transform(X_train)\n"
+        'B = s.transform(X_test)\ngrid = {"C": [1, 2]}\n'
+        "search = GridSearchCV(LogisticRegression(), grid, cv=2)\nsearch.fit(A, y_train)\n"
+        "print(search.best_params_, search.score(B, y_test))\n",
+        'grid = {"model__C": [1, 2]}\n'
+        'search = GridSearchCV(Pipeline([("s", s), ("model", LogisticRegression())]), grid, cv=2)\n'
+        "search.fit(X_train, y_train)\nprint(search.best_params_, search.score(X_test, y_test))\n",
+    ),
+    "oversampling": (
+        "LKL105",
+        ONE_TABLE + "X, y = SMOTE(random_state=0).fit_resample(X, y)\n" + SPLIT + SCORE,
+        SPLIT + "X_train, y_train = SMOTE(random_state=0).fit_resample(X_train, y_train)\n",
+    ),
+    "oversampling that is counted": (
+        "LKL105",
+        ONE_TABLE
+        + "A, b = SMOTE(random_state=0).fit_resample(X, y)\nprint(len(b))\n"
+        + SPLIT.replace("(X, y", "(A, b")
+        + SCORE,
+        "fit_resample(X_train, y_train)\nprint(len(b))\nX_train, y_train = A, b\n",
+    ),
+    "oversampling before the folds": (
+        "LKL105",
+        ONE_TABLE + "A, b = SMOTE(random_state=0).fit_resample(X, y)\n"
+        "cross_val_score(LogisticRegression(), A, b, cv=2)\n",
+        "from imblearn.pipeline import make_pipeline\n",
+    ),
+    "a refit": (
+        "LKL201",
+        ONE_TABLE + SPLIT + "s = StandardScaler()\nX_train = s.fit_transform(X_train)\n"
+        "X_test = s.fit_transform(X_test)\n" + SCORE,
+        "X_test = s.transform(X_test)\n",
+    ),
+    "a second object": (
+        "LKL201",
+        ONE_TABLE + SPLIT + "s = StandardScaler()\nX_train = s.fit_transform(X_train)\n"
+        "t = StandardScaler()\nt.fit(X_test)\nX_test = t.transform(X_test)\n" + SCORE,
+        "X_train = s.fit_transform(X_train)\nX_test = s.transform(X_test)\n",
+    ),
+    "a second object of the same name": (
+        "LKL201",
+        ONE_TABLE + SPLIT + "s = StandardScaler()\nX_train = s.fit_transform(X_train)\n"
+        "s = StandardScaler()\nX_test = s.fit_transform(X_test)\n" + SCORE,
+        "X_train = s.fit_transform(X_train)\nX_test = s.transform(X_test)\n",
+    ),
+    "objects with no name": (
+        "LKL201",
+        ONE_TABLE + SPLIT + "X_train = MinMaxScaler().fit_transform(X_train)\n"
+        "X_test = MinMaxScaler().fit_transform(X_test)\n" + SCORE,
+        "X_test = min_max_scaler.transform(X_test)\n",
+    ),
+    "a statistic of each table": (
+        "LKL201",
+        TWO_TABLES + 'train["age"] = train["age"].fillna(train["age"].mean())\n'
+        'test["age"] = test["age"].fillna(test["age"].mean())\n' + PICK + SCORE,
+        'test["age"] = test["age"].fillna(age_mean)\n',
+    ),
+    "statistics that the training table loses": (
+        "LKL201",
+        ONE_TABLE + SPLIT + "X_train = (X_train - X_train.mean()) / X_train.std()\n"
+        "X_test = (X_test - X_test.mean()) / X_test.std()\n" + SCORE,
+        "X_test = (X_test - train_mean) / train_std\n",
+    ),
+    "statistics in two loops": (
+        "LKL201",
+        TWO_TABLES + 'for c in ["age"]:\n    train[c] = train[c].fillna(train[c].mean())\n'
+        'for c in ["age"]:\n    test[c] = test[c].fillna(test[c].mean())\n' + PICK + SCORE,
+        "test[c] = test[c].fillna(train[c].mean())\n",
+    ),
+    "two vocabularies": (
+        "LKL202",
+        TWO_TABLES + 'a = TfidfVectorizer()\nX_train = a.fit_transform(train["review"])\n'
+        'b = TfidfVectorizer()\nX_test = b.fit_transform(test["review"])\n' + SCORE,
+        '(train["review"])\nX_test = a.transform(test["review"])\n',
+    ),
+    "two encodings": (
+        "LKL203",
+        TWO_TABLES + 'hot = OneHotEncoder(handle_unknown="ignore")\n'
+        'X_train = hot.fit_transform(train[["city"]])\n'
+        'X_test = hot.fit_transform(test[["city"]])\n' + SCORE,
+        'X_test = hot.transform(test[["city"]])\n',
+    ),
+    "a skipped transform": (
+        "LKL204",
+        ONE_TABLE + SPLIT + "s = StandardScaler()\nX_train = s.fit_transform(X_train)\n" + SCORE,
+        "model.score(s.transform(X_test), y_test)",
+    ),
+    "a forgotten variable": (
+        "LKL204",
+        ONE_TABLE + SPLIT + "s = StandardScaler()\nX_train = s.fit_transform(X_train)\n"
+        "scaled = s.transform(X_test)\n" + SCORE,
+        "model.score(scaled, y_test)",
+    ),
+}
+# Oversampling before a split moves the split when rows change, so it has an experiment of its own.
+BY_EXPERIMENT = [name for name, (code, *_) in CASES.items() if code != "LKL105"]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_finding_is_marked_and_goes(name):
+    code, program, expected = CASES[name]
+    before = findings(IMPORTS + program)
+    after = fixed(IMPORTS + program)
+    assert code in {finding.code for finding in before}
+    assert any(finding.fixable for finding in before) or "folds" in name
+    assert expected in after
+    assert findings(after) == []
+    run_with_real_models(after)
+
+
+@pytest.mark.parametrize("name", BY_EXPERIMENT)
+def test_held_out_rows_no_longer_matter(name):
+    before = IMPORTS + CASES[name][1]
+    assert any(run_experiment(before))
+    assert run_experiment(fixed(before)) == Verdict(leak=False, mismatch=False)
+
+
+@pytest.mark.parametrize("name", sorted(CASES.keys() - BY_EXPERIMENT))
+def test_only_real_rows_are_held_out(name):
+    def holds_out_real_rows(program):
+        real = {tuple(row) for row in original_rows()[["height", "weight", "speed"]].to_numpy()}
+        used = [matrix for fit in record_fits(program, original_rows()) for matrix in fit.used_on]
+        return all(tuple(row) in real for matrix in used for row in matrix)
+
+    before = IMPORTS + CASES[name][1]
+    assert not holds_out_real_rows(before)
+    assert holds_out_real_rows(fixed(before))
+    assert run_experiment(fixed(before)) == Verdict(leak=False, mismatch=False)
+
+
+@pytest.mark.parametrize("columns", ['["review"]', "text"])
+def test_a_text_column_is_unwrapped(columns):
+    before = (
+        IMPORTS
+        + ONE_TABLE
+        + f'text = ["review"]\nwords = ColumnTransformer([("w", CountVectorizer(), {columns})])\n'
+        + "assert words.fit_transform(df).shape[0] == len(df)\n"
+    )
+    with pytest.raises((AssertionError, ValueError)):
+        run_with_real_models(before)
+    run_with_real_models(fixed(before))
+    assert findings(fixed(before)) == []
+
+
+def test_a_stratified_split_is_foreseen_exactly():
+    before = IMPORTS + (
+        'df = pd.read_csv("data.csv")\ndf["scaled"] = df["speed"] / df["speed"].max()\n'
+        'X = df[["scaled"]]\ny = df["target"]\n'
+        + SPLIT.replace("random_state", "stratify=y, random_state")
+        + SCORE
+    )
+    run_with_real_models(fixed(before) + "assert list(X_train.index) == train_rows\n")
