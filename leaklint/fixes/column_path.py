@@ -7,7 +7,7 @@ from leaklint.fixes.columns import column_names, dropped_columns, is_look
 from leaklint.fixes.program import Program
 from leaklint.fixes.splits import Split, as_split
 from leaklint.fixes.syntax import assigned_name, called, is_constant, is_in_place, keyword
-from leaklint.fixes.variables import readers
+from leaklint.fixes.variables import readers, value_of
 
 _DEPENDS = "other code uses the transformed columns"
 _ABOUT_LAYOUT = frozenset({"columns", "shape", "index"})
@@ -66,8 +66,10 @@ class ColumnPath:
             if self._are_others(up.slice):
                 return None
             named = column_names(self._program, up.slice)
-            is_list = not isinstance(up.slice, ast.Constant) and isinstance(up.ctx, ast.Load)
-            has_all = named and self._columns and named > self._columns
+            is_list = isinstance(
+                value_of(self._program, up.slice), ast.List | ast.BinOp
+            ) and isinstance(up.ctx, ast.Load)
+            has_all = named and self._columns and named >= self._columns
             return self._carrier(up) if is_list and has_all else node
         if isinstance(up, ast.Attribute) and isinstance(call, ast.Call) and call.func is up:
             return self._carrier(call) if self._passes_them_on(call) else node

@@ -8,9 +8,10 @@ from leaklint.fixes import learning
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.columns import column_names, dropped_columns, is_column_key
 from leaklint.fixes.divisions import division_of, divisions_after
+from leaklint.fixes.frames import is_frame
 from leaklint.fixes.layout import move
 from leaklint.fixes.lineage import Lineage
-from leaklint.fixes.naming import fresh_name, imports_of
+from leaklint.fixes.naming import fresh_name
 from leaklint.fixes.program import Program
 from leaklint.fixes.splits import cuts_after_step, is_split_call, splitter_at, training_side
 from leaklint.fixes.syntax import (
@@ -60,8 +61,8 @@ class Foresight:
         whole = receiver(data) if called(data) == "dropna" else data
         require(Lineage(program, table.id).keeps_rows(whole), "the step learns from chosen rows")
         up = program.parents[table]
-        is_column = isinstance(up, ast.Subscript) and is_column_key(program, up.slice)
-        column = up if is_column and isinstance(up, ast.expr) and self._uses_pandas() else None
+        column = up if isinstance(up, ast.expr) and _is_column(program, up) else None
+        require(not column or is_frame(program, table), "the table is not known to be a frame")
         if self._division.bound is not None:
             rows = f":{self._once('bound')}"
         elif column is None:
@@ -74,11 +75,6 @@ class Foresight:
             return {table: f"{table.id}[{rows}]"}
         return {column: f"{program.quote(column)}.iloc[{rows}]"}
 
-    def _uses_pandas(self) -> bool:
-        program = self._program
-        packages = {source for name in program.declared for source, _ in imports_of(program, name)}
-        return "polars" not in packages and ("pandas" in packages or "pd" in program.mentions)
-
     def _once(self, what: str) -> str:
         if what not in self._made:
             makers = {"bound": self._bound, "table": self._training_table, "rows": self._rows}
@@ -86,7 +82,7 @@ class Foresight:
         return self._made[what]
 
     def _training_table(self) -> str:
-        name = f"{self._table}_train"
+        name = f"{self._table}_{'fit' if 'train' in self._table else 'train'}"
         name = f"{name}_raw" if name in self._program.mentions else name
         return self._split_ahead(name, self._table)
 
@@ -228,6 +224,13 @@ class Foresight:
                     code = program.quote(given, self._lengths(given.value))
                     self._change.insert_before(anchor, *move(program, self._change, given, [code]))
         return replacements
+
+
+def _is_column(program: Program, node: ast.expr) -> bool:
+    if isinstance(node, ast.Attribute):
+        is_method = getattr(program.parents[node], "func", None) is node
+        return not is_method and node.attr not in ("values", "iloc", "loc")
+    return isinstance(node, ast.Subscript) and is_column_key(program, node.slice)
 
 
 def _is_last_division(detection: Detection) -> bool:

@@ -30,12 +30,17 @@ def steps_of(program: Program, detection: Detection, change: Change | None = Non
 
     With a `change`, a one-hot encoder is told to ignore the categories that it will no longer see.
     """
+    for step in (fault.step for fault in detection.faults):
+        if not (change and step.rejects_unseen and _ignore_unseen(program, change, step)):
+            require_transferable(step)
+    return distinct_steps(program, detection)
+
+
+def distinct_steps(program: Program, detection: Detection) -> list[Step]:
     require(detection.faults, "the step is in another file")
     for step in (fault.step for fault in detection.faults):
         require(step.site.source is program.source, "the step is in another file")
         require(isinstance(step.site.node, ast.Call), "the step is not a call")
-        if not (change and step.rejects_unseen and _ignore_unseen(program, change, step)):
-            _require_transferable(step)
     return list({fault.step.site.node: fault.step for fault in detection.faults}.values())
 
 
@@ -72,7 +77,7 @@ def picks_no_rows(program: Program, name: ast.Name) -> bool:
     return (is_function and name not in getattr(call, "args", ())) or is_column_key(program, name)
 
 
-def _require_transferable(step: Step) -> None:
+def require_transferable(step: Step) -> None:
     if step.kind in CATEGORY_KINDS:
         is_handled = step.maker in _HANDLING_UNSEEN and not step.rejects_unseen
         require(is_handled, "an unseen category would raise an error or shift the columns")

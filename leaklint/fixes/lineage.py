@@ -8,6 +8,7 @@ from leaklint.fixes.program import Program
 from leaklint.fixes.syntax import (
     argument,
     called,
+    calls_in,
     is_constant,
     is_everything,
     is_in_place,
@@ -25,9 +26,11 @@ _TRANSFORMS = frozenset(
     {"transform", "fit_transform", "texts_to_sequences", "texts_to_matrix", "pad_sequences"}
 )
 _FUNCTIONS = frozenset(
-    """DataFrame Series get_dummies array asarray list log log1p sqrt abs nan_to_num csr_matrix
+    """DataFrame Series get_dummies array asarray list log log1p sqrt abs clip nan_to_num csr_matrix
     """.split()  # noqa: SIM905
 )
+_LIST_CHANGES = frozenset({"sort", "append", "extend", "reverse", "remove"})
+_NOT_BY_ROW = frozenset("T columns dtypes shape size axes loc iloc at iat flat".split())  # noqa: SIM905
 
 
 class Lineage:
@@ -42,7 +45,7 @@ class Lineage:
             case ast.Name(id=name):
                 return name in self.tables
             case ast.Attribute(value=table, attr=name):
-                return self.keeps_rows(table) and (name == "values" or self._is_column(name))
+                return self.keeps_rows(table) and name not in _NOT_BY_ROW
             case ast.Subscript(value=table, slice=ast.Tuple(elts=[rows, *_])):
                 is_indexer = isinstance(table, ast.Attribute) and table.attr in ("loc", "iloc")
                 table = getattr(table, "value") if is_indexer else table  # noqa: B009
@@ -54,11 +57,6 @@ class Lineage:
             case ast.Call():
                 return self._call_keeps_rows(node)
         return False
-
-    @staticmethod
-    def _is_column(attribute: str) -> bool:
-        """No attribute of a frame but `T` has a capital."""
-        return attribute != "T" and not attribute.islower()
 
     def _call_keeps_rows(self, call: ast.Call) -> bool:
         name, first = called(call), argument(call, 0, "data", "X")
@@ -103,7 +101,11 @@ class Lineage:
             return False
         if "shuffle" in called(node):
             return bool(self._program.ids_in(node) & self.tables)
-        changes = is_in_place(node) or called(node) in ("sort", "append", "extend", "reverse")
+        helpers = self._program.declared.get(called(node), ())
+        inner = (call for helper in helpers for call in calls_in(helper))
+        if any(is_in_place(call) and called(call) != "fillna" for call in inner):
+            return any(name_of(given) in self.tables for given in node.args)
+        changes = is_in_place(node) or called(node) in _LIST_CHANGES
         return changes and name_of(root(node)) in self.tables and not self.keeps_rows(node)
 
 

@@ -1,9 +1,10 @@
 """A parameter search whose model can become a pipeline without breaking the code after it."""
 
 import ast
+import re
 from typing import NamedTuple
 
-from leaklint.fixes.change import Doubt, require
+from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.program import Program
 from leaklint.fixes.syntax import argument, assigned_name, called, is_unpacking, name_of, receiver
 from leaklint.fixes.variables import definition, readers, value_of
@@ -18,8 +19,8 @@ _DEPENDS = "later code depends on the search's bare model or its parameter names
 
 class Search(NamedTuple):
     model: ast.expr
-    keys: list[ast.Constant]
-    """The names of the parameters that it tries."""
+    grids: list[ast.expr]
+    """Each is `{"C": ...}` or `dict(C=...)`."""
     used_on: list[ast.expr]
     """The rows that the fitted search predicts, which must now be raw too."""
 
@@ -45,7 +46,7 @@ def search_fitted_by(program: Program, fit: ast.Call) -> Search:
         else:
             users = readers(program, name_of(subject), statement)
             used_on += [rows for user in users for rows in _rows_given_to(program, user)]
-    return Search(model, _keys(program, grid), used_on)
+    return Search(model, _grids(program, grid), used_on)
 
 
 def _rows_given_to(program: Program, search: ast.expr) -> list[ast.expr]:
@@ -80,15 +81,31 @@ def _is_printed(program: Program, node: ast.expr) -> bool:
     return is_text or isinstance(up, ast.Expr) or called(up) in ("print", "display")
 
 
-def _keys(program: Program, grid: ast.expr) -> list[ast.Constant]:
+def _grids(program: Program, grid: ast.expr) -> list[ast.expr]:
     if isinstance(grid, ast.Name):
         given = definition(program, grid.id, program.statement(grid))
         is_own = given is not None and readers(program, grid.id, given) == [grid]
         require(is_own and value_of(program, grid) is not grid, "the parameter grid is shared")
-        return _keys(program, value_of(program, grid))
+        return _grids(program, value_of(program, grid))
     if isinstance(grid, ast.List) and grid.elts:
-        return [key for part in grid.elts for key in _keys(program, part)]
-    keys = grid.keys if isinstance(grid, ast.Dict) else []
-    names = [k for k in keys if isinstance(k, ast.Constant) and str(k.value).isidentifier()]
-    require(names and len(names) == len(keys), "the parameter names are not written out")
-    return names
+        return [one for part in grid.elts for one in _grids(program, part)]
+    return [grid]
+
+
+def prefix_parameters(program: Program, change: Change, grid: ast.expr, prefix: str) -> None:
+    unwritten = "the parameter names are not written out"
+    if isinstance(grid, ast.Call) and called(grid) == "dict" and not grid.args:
+        require(not is_unpacking(grid), unwritten)
+        names = "|".join(given.arg or "" for given in grid.keywords)
+        keywords = rf"(?<![\w.])({names})(?=\s*=(?!=))"
+        code, count = re.subn(keywords, rf"{prefix}\1", program.quote(grid))
+        require(count == len(grid.keywords), unwritten)
+        change.replaced[grid] = code
+        return
+    if not isinstance(grid, ast.Dict):
+        raise Doubt(unwritten)
+    for key in grid.keys:
+        if not isinstance(key, ast.Constant) or not str(key.value).isidentifier():
+            raise Doubt(unwritten)
+        mark = program.text(key)[-1]
+        change.replaced[key] = f"{mark}{prefix}{key.value!s}{mark}"

@@ -24,20 +24,23 @@ def transform_behind(program: Program, name: str, user: ast.stmt) -> Transform |
     statement = definition(program, name, user)
     if not isinstance(statement, ast.Assign) or not assigned_name(statement):
         return None
-    is_densified = called(statement.value) in ("toarray", "todense")
-    call = receiver(statement.value) if is_densified else statement.value
-    if name_of(call) == name:  # `X = X.toarray()`
-        earlier = transform_behind(program, name, statement)
-        if (
-            earlier is None
-            or not is_densified
-            or changes(program, name, earlier.statement, statement)
-        ):
+    if _is_densified(statement.value) and name_of(receiver(statement.value)) == name:
+        earlier = transform_behind(program, name, statement)  # `X = X.toarray()`
+        if earlier is None or changes(program, name, earlier.statement, statement):
             return None
         return earlier._replace(is_densified=True, finished=statement)
+    return as_transform(statement.value, statement)
+
+
+def as_transform(value: ast.expr, statement: ast.stmt) -> Transform | None:
+    call = receiver(value) if _is_densified(value) else value
     subject = receiver(call)
     if not isinstance(call, ast.Call) or subject is None or not call.args or is_unpacking(call):
         return None
     if called(call) not in ("transform", "fit_transform"):
         return None
-    return Transform(statement, call, subject, call.args[0], is_densified, statement)
+    return Transform(statement, call, subject, call.args[0], _is_densified(value), statement)
+
+
+def _is_densified(value: ast.expr) -> bool:
+    return called(value) in ("toarray", "todense")

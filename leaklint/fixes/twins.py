@@ -8,7 +8,7 @@ from leaklint.fixes.change import require
 from leaklint.fixes.program import Program
 from leaklint.fixes.syntax import shape
 from leaklint.flow.overlap import overlap
-from leaklint.flow.steps import Step
+from leaklint.flow.steps import MARKS, Step
 
 
 def twins_of(program: Program, detection: Detection, step: Step) -> list[Step]:
@@ -25,6 +25,17 @@ def twins_of(program: Program, detection: Detection, step: Step) -> list[Step]:
                 if other.site.source is program.source and isinstance(other.site.node, ast.Call):
                     twins[other.site.node] = other
     return list(twins.values())
+
+
+def parts_of(detection: Detection, step: Step) -> list[Step]:
+    """Every step that the same call fits, as a pipeline's call does."""
+    records = {fault.record for fault in detection.faults if fault.record}
+    return [
+        part
+        for record in records
+        for part in record.steps
+        if part.site == step.site and part.kind not in MARKS
+    ]
 
 
 def _picks_rows(node: ast.Subscript) -> bool:

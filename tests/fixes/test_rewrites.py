@@ -213,6 +213,17 @@ CASES = {
         'search = GridSearchCV(Pipeline([("s", s), ("model", LogisticRegression())]), grid, cv=2)\n'
         "search.fit(X_train, y_train)\nprint(search.best_params_, search.score(X_test, y_test))\n",
     ),
+    "a search over a dict": (
+        "LKL103",
+        ONE_TABLE + SCALE + "GridSearchCV(LogisticRegression(), dict(C=[1]), cv=2).fit(X, y)\n",
+        "dict(model__C=[1])",
+    ),
+    "a column as an attribute": (
+        "LKL101",
+        'df = pd.read_csv("data.csv")\ndf.age = df.age.fillna(df.age.mean())\n'
+        'X = df[["age", "speed"]]\ny = df["target"]\n' + SPLIT + SCORE,
+        "df.age.iloc[train_rows].mean()",
+    ),
     "oversampling": (
         "LKL105",
         ONE_TABLE + "X, y = SMOTE(random_state=0).fit_resample(X, y)\n" + SPLIT + SCORE,
@@ -273,6 +284,14 @@ CASES = {
         TWO_TABLES + 'for c in ["age"]:\n    train[c] = train[c].fillna(train[c].mean())\n'
         'for c in ["age"]:\n    test[c] = test[c].fillna(test[c].mean())\n' + PICK + SCORE,
         "test[c] = test[c].fillna(train[c].mean())\n",
+    ),
+    "a loop over the tables": (
+        "LKL201",
+        TWO_TABLES
+        + 'for t in (train, test):\n    t["age"] = t["age"].fillna(t["age"].median())\n'
+        + PICK
+        + SCORE,
+        't["age"] = t["age"].fillna(train["age"].median())\n',
     ),
     "two vocabularies": (
         "LKL202",

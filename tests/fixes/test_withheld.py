@@ -62,6 +62,25 @@ CASES = {
     + "def prepare(t):\n    return PCA().fit_transform(t)\n"
     + "X_train, X_test = prepare(X_train), prepare(X_test)\n"
     + SCORE,
+    "the loop changes the column again": TWO_TABLES
+    + 'for t in (train, test):\n    t["age"] = t["age"].fillna(t["age"].mean())\n'
+    + '    t["age"] = np.log(t["age"])\n'
+    + PICK
+    + SCORE,
+    "the second object holds more steps": FITTED
+    + "t = make_pipeline(Binarizer(), StandardScaler())\nX_test = t.fit_transform(X_test)\n"
+    + SCORE,
+    "the table may be a dict": 'd = load()\ny = d["y"]\ns = StandardScaler()\n'
+    + 'X = s.fit_transform(d["x"])\nprint(X[0])\n'
+    + SPLIT
+    + SCORE,
+    "a second name sees the change": FILL.replace("\n", "\nsame = df\n", 1)
+    + TO_MODEL.replace(SPLIT, UNSEEDED)
+    + 'same.to_csv("filled.csv")\n',
+    "only the second encoder handles unseen categories": TWO_TABLES
+    + 'hot = OneHotEncoder()\nX_train = hot.fit_transform(train[["city"]])\n'
+    + 'X_test = OneHotEncoder(handle_unknown="ignore").fit_transform(test[["city"]])\n'
+    + SCORE,
     "the best parameters are passed on": SEARCH
     + "search.fit(X, y)\nLogisticRegression(**search.best_params_)\n",
     "the best model is inspected": SEARCH + "search.fit(X, y)\nsearch.best_estimator_.coef_\n",

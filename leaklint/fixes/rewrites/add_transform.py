@@ -9,8 +9,9 @@ from leaklint.fixes.program import Program
 from leaklint.fixes.rewrites.reuse_fit import fitted_name
 from leaklint.fixes.splits import as_split
 from leaklint.fixes.syntax import assigned_name, holds, name_of, root
-from leaklint.fixes.transforms import Transform, transform_behind
+from leaklint.fixes.transforms import Transform, as_transform, transform_behind
 from leaklint.fixes.variables import definition, is_steady
+from leaklint.flow.steps import Kind
 
 
 def add_transform(program: Program, detection: Detection) -> Change:
@@ -27,7 +28,7 @@ def add_transform(program: Program, detection: Detection) -> Change:
     require(program.dominates(fitted, statement), "the training fit may not have run yet")
     theirs = [other.maker for other in fault.record.steps_in(used)]
     for other in fault.record.steps_in(trained & ~step.bit & ~used):
-        require(other.maker in theirs or other.kind.name == "RESAMPLE", "more steps were skipped")
+        require(other.maker in theirs or other.kind is Kind.RESAMPLE, "more steps were skipped")
     transform = _last_transform(program, experiment.fit.data)
     change = Change()
     name = fitted_name(program, change, step)
@@ -42,6 +43,8 @@ def add_transform(program: Program, detection: Detection) -> Change:
 def _last_transform(program: Program, features: ast.expr) -> Transform:
     """The transform that gave a model its training rows, be it before a split."""
     name, user = name_of(features), program.statement(features)
+    if inline := as_transform(features, user):
+        return inline
     while (transform := transform_behind(program, name, user)) is None:
         given = definition(program, name, user)
         split = given and as_split(program, given)

@@ -8,7 +8,7 @@ from leaklint.fixes.chains import Chain, chain_behind
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.naming import imported
 from leaklint.fixes.program import Program
-from leaklint.fixes.searches import Search, search_fitted_by
+from leaklint.fixes.searches import Search, prefix_parameters, search_fitted_by
 from leaklint.fixes.syntax import argument, called, is_unpacking, keyword
 
 _VALIDATORS = frozenset(
@@ -62,9 +62,9 @@ def _wrap_searched(program: Program, change: Change, search: Search, chain: Chai
     user = program.statement(search.model)
     chain.require_built_before(user)
     maker = imported(program, change, f"{_package(chain)}.pipeline.Pipeline", user)
-    mark = program.text(search.keys[0])[-1]
+    mark = "'" if "'" in program.text(search.grids[0]) else '"'
     pairs = [*chain.steps(change, user).items(), ("model", program.quote(search.model))]
     parts = ", ".join(f"({mark}{name}{mark}, {subject})" for name, subject in pairs)
     change.replaced[search.model] = f"{maker}([{parts}])"
-    for key in search.keys:
-        change.replaced[key] = f"{mark}model__{key.value!s}{mark}"
+    for grid in search.grids:
+        prefix_parameters(program, change, grid, "model__")

@@ -17,14 +17,14 @@ from leaklint.fixes.syntax import (
     name_of,
     start,
 )
-from leaklint.fixes.twins import selection, twins_of
+from leaklint.fixes.twins import parts_of, selection, twins_of
 from leaklint.fixes.unused import remove_if_unused
-from leaklint.fixes.variables import changes, definition, is_steady, readers
+from leaklint.fixes.variables import changes, definition, is_steady, readers, value_of
 from leaklint.flow.steps import Kind, Step
 
 
 def reuse_fit(program: Program, detection: Detection) -> Change:
-    step, *others = learning.steps_of(program, detection)
+    step, *others = learning.distinct_steps(program, detection)
     require(not others and learning.is_fitted(step), "the step is not one fitted object")
     call = learning.call_of(step)
     statement, change = program.statement(call), Change()
@@ -68,6 +68,10 @@ def _twin(program: Program, detection: Detection, step: Step) -> Step:
         matching = [twin for twin in matching if twin.of == step.of]
     require(len(matching) == 1, "no one training fit matches it")
     twin = matching[0]
+    for part in parts_of(detection, twin):
+        learning.require_transferable(part)
+    made = [_recipe(program, learning.subject_of(learning.call_of(one))) for one in (twin, step)]
+    require(made[0] == made[1] or not all(made), "the two objects hold other steps")
     keys = program.ids_in(learning.data_of(step)) & program.ids_in(learning.data_of(twin))
     first, last = (program.statement(one.site.node) for one in (twin, step))
     require(is_steady(program, keys, first, last), "the two fits take other columns")
@@ -79,6 +83,12 @@ def _twin(program: Program, detection: Detection, step: Step) -> Step:
     }
     require(not keys & counters, "the two fits take other columns")
     return twin
+
+
+def _recipe(program: Program, subject: ast.expr) -> list[str]:
+    """The classes that an object is built from, which are several in a pipeline."""
+    calls = (called(node) for node in ast.walk(value_of(program, subject)))
+    return [name for name in calls if name[:1].isupper()]
 
 
 def _counters(program: Program, loop: ast.stmt) -> set[str]:

@@ -21,6 +21,7 @@ from leaklint.fixes.syntax import (
     keyword,
     name_of,
     receiver,
+    root,
     start,
 )
 from leaklint.fixes.variables import is_steady, mentions, readers
@@ -82,6 +83,8 @@ class _Mover:
         program = self.program
         require(all(s in program.block(self.applying) for s in self.group), _NOT_ROW_WISE)
         target, value = _target_and_value(self.applying)
+        if not assigned_name(self.applying):
+            require(not _is_shared(program, root(target)), "the table also goes by another name")
         if isinstance(target, ast.Name):
             table, split, position = self._whole_table(target)
         else:
@@ -121,7 +124,6 @@ class _Mover:
                 columns and column_names(program, key) == columns
             )
             require(is_same, "the step reads other columns than it writes")
-        require(table.id not in program.declared, "the table belongs to the caller")
         require(
             is_steady(program, [table.id], self.group[0], self.applying),
             "the table changes before the step is applied",
@@ -274,6 +276,19 @@ class _Mover:
                     position = self.split.position_of(name_of(extra) or "the labels")
                     replacements[extra] = self.split.parts(position, self.side)[0]
         return replacements
+
+
+def _is_shared(program: Program, table: ast.Name | None) -> bool:
+    """Whether a change in place is seen through a parameter, a second name or a list."""
+    if table is None or table.id in program.declared:
+        return True
+    for mention in mentions(program, table.id, table):
+        up = program.parents[mention]
+        is_listed = isinstance(up, ast.List) and isinstance(program.parents[up], ast.Assign)
+        is_alias = isinstance(up, ast.Assign) and isinstance(up.value, ast.Name)
+        if (is_listed or is_alias) and start(mention) < start(table):
+            return True
+    return False
 
 
 def _scaler_class(step: Step) -> str:
