@@ -109,6 +109,8 @@ class _Search:
         self._same_rows.update(tables)
         reads = any(n.id in self._affected and isinstance(n.ctx, ast.Load) for n in names)
         is_learner = statement in self._learners
+        if isinstance(statement, ast.Expr) and not reads and not is_learner:
+            return
         if reads and tables and not is_learner:
             self._note_uses(statement)
         elif (call := getattr(statement, "value", None)) in self._cuts and isinstance(
@@ -117,7 +119,8 @@ class _Search:
             if is_split_call(program, call) and any(map(self._lineage.keeps_rows, call.args)):
                 self._found.append(Division(statement, call, None, self._same_rows))
         if reads or is_learner:
-            self._affected.update(name.id for name in names if may_change(program, name))
+            fresh = (name for name in names if name.id not in self._affected)
+            self._affected.update([name.id for name in fresh if may_change(program, name)])
         elif surely:
             self._affected -= {name.id for name in names if isinstance(name.ctx, ast.Store)}
 
@@ -131,7 +134,7 @@ class _Search:
         if isinstance(statement, ast.Return) and statement.value:
             values = getattr(statement.value, "elts", [statement.value])
             require(not any(map(self._is_result, values)), elsewhere)
-        for call in calls_in(statement):
+        for call in self._program.calls_in(statement):
             given = [*call.args, *(one.value for one in call.keywords), receiver(call)]
             if is_split_call(self._program, call) and any(map(self._is_result, call.args)):
                 self._found.append(Division(statement, call, None, self._same_rows))

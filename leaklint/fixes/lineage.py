@@ -30,7 +30,7 @@ _FUNCTIONS = frozenset(
     """.split()  # noqa: SIM905
 )
 _LIST_CHANGES = frozenset({"sort", "append", "extend", "reverse", "remove"})
-_NOT_BY_ROW = frozenset("T columns dtypes shape size axes loc iloc at iat flat".split())  # noqa: SIM905
+_NOT_BY_ROW = frozenset("T columns dtypes shape size axes loc iloc at iat flat str dt cat".split())  # noqa: SIM905
 
 
 class Lineage:

@@ -2,45 +2,50 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from importlib import import_module
 
 from leaklint.checks.detection import Detection
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.layout import check_layout
 from leaklint.fixes.program import Program
-from leaklint.fixes.rewrites.add_transform import add_transform
-from leaklint.fixes.rewrites.into_pipeline import into_pipeline
-from leaklint.fixes.rewrites.resample_training import resample_training
-from leaklint.fixes.rewrites.reuse_fit import reuse_fit
-from leaklint.fixes.rewrites.reuse_statistic import reuse_statistic
-from leaklint.fixes.rewrites.split_first import split_first, split_first_despite_looks
-from leaklint.fixes.rewrites.training_part import learn_from_training_part
-from leaklint.fixes.rewrites.training_rows import learn_from_training_rows
-from leaklint.fixes.rewrites.unstack import unstack
-from leaklint.fixes.rewrites.unwrap_column import unwrap_column
 from leaklint.sources import Source
 
 Rewrite = Callable[[Program, Detection], Change]
 
-# In the order of preference. Steps that move to below a split must go last one first.
+
+class _Lazy:
+    """A function in `rewrites`. Every run with a finding plans fixes, so it loads only its own."""
+
+    def __init__(self, module: str, function: str = "", *, last_first: bool = False) -> None:
+        self._module = f"leaklint.fixes.rewrites.{module}"
+        self._function = function or module
+        self.last_first = last_first
+        """Steps that each move to right below a split keep their order if the last goes first."""
+
+    def __call__(self, program: Program, detection: Detection) -> Change:
+        rewrite: Rewrite = getattr(import_module(self._module), self._function)
+        return rewrite(program, detection)
+
+
+# In the order of preference.
 REWRITES: tuple[tuple[Rewrite, set[str]], ...] = (
-    (unwrap_column, {"LKL401"}),
-    (resample_training, {"LKL105"}),
-    (split_first, {"LKL101"}),
-    (learn_from_training_part, {"LKL101"}),
-    (unstack, {"LKL102"}),
-    (learn_from_training_rows, {"LKL101", "LKL102"}),
-    (split_first_despite_looks, {"LKL101"}),
-    (reuse_fit, {"LKL201", "LKL202", "LKL203"}),
-    (reuse_statistic, {"LKL201"}),
-    (add_transform, {"LKL204"}),
-    (into_pipeline, {"LKL103", "LKL105"}),
+    (_Lazy("unwrap_column"), {"LKL401"}),
+    (_Lazy("resample_training", last_first=True), {"LKL105"}),
+    (_Lazy("split_first", last_first=True), {"LKL101"}),
+    (_Lazy("training_part", "learn_from_training_part"), {"LKL101"}),
+    (_Lazy("unstack"), {"LKL102"}),
+    (_Lazy("training_rows", "learn_from_training_rows"), {"LKL101", "LKL102"}),
+    (_Lazy("split_first", "split_first_despite_looks", last_first=True), {"LKL101"}),
+    (_Lazy("reuse_fit"), {"LKL201", "LKL202", "LKL203"}),
+    (_Lazy("reuse_statistic"), {"LKL201"}),
+    (_Lazy("add_transform"), {"LKL204"}),
+    (_Lazy("into_pipeline"), {"LKL103", "LKL105"}),
 )
-_LAST_FIRST = (resample_training, split_first, split_first_despite_looks)
 
 
 def attempts(detections: list[Detection]) -> Iterator[tuple[Rewrite, Detection]]:
     for rewrite, codes in REWRITES:
-        ordered = reversed(detections) if rewrite in _LAST_FIRST else detections
+        ordered = reversed(detections) if getattr(rewrite, "last_first", False) else detections
         yield from ((rewrite, detection) for detection in ordered if detection.code in codes)
 
 

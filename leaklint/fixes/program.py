@@ -12,6 +12,7 @@ from leaklint.sources import Source
 
 Replacements = Mapping[ast.expr, str]
 Renderer = Callable[[str, ast.expr | ast.stmt, Replacements], str]
+_DECLARING = {*SCOPES, ast.alias, ast.arg, ast.Global, ast.Nonlocal, ast.ExceptHandler}
 _LEAVES = (ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
 
 
@@ -27,7 +28,13 @@ class Program:
         self.declared: dict[str, list[ast.AST]] = {}
         """The imports, definitions, parameters and `global` statements of each name."""
         self._names: list[ast.Name] = []
+        self._calls: list[ast.Call] = []
+        self._names_in: dict[ast.AST, list[ast.Name]] = {}
+        self._scopes: dict[ast.AST, ast.AST] = {}
+        self.variables: dict[str, dict[ast.AST, list[ast.Name]]] = {}
+        """A cache: the mentions of a name, by the scope that owns the variable."""
         self._index()
+        self._starts = [start(name) for name in self._names]
 
     def _index(self) -> None:
         pending: list[ast.AST] = [self.source.tree]
@@ -38,10 +45,13 @@ class Program:
                 continue
             if type(node) is ast.Constant:
                 continue
-            if not isinstance(node, ast.expr):
+            if type(node) is ast.Call:
+                self._calls.append(node)
+            elif type(node) in _DECLARING:
                 for name in _declared_by(node):
                     self.declared.setdefault(name, []).append(node)
-            for value in vars(node).values():
+            for field in node._fields:
+                value = getattr(node, field, None)
                 if type(value) is list:
                     for child in value:
                         if isinstance(child, ast.AST):
@@ -51,12 +61,20 @@ class Program:
                     parents[value] = node
                     pending.append(value)
         self._names.sort(key=start)
+        self._calls.sort(key=start)
         for mention in self._names:
             self.mentions.setdefault(mention.id, []).append(mention)
 
     def names_in(self, node: ast.expr | ast.stmt) -> list[ast.Name]:
-        first, last = (bisect_left(self._names, at, key=start) for at in (start(node), end(node)))
-        return self._names[first:last]
+        if node not in self._names_in:
+            first = bisect_left(self._starts, start(node))
+            self._names_in[node] = self._names[first : bisect_left(self._starts, end(node), first)]
+        return self._names_in[node]
+
+    def calls_in(self, node: ast.expr | ast.stmt) -> list[ast.Call]:
+        first = bisect_left(self._calls, start(node), key=start)
+        last = bisect_left(self._calls, end(node), first, key=start)
+        return [call for call in self._calls[first:last] if end(call) <= end(node)]
 
     def ids_in(self, node: ast.expr | ast.stmt) -> set[str]:
         return {name.id for name in self.names_in(node)}
@@ -74,7 +92,12 @@ class Program:
         return node
 
     def scope(self, node: ast.AST) -> ast.AST:
-        return next((up for up in self.ancestors(node) if isinstance(up, SCOPES)), self.source.tree)
+        if node not in self._scopes:
+            up = self.parents.get(node)
+            while up is not None and not isinstance(up, SCOPES):
+                up = self.parents.get(up)
+            self._scopes[node] = up or self.source.tree
+        return self._scopes[node]
 
     def block(self, statement: ast.stmt) -> list[ast.stmt]:
         if statement not in self.parents:
@@ -101,8 +124,11 @@ class Program:
             yield from reversed(block[: block.index(level)])
 
     def dominates(self, first: ast.stmt, second: ast.stmt) -> bool:
-        block = self.block(first)
-        return end(first) <= start(second) and any(up in block for up in self.enclosing(second))
+        if end(first) > start(second):
+            return False
+        parent = self.parents.get(first)
+        beside = next((up for up in self.enclosing(second) if self.parents[up] is parent), None)
+        return beside is not None and (parent is self.source.tree or beside in self.block(first))
 
     def between(self, first: ast.stmt, last: ast.stmt) -> list[ast.stmt]:
         """The statements after `first` in its block, and in theirs, that start before `last`."""

@@ -8,6 +8,7 @@ from leaklint.fixes.program import Program
 from leaklint.fixes.syntax import (
     FITTING,
     FUNCTIONS,
+    INLINE_SCOPES,
     LOOPS,
     assigned_name,
     called,
@@ -22,9 +23,10 @@ _MUTATING = FITTING | {"insert", "pop", "update", "sort", "extend", "remove", "c
 
 def is_inline_variable(program: Program, name: ast.Name) -> bool:
     """Whether it belongs to a lambda or a comprehension around it."""
-    for up in program.ancestors(name):
-        if isinstance(up, ast.stmt):
-            break
+    up: ast.AST = name
+    while not isinstance(up := program.parents[up], ast.stmt):
+        if not isinstance(up, INLINE_SCOPES):
+            continue
         if isinstance(up, ast.Lambda):
             if any(isinstance(a, ast.arg) and a.arg == name.id for a in ast.walk(up.args)):
                 return True
@@ -49,28 +51,30 @@ def _owner(program: Program, name: str, scope: ast.AST) -> ast.AST:
 
 def mentions(program: Program, name: str, at: ast.AST) -> list[ast.Name]:
     """Every occurrence of the variable that `name` means at a node."""
-    owner = _owner(program, name, program.scope(at))
-    return [
-        mention
-        for mention in program.mentions.get(name, ())
-        if _owner(program, name, program.scope(mention)) is owner
-        and not is_inline_variable(program, mention)
-    ]
+    if name not in program.variables:
+        owners: dict[ast.AST, ast.AST] = {}
+        variables = program.variables[name] = {}
+        for mention in program.mentions.get(name, ()):
+            scope = program.scope(mention)
+            if scope not in owners:
+                owners[scope] = _owner(program, name, scope)
+            if not is_inline_variable(program, mention):
+                variables.setdefault(owners[scope], []).append(mention)
+    return program.variables[name].get(_owner(program, name, program.scope(at)), [])
 
 
-def rebinds(program: Program, statement: ast.stmt, name: str) -> bool:
-    return isinstance(statement, ast.Assign) and any(
-        mention.id == name and isinstance(mention.ctx, ast.Store)
-        for target in statement.targets
-        for mention in program.names_in(target)
-    )
+def _assignments_after(program: Program, name: str, statement: ast.stmt) -> list[ast.stmt]:
+    stores = (n for n in mentions(program, name, statement) if isinstance(n.ctx, ast.Store))
+    later = (program.statement(store) for store in stores if start(store) >= end(statement))
+    return [given for given in later if isinstance(given, ast.Assign)]
 
 
 def readers(program: Program, name: str, statement: ast.stmt) -> list[ast.Name]:
     """The occurrences that may see the value which `name` has after a statement."""
     require(name not in program.unread_words, f"`{name}` is used by code that was not read")
     scope = program.scope(statement)
-    last = next((s for s in program.following(statement) if rebinds(program, s, name)), None)
+    resets = _assignments_after(program, name, statement)
+    last = next((given for given in resets if given in program.block(statement)), None)
     loops = [up for up in program.enclosing(statement) if isinstance(up, LOOPS)]
     found = []
     for mention in mentions(program, name, statement):
@@ -80,24 +84,16 @@ def readers(program: Program, name: str, statement: ast.stmt) -> list[ast.Name]:
         if program.scope(mention) is not scope:
             found.append(mention)
         elif start(mention) >= end(statement):
-            if (last is None or end(mention) <= end(last)) and not _is_reset(
-                program, mention, statement
-            ):
+            if last is not None and end(mention) > end(last):
+                continue
+            user = program.statement(mention)
+            if not any(program.dominates(given, user) for given in resets):
                 found.append(mention)
         elif last is None and loops and loops[-1] is not statement and holds(loops[-1], mention):
             given = definition(program, name, program.statement(mention))
             if given is None or not holds(loops[-1], given):
                 found.append(mention)
     return found
-
-
-def _is_reset(program: Program, mention: ast.Name, since: ast.stmt) -> bool:
-    for earlier in program.preceding(program.statement(mention)):
-        if start(earlier) <= start(since):
-            break
-        if rebinds(program, earlier, mention.id):
-            return True
-    return False
 
 
 def definition(program: Program, name: str, statement: ast.stmt) -> ast.stmt | None:
