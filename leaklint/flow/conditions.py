@@ -32,7 +32,7 @@ def run_if(m: Machine, node: ast.If) -> Signal | None:
         return _run_both_arms(m, node, test)
     usual = _usual_arm(node)
     other = node.orelse if usual else node.body
-    truth = m.exploration.choose(node, test, usual, matters(other))
+    truth = m.choose(node, test, usual, matters(other))
     enclosing = m.exploration.enclosing
     enclosing.append((node, truth))
     signal = m.run_block(node.body if truth else node.orelse)

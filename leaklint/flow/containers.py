@@ -133,7 +133,7 @@ def _any_entry(m: Machine, mapping: Mapping, key: Value, candidates: list[Value]
         # Of several models or steps, each run tries one.
         for position, candidate in enumerate(candidates[:-1]):
             test = m.derived(("entry", position), mapping, key)
-            if loop_of(key) or m.exploration.choose((m.statement, position), test, True, True):
+            if loop_of(key) or m.choose((m.statement, position), test, True, True):
                 return candidate
         return candidates[-1]
     return m.derived("item", mapping, key)

@@ -13,6 +13,7 @@ from leaklint.flow.combining import combine
 from leaklint.flow.conditions import either_value, varies
 from leaklint.flow.definitions import make_function
 from leaklint.flow.iteration import each_of, items_of
+from leaklint.flow.modules import Imported
 from leaklint.flow.python_builtins import BUILTINS
 from leaklint.flow.text import joined_text
 from leaklint.flow.values import External, Mapping, Scope, Seq, Slice, Unknown, Value, symbol_of
@@ -41,7 +42,8 @@ def _name(m: Machine, node: ast.Name) -> Value:
     scope: Scope | None = m.frame.scope
     while scope is not None:
         if name in scope.names:
-            return scope.names[name]
+            found = scope.names[name]
+            return found.value(m) if type(found) is Imported else found
         scope = scope.parent
     module = m.frame.scope.module
     qualified = m.library.qualify(name, module.stars)
@@ -150,7 +152,7 @@ def _conditional(m: Machine, node: ast.IfExp) -> Value:
         if all(plain):
             return m.derived(node, test)
         usual = not plain[0]
-        truth = m.exploration.choose(node, test, usual, not any(plain))
+        truth = m.choose(node, test, usual, not any(plain))
     return evaluate(m, node.body if truth else node.orelse)
 
 

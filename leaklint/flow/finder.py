@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import stat
 import sys
 from collections.abc import Callable
 from functools import lru_cache
@@ -15,16 +16,31 @@ class ModuleFinder:
         self._root = os.path.realpath(root)
         self._is_library = is_library
         self._found: dict[tuple[str, int, str], str | None] = {}
+        self._search_paths: dict[tuple[int, str], list[str]] = {}
         self._sources: dict[str, Source | None] = {}
+
+    def may_be_local(self, name: str, level: int) -> bool:
+        top = name.partition(".")[0]
+        return bool(level) or not (top in sys.stdlib_module_names or self._is_library(top))
+
+    @staticmethod
+    def version_of(path: str) -> tuple[int, int] | None:
+        """What changes when a file does; None if it is no regular file."""
+        try:
+            status = os.stat(path)
+        except (OSError, ValueError):
+            return None
+        return (status.st_mtime_ns, status.st_size) if stat.S_ISREG(status.st_mode) else None
 
     def locate(self, name: str, level: int, importer: str) -> str | None:
         """The file of a module, or the folder of a package that has no `__init__.py`."""
-        top = name.partition(".")[0]
-        if not level and (top in sys.stdlib_module_names or self._is_library(top)):
+        if not self.may_be_local(name, level):
             return None
         key = (name, level, importer)
         if key not in self._found:
-            self._found[key] = self._search(name, self._folders(level, importer))
+            if (level, importer) not in self._search_paths:
+                self._search_paths[level, importer] = self._folders(level, importer)
+            self._found[key] = self._search(name, self._search_paths[level, importer])
         return self._found[key]
 
     def submodule(self, package: str, name: str) -> str | None:
@@ -35,10 +51,9 @@ class ModuleFinder:
     def read(self, path: str) -> Source | None:
         """None for a folder, and for a file that cannot be read: its own check reports that."""
         if path not in self._sources:
+            version = self.version_of(path)
             try:
-                status = os.stat(path)
-                version = (status.st_mtime_ns, status.st_size)
-                self._sources[path] = _read(path, version) if os.path.isfile(path) else None
+                self._sources[path] = _read(path, version) if version else None
             except (OSError, UnreadableFileError):
                 self._sources[path] = None
         return self._sources[path]

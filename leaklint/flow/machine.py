@@ -76,6 +76,12 @@ class Machine:
         # As `Site(...)`, without a call into Python for nearly every node.
         return tuple.__new__(Site, (self.frame.scope.source, node))
 
+    def choose(self, place: Hashable, test: Value, usual: bool, other_matters: bool) -> bool:
+        """The arm that this run takes."""
+        if not self.frame.scope.module.is_explored:
+            return usual
+        return self.exploration.choose(place, test, usual, other_matters)
+
     def new_step(self, kind: Kind, rows: Rows, site: Site) -> Step:
         step = Step(1 << len(self.steps), kind, rows, site, self.calls)
         self.steps.append(step)

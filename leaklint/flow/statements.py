@@ -132,7 +132,7 @@ def _try(m: Machine, node: ast.Try | ast.TryStar) -> Signal | None:
     # A handler longer than what it guards is where the work is done, as when a cache is missing.
     is_other_way = fallback and len(fallback.body) > len(node.body) and matters(fallback.body)
     signal: Signal | None = Signal.RAISE
-    if not is_other_way or m.exploration.choose(node, m.derived(node), True, True):
+    if not is_other_way or m.choose(node, m.derived(node), True, True):
         signal = m.run_block(node.body) or m.run_block(node.orelse)
     if signal is Signal.RAISE and fallback is not None:
         if fallback.name:
@@ -153,7 +153,7 @@ def _match(m: Machine, node: ast.Match) -> Signal | None:
             truth = operators.truth_of(compared)
             test = compared if isinstance(compared, Unknown) else test
         if truth is None:
-            truth = m.exploration.choose(case, test, True, case is not node.cases[-1])
+            truth = m.choose(case, test, True, case is not node.cases[-1])
         if truth:
             for part in ast.walk(pattern):
                 if name := getattr(part, "name", None):

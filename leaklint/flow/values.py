@@ -150,7 +150,16 @@ class Mapping(Thing):
 
 
 class Scope:
-    __slots__ = ("_undo", "module", "names", "outer_names", "parent", "source", "stars")
+    __slots__ = (
+        "_undo",
+        "is_explored",
+        "module",
+        "names",
+        "outer_names",
+        "parent",
+        "source",
+        "stars",
+    )
 
     def __init__(self, source: Source, parent: Scope | None = None) -> None:
         self.source = source
@@ -159,6 +168,8 @@ class Scope:
         self.names: dict[str, Value] = {}
         self.outer_names: dict[str, Scope] | None = None
         """Names declared `global` or `nonlocal`, with the scope that holds each."""
+        self.is_explored = True
+        """Of a module: whether the other arms of its conditions are worth further runs."""
         self.stars: tuple[str, ...] = ()
         self._undo: Undo | None = None
 

@@ -112,3 +112,18 @@ def test_a_table_prepared_on_import_is_reported_on_the_import(tmp_path):
     write(tmp_path, {"data.py": PREPARE + "X = prepare(pd.read_csv('homes.csv'))\n"})
     text = "from data import X  # expect: LKL103\ncross_val_score(model, X, y)\n"
     assert reported(text, path=tmp_path / "main.py", root=tmp_path) == expected(text)
+
+
+def test_a_file_that_only_joins_imported_helpers_is_still_judged(tmp_path):
+    judge = "def judge(X):\n    return cross_val_score(model, X, y)\n"
+    package = "from .steps import prepare\nfrom .scores import judge\n"
+    write(tmp_path, {"app/__init__.py": package, "app/steps.py": PREPARE, "app/scores.py": judge})
+    text = "import app\nX = app.prepare(pd.read_csv('a.csv'))  # expect: LKL103\napp.judge(X)\n"
+    assert reported(text, path=tmp_path / "main.py", root=tmp_path) == expected(text)
+
+
+def test_a_module_that_is_never_used_costs_nothing(tmp_path):
+    levels = "".join(f"def f{n}(): return f{n + 1}(), f{n + 1}()\n" for n in range(30))
+    write(tmp_path, {"features.py": PREPARE, "endless.py": levels + "f0()\n"})
+    text = "import endless\nfrom features import prepare" + USE.format(call="prepare")
+    assert reported(text, path=tmp_path / "main.py", root=tmp_path) == expected(text)
