@@ -27,7 +27,8 @@ def add_implied_experiments(m: Machine, site: Site) -> None:
     for key, table in m.bound.items():
         if not table.holds_rows or table.is_row or table.form == "index" or _holds_labels(key):
             continue
-        for part in _sides_of(table):
+        labels = [key for key in table.columns if isinstance(key, str) and names_labels(key)]
+        for part in _sides_of(table.drop(labels) if labels else table):
             (training if role_of_rows(part.rows) == "train" else held_out).append(part)
     # Whatever their names, rows that trained a model that was then used are training rows.
     settled = used | {experiment.fit.features.rows for experiment in record.experiments}

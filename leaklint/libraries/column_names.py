@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
@@ -25,8 +26,6 @@ from leaklint.flow.values import (
 )
 
 if TYPE_CHECKING:
-    import ast
-
     from leaklint.flow.machine import Machine
 
 
@@ -62,6 +61,8 @@ class ColumnNames(LibraryObject):
             self.table = self.table.with_columns(added)
         elif name in ("drop", "difference"):
             return self.less(m, [first])
+        elif name in ("intersection", "union"):
+            return self.operate(m, ast.BitAnd(), [first], call.site)
         elif name in ("get_loc", "index"):
             return first
         else:
@@ -78,10 +79,10 @@ class ColumnNames(LibraryObject):
 
     def operate(self, m: Machine, node: ast.AST, operands: list[Value], site: Site) -> Value:
         others = [operand for operand in operands if operand is not self]
-        if type(node).__name__ in ("Sub", "NotEq"):
+        if isinstance(node, ast.Sub | ast.NotEq):
             return self.less(m, others)
         steps = choosing_steps(m, Seq(others))
-        return ColumnNames(self.table.holding(Column()).uncertain(), self.steps | steps)
+        return ColumnNames(Table((), Column()).uncertain(), self.steps | steps)
 
     def each(self, m: Machine, loop: Loop) -> Value:
         name = Unknown(loop=loop)

@@ -9,7 +9,7 @@ from leaklint.flow.coercion import peek, vague_origin
 from leaklint.flow.combining import apply_statistics, side_by_side, stack
 from leaklint.flow.cutting import PART_KEYS
 from leaklint.flow.overlap import contains
-from leaklint.flow.rows import CutKind
+from leaklint.flow.rows import CutKind, Rows
 from leaklint.flow.steps import Kind
 from leaklint.flow.tables import Column, Table, is_known, whole_table
 from leaklint.flow.values import Mapping, Seq, Unknown, Value, constants_in
@@ -31,11 +31,19 @@ def stack_rows(call: Call, parts: list[Table]) -> Table:
     if data and all(part.is_row for part in data):
         return result
     result.loop = None
+    _infer_training_part(result.rows)
     if _repeats_rows(data):
         step = learn(call, Kind.RESAMPLE, data[-1], "concat")
         step.rows = result.rows
         result = result.plus(step.bit)
     return result
+
+
+def _infer_training_part(rows: Rows) -> None:
+    """What a function stacks on its test table, and does not call training rows, still is."""
+    if len(rows) == 2 and all(path.origin.is_given for path in rows):
+        if rows[0].nearest_role is None and rows[1].nearest_role == "test":
+            rows[0].origin.role = "train"
 
 
 def _repeats_rows(parts: list[Table]) -> bool:

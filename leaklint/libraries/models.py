@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from leaklint.flow.call import Call
 from leaklint.flow.coercion import peek, steps_in, with_rows
+from leaklint.flow.combining import side_by_side
 from leaklint.flow.record import Experiment, Family, Fit
 from leaklint.flow.site import Site
 from leaklint.flow.steps import Kind
@@ -39,6 +40,10 @@ def examples_in(call: Call, features: Value, labels: Value) -> tuple[Table | Non
         dataset = dataset_of(call, features)
         has_labels = isinstance(dataset.parts, Seq) and len(dataset.parts.items) > 1
         features, labels = dataset.part(m, 0), dataset.part(m, -1) if has_labels else labels
+    if isinstance(features, Seq) and features.exact:
+        # The several inputs of a network describe the same rows.
+        inputs = [table for item in features.items if (table := peek(m, item)) and table.holds_rows]
+        features = side_by_side(inputs) if len(inputs) > 1 and not inputs[0].is_row else features
     table, answers = m.as_table(features), m.as_table(labels)
     return table and with_rows(m, table).copy(), answers and answers.copy()
 
