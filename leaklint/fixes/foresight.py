@@ -8,7 +8,7 @@ from leaklint.fixes import learning
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.columns import column_names, dropped_columns, is_column_key
 from leaklint.fixes.divisions import division_of, divisions_after
-from leaklint.fixes.frames import is_frame
+from leaklint.fixes.frames import is_frame, is_still_frame
 from leaklint.fixes.layout import move
 from leaklint.fixes.lineage import Lineage
 from leaklint.fixes.naming import fresh_name
@@ -25,6 +25,7 @@ from leaklint.fixes.syntax import (
 )
 from leaklint.fixes.variables import changes, definition, is_steady, may_change, value_of
 from leaklint.flow.overlap import overlap
+from leaklint.flow.record import Fit
 from leaklint.flow.rows import Between
 from leaklint.flow.steps import Step
 
@@ -46,6 +47,8 @@ class Foresight:
         self._slice = self._division if self._division.bound is not None else None
         """The first rows, which train, or are split again."""
         is_drawn = any(cut.by_chance for cuts in cuts_after_step(detection) for cut, _ in cuts)
+        for fault in detection.faults if self._slice else ():
+            require(self._feeds(fault.experiment.fit), "the first rows are not those that train")
         if self._slice and is_drawn:
             sliced = self._slice.statement
             self._division = division_of(program, sliced, self._slice.result)
@@ -53,6 +56,20 @@ class Foresight:
         # The linter cannot tie `range(31962)` to a table, so it would not see what remains.
         require(change.is_complete or not self._slice, "the training rows are divided again")
         self._made: dict[str, str] = {}
+
+    def _feeds(self, fit: Fit) -> bool:
+        """Whether a model's training rows are made from the slice, and it is not just any slice."""
+        program, sliced = self._program, self._division.statement
+        sites = [site.node for site in (fit.site, *fit.calls) if site.source is program.source]
+        user = next((n for n in sites if program.dominates(sliced, program.statement(n))), None)
+        if user is None:
+            return False
+        needed = program.ids_in(fit.data if fit.data and user is fit.site.node else user)
+        for statement in reversed(program.between(sliced, program.statement(user))):
+            names = [] if hasattr(statement, "body") else program.names_in(statement)
+            if any(name.id in needed and may_change(program, name) for name in names):
+                needed.update(name.id for name in names)
+        return self._division.result in needed
 
     def narrowed(self, data: ast.expr) -> dict[ast.expr, str]:
         """The replacement that restricts a step's data to the training rows."""
@@ -63,6 +80,8 @@ class Foresight:
         up = program.parents[table]
         column = up if isinstance(up, ast.expr) and _is_column(program, up) else None
         require(not column or is_frame(program, table), "the table is not known to be a frame")
+        if column is None and is_still_frame(program, table):
+            column = table
         if self._division.bound is not None:
             rows = f":{self._once('bound')}"
         elif column is None:
@@ -91,7 +110,8 @@ class Foresight:
             count = self._bound()
             is_count = count.isdigit() or count.startswith("len(") or count.endswith(".shape[0]")
             require(is_count and "-" not in count, "the number of training rows is not written out")
-            return self._split_ahead("train_rows", f"range({count})")
+            earlier = self._earlier_rows(count) if count.isdigit() else ""
+            return earlier or self._split_ahead("train_rows", f"range({count})")
         return self._earlier_rows() or self._split_ahead("train_rows", f"range(len({self._table}))")
 
     def _split_ahead(self, name: str, rows: str) -> str:
@@ -104,8 +124,8 @@ class Foresight:
         change.insert_before(self._anchor, _REMINDER, f"{name} = {splitter}({options})[{side}]")
         return name
 
-    def _earlier_rows(self) -> str:
-        """The variable of an earlier fix, if the table has kept its rows since."""
+    def _earlier_rows(self, count: str = "") -> str:
+        """The variable of an earlier fix, if it draws from as many rows in the same way."""
         program, call = self._program, self._division.node
         assert isinstance(call, ast.Call)
         for statement in program.preceding(self._anchor):
@@ -113,24 +133,30 @@ class Foresight:
                 case ast.Assign(
                     targets=[ast.Name(id=name)],
                     value=ast.Subscript(
-                        value=ast.Call(
-                            args=[ast.Call(args=[ast.Call(args=[ast.Name(id=table)])]) as counted]
-                        ) as earlier,
+                        value=ast.Call(args=[ast.Call(args=[size]) as numbers]) as earlier,
                         slice=side,
                     ),
-                ) if is_split_call(program, earlier) and called(counted) == "range":
-                    lineage = Lineage(program, table)
-                    for step in program.between(statement, self._anchor):
-                        lineage.run(step, surely=program.dominates(step, self._anchor))
+                ) if is_split_call(program, earlier) and called(numbers) == "range":
                     options = [f"{k.arg}={program.text(k.value)}" for k in earlier.keywords]
+                    used = {name}.union(*(program.ids_in(k.value) for k in earlier.keywords))
                     if (
-                        self._table in lineage.tables
+                        (program.text(size) == count if count else self._counts_table(size))
                         and options == self._options(call)
                         and is_constant(side, training_side(self._detection))
-                        and is_steady(program, [name], statement, self._anchor)
+                        and is_steady(program, used - {self._table}, statement, self._anchor)
                     ):
                         return name
         return ""
+
+    def _counts_table(self, size: ast.expr) -> bool:
+        """Whether it is the `len` of a table whose rows this one has kept since."""
+        program = self._program
+        if not isinstance(size, ast.Call) or called(size) != "len" or not size.args:
+            return False
+        lineage = Lineage(program, name_of(size.args[0]))
+        for step in program.between(program.statement(size), self._anchor):
+            lineage.run(step, surely=program.dominates(step, self._anchor))
+        return self._table in lineage.tables
 
     def _options(self, call: ast.Call) -> list[str]:
         program = self._program

@@ -15,9 +15,7 @@ _MAKERS = frozenset({"DataFrame", "concat", "merge", "get_dummies"})
 
 
 def is_frame(program: Program, table: ast.Name) -> bool:
-    if any(
-        source == "polars" for name in ("pl", "polars") for source, _ in imports_of(program, name)
-    ):
+    if _uses_polars(program):
         return False
     for mention in mentions(program, table.id, table):
         up = program.parents[mention]
@@ -31,3 +29,18 @@ def is_frame(program: Program, table: ast.Name) -> bool:
     parent = root(value)
     is_derived = called(value) in ("copy", "drop", "dropna") or isinstance(value, ast.Subscript)
     return is_derived and parent is not None and is_frame(program, parent)
+
+
+def is_still_frame(program: Program, table: ast.Name) -> bool:
+    """A variable that once held a frame may hold an array by now, so only this place counts."""
+    if _uses_polars(program):
+        return False
+    if getattr(program.parents[table], "attr", "") in ("iloc", "loc", "median", "mode"):
+        return True
+    maker = called(value_of(program, table))
+    return maker in (*_MAKERS, "drop", "dropna", "read_csv", "read_excel", "read_parquet")
+
+
+def _uses_polars(program: Program) -> bool:
+    imports = (source for name in ("pl", "polars") for source, _ in imports_of(program, name))
+    return "polars" in imports

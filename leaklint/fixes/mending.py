@@ -74,7 +74,11 @@ def _applied(program: Program, change: Change, judge: Callable[[Source], Judged]
 
 
 def _identity(detection: Detection) -> tuple[str, str]:
-    return detection.code, fingerprint(detection.at.site.node)
+    """A fit keeps its identity when another fix gives its object a name."""
+    node, fault = detection.at.site.node, detection.fault
+    if fault and fault.step.site.node is node and fault.step.subject and fault.step.data:
+        return detection.code, f"{fault.step.maker} {fingerprint(fault.step.data)}"
+    return detection.code, fingerprint(node)
 
 
 def _identities(detections: list[Detection]) -> Identities:

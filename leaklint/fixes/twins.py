@@ -19,6 +19,7 @@ def twins_of(program: Program, detection: Detection, step: Step) -> list[Step]:
             continue
         require(fault.step.calls == step.calls, "the step is in a helper that is called twice")
         features = fault.experiment.fit.features
+        require(not fault.step.bit & features.steps, "the step also shapes the training rows")
         for other in fault.record.steps_in(features.steps):
             if other.maker == fault.step.maker and overlap(other.rows, features.rows):
                 require(other.site.node is not step.site.node, "one piece of code fits both sides")

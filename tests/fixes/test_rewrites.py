@@ -224,6 +224,17 @@ CASES = {
         'X = df[["age", "speed"]]\ny = df["target"]\n' + SPLIT + SCORE,
         "df.age.iloc[train_rows].mean()",
     ),
+    "columns by position": (
+        "LKL101",
+        'df = pd.read_csv("data.csv")\ny = df["target"]\n'
+        + "".join(
+            f"df.iloc[:, {n}] = df.iloc[:, {n}].fillna(df.iloc[:, {n}].mean())\n" for n in (4, 5)
+        )
+        + "X = df.iloc[:, 3:6]\n"
+        + SPLIT
+        + SCORE,
+        "df.iloc[train_rows].iloc[:, 5].mean()",
+    ),
     "oversampling": (
         "LKL105",
         ONE_TABLE + "X, y = SMOTE(random_state=0).fit_resample(X, y)\n" + SPLIT + SCORE,

@@ -81,6 +81,15 @@ CASES = {
     + 'hot = OneHotEncoder()\nX_train = hot.fit_transform(train[["city"]])\n'
     + 'X_test = OneHotEncoder(handle_unknown="ignore").fit_transform(test[["city"]])\n'
     + SCORE,
+    "the leading slice is not the one that trains": ONE_TABLE
+    + SCALE
+    + "preview = X[:k]\nX_train, X_test = np.split(X, [150])\n"
+    + "y_train, y_test = np.split(y, [150])\n"
+    + SCORE,
+    "the vocabularies are of other columns": TWO_TABLES
+    + 'a, b = CountVectorizer(), CountVectorizer()\nX_train = a.fit_transform(train["title"])\n'
+    + 'X_test = b.fit_transform(test["review"])\n'
+    + SCORE,
     "the best parameters are passed on": SEARCH
     + "search.fit(X, y)\nLogisticRegression(**search.best_params_)\n",
     "the best model is inspected": SEARCH + "search.fit(X, y)\nsearch.best_estimator_.coef_\n",
@@ -111,3 +120,19 @@ def test_a_fix_that_only_trades_one_finding_for_another_is_withheld():
     program = IMPORTS + ONE_TABLE + SCALE + SPLIT + loop + SCORE
     assert [(finding.code, finding.fixable) for finding in findings(program)] == [("LKL101", False)]
     assert fixed(program) == program
+
+
+def test_a_finding_that_stays_does_not_hold_back_another():
+    program = (
+        IMPORTS
+        + ONE_TABLE
+        + SPLIT
+        + (
+            "X_train = MinMaxScaler().fit_transform(X_train)\n"
+            "X_test = MinMaxScaler().fit_transform(X_test)\n"
+            "xgboost.cv({}, xgboost.DMatrix(X_train, y_train))\n"
+        )
+        + SCORE
+    )
+    assert [finding.code for finding in findings(program)] == ["LKL103", "LKL201"]
+    assert [finding.code for finding in findings(fixed(program))] == ["LKL103"]

@@ -63,7 +63,7 @@ def _twin(program: Program, detection: Detection, step: Step) -> Step:
     own = selection(program, step)
     matching = [twin for twin in twins if selection(program, twin) == own]
     if not matching and step.kind is Kind.VOCABULARY:
-        matching = twins
+        matching = [twin for twin in twins if not own or not selection(program, twin)]
     if len(matching) > 1:
         matching = [twin for twin in matching if twin.of == step.of]
     require(len(matching) == 1, "no one training fit matches it")

@@ -45,6 +45,9 @@ def fit_then_transform(
 ) -> None:
     subject, statement = learning.subject_of(call), program.statement(call)
     fitted = f"{program.quote(subject)}.fit({program.quote(data, narrowed)})"
+    if isinstance(program.parents[call], ast.Expr):
+        change.replaced[call] = fitted
+        return
     uses = [name for name in program.names_in(statement) if name.id == name_of(subject)]
     is_inline = any(isinstance(up, (*INLINE_SCOPES, ast.IfExp)) for up in program.ancestors(call))
     if len(uses) == 1 and isinstance(statement, ast.Assign) and not is_inline:

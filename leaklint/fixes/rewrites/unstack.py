@@ -8,7 +8,7 @@ from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.columns import is_column_key
 from leaklint.fixes.program import Program
 from leaklint.fixes.rewrites.training_rows import fit_then_transform
-from leaklint.fixes.syntax import argument, called, is_constant, keyword, receiver
+from leaklint.fixes.syntax import alike, argument, called, is_constant, keyword, receiver
 from leaklint.fixes.unused import remove_if_unused
 from leaklint.fixes.variables import is_steady, value_of
 from leaklint.flow.overlap import overlap
@@ -30,7 +30,7 @@ def unstack(program: Program, detection: Detection) -> Change:
         if stack is None:
             raise Doubt("the stack is not in sight")
         part = _training_part(program, change, detection, step, stack)
-        narrowed = {stack: program.quote(part)}
+        narrowed = {_with_repeated_key(program, stack, part): program.quote(part)}
         if called(call) == "fit_transform":
             fit_then_transform(program, change, call, data, narrowed)
         else:
@@ -39,6 +39,13 @@ def unstack(program: Program, detection: Detection) -> Change:
     for stack in stacks:
         remove_if_unused(program, change, stack, stacks)
     return change
+
+
+def _with_repeated_key(program: Program, stack: ast.expr, part: ast.expr) -> ast.expr:
+    """The stack, with a choice of columns that its part has already made."""
+    up = program.parents[stack]
+    is_repeated = isinstance(up, ast.Subscript) and alike(up.slice, getattr(part, "slice", None))
+    return up if is_repeated and isinstance(up, ast.expr) else stack
 
 
 def _drop_second_fit(
