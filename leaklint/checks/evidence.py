@@ -75,6 +75,10 @@ class Evidence:
     def _mismatch_code(self, step: Step, experiment: Experiment, in_training: int) -> str | None:
         if step.kind is Kind.RESAMPLE or step.aligned:
             return None
+        labels = experiment.fit.labels
+        if labels and any(name in labels.columns for name in step.looked_for):
+            # Learning only from a table that has labels is a way to tell train from test.
+            return None
         if experiment.implied:
             # With no model in sight, only a twin shows that the two tables go together.
             trained = experiment.fit.features.rows

@@ -161,11 +161,17 @@ def delete_item(m: Machine, holder: Value, key: Value, site: Site) -> None:
         m.call_method(Call(m, site, [key]), holder, "pop")
 
 
-def note_tally(m: Machine, counts: Mapping, key: Value, site: Site) -> None:
+def note_tally(m: Machine, counts: Mapping, key: Value, added: Value, site: Site) -> None:
     """`counts[word] += 1`, for each word of some rows."""
     table = peek(m, key)
     if table is not None and table.is_row and containers.gathers_rows(counts, table):
-        counts.steps |= m.library.tally(m, table, site)
+        bit, summed = m.library.tally(m, table, site), peek(m, added)
+        counts.steps |= bit
+        if summed is not None and summed.holds_rows and table.holds_rows:
+            m.steps[-1].group_keys, m.steps[-1].of = (
+                table.blended().origins,
+                summed.blended().origins,
+            )
 
 
 def note_discarded(m: Machine, result: Unknown, site: Site) -> None:

@@ -9,7 +9,7 @@ from leaklint.flow.branches import leaves, matters
 from leaklint.flow.coercion import peek, steps_in
 from leaklint.flow.combining import apply_statistics, either
 from leaklint.flow.frames import Signal
-from leaklint.flow.operators import truth_of
+from leaklint.flow.operators import Membership, truth_of
 from leaklint.flow.steps import Kind
 from leaklint.flow.tables import Table, statistic
 from leaklint.flow.values import Seq, Thing, Unknown, Value
@@ -28,8 +28,16 @@ def run_if(m: Machine, node: ast.If) -> Signal | None:
     truth = truth_of(test)
     if truth is not None:
         return m.run_block(node.body if truth else node.orelse)
-    if varies(m, test):
-        return _run_both_arms(m, node, test)
+    outer = m.looked_for
+    subject = test.fact[0] if isinstance(test, Unknown) and test.fact else None
+    if isinstance(subject, Membership) and isinstance(subject.item, str):
+        m.looked_for = (*outer, subject.item)
+    signal = (_run_both_arms if varies(m, test) else _run_one_arm)(m, node, test)
+    m.looked_for = outer
+    return signal
+
+
+def _run_one_arm(m: Machine, node: ast.If, test: Value) -> Signal | None:
     usual = _usual_arm(node)
     other = node.orelse if usual else node.body
     truth = m.choose(node, test, usual, matters(other))

@@ -153,7 +153,11 @@ def store_entry(m: Machine, mapping: Mapping, key: Value, value: Value, site: Si
     mapping.entries[symbol_of(key)] = (key, value)
     if isinstance(key, Thing) and m.loops:
         mapping.exact = False
-    mapping.steps |= m.deciding if not isinstance(value, Table) else 0
+    # Importances by column name rank the names themselves.
+    if not isinstance(value, Table):
+        mapping.steps |= m.deciding
+    elif value.is_summary:
+        mapping.steps |= value.steps & m.steps_of(Kind.SELECT)
 
 
 def _is_a_position(value: Value, mapping: Mapping) -> bool:
@@ -279,6 +283,8 @@ def string_method(call: Call, text: str, name: str) -> Value:
         return table.shaped("series")
     if name == "join" and (parts := items_of(m, first)):
         return joined_text(m, [piece for part in parts for piece in (text, part)][1:])
+    if name in ("exists", "is_file"):
+        return m.library.call(call.passing(text), "os.path.exists")
     if name == "format":
         pieces = text.split("{}")
         if len(pieces) == len(call.args) + 1:

@@ -60,6 +60,8 @@ class Machine:
         """Statistics that no row has met yet."""
         self.deciding = 0
         """The steps behind the conditions that enclose the running statement."""
+        self.looked_for: tuple[str, ...] = ()
+        """The names whose presence those conditions test."""
         self.repeats = 0
         """How many loops and element-wise functions enclose the running statement."""
         self.loops = 0
@@ -84,6 +86,7 @@ class Machine:
 
     def new_step(self, kind: Kind, rows: Rows, site: Site) -> Step:
         step = Step(1 << len(self.steps), kind, rows, site, self.calls)
+        step.looked_for = self.looked_for
         self.steps.append(step)
         if kind in MARKS:
             self.record.marks |= step.bit

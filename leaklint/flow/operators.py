@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import ast
 import operator
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from leaklint.flow import amounts, cutting
-from leaklint.flow.amounts import Amount
+from leaklint.flow.amounts import Amount, loop_of
 from leaklint.flow.coercion import peek
 from leaklint.flow.combining import carrier_of, combine, stack
 from leaklint.flow.limits import LONGEST_UNROLLED
-from leaklint.flow.naming import role_of
+from leaklint.flow.naming import role_of, role_of_file
 from leaklint.flow.rows import CutKind, role_of_rows
 from leaklint.flow.scoring import note_comparison, note_score
 from leaklint.flow.site import Site
@@ -61,6 +61,13 @@ _MIRRORED: dict[type[ast.AST], type[ast.AST]] = {
 }
 _NEGATIVE = (ast.NotEq, ast.IsNot, ast.NotIn)
 _LARGEST_FOLDED = 1e15
+
+
+class Membership(NamedTuple):
+    """The subject of an `in` test."""
+
+    item: Hashable
+    holder: Hashable
 
 
 def truth_of(value: Value) -> bool | None:
@@ -302,10 +309,29 @@ def _membership(m: Machine, wanted: bool, item: Value, holder: Value) -> Value:
                 return wanted
             if holder.exact and not any(isinstance(key, Thing) for key in keys):
                 return not wanted
+    if (known := _hinted_membership(item, holder)) is not None:
+        return known == wanted
     tables = [table for value in (item, holder) if (table := peek(m, value))]
     if tables and (tables[0].is_row or tables[0].is_summary):
         return combine(m, tables)
     result = m.derived(("in", wanted), item, holder)
-    result.fact = ((symbol_of(item), symbol_of(holder)), True, wanted)
+    result.fact = (Membership(symbol_of(item), symbol_of(holder)), True, wanted)
     result.from_data = result.from_data or bool(tables) or isinstance(holder, LibraryObject)
     return result
+
+
+def _hinted_membership(item: Value, holder: Value) -> bool | None:
+    if isinstance(item, str) and isinstance(holder, Unknown) and is_text(holder):
+        if item in holder.name:
+            return True
+        return False if role_of(item) and role_of_file(holder.name) else None
+    if isinstance(holder, Mapping) and isinstance(item, Unknown) and item.table is None:
+        if not holder.entries:
+            return False if holder.exact else None
+        # A cache by column: an earlier loop over the same names has filled it.
+        keys = [key for key, _ in holder.entries.values()]
+        if loop_of(item) and all(
+            isinstance(k, Unknown) and k.loop and not loop_of(k) for k in keys
+        ):
+            return True
+    return None

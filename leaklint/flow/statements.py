@@ -58,9 +58,10 @@ def _augmented(m: Machine, node: ast.AugAssign) -> None:
     if isinstance(target, ast.Subscript):
         holder, key = m.evaluate(target.value), m.evaluate(target.slice)
         current = access.item_of(m, holder, key, m.site(target))
-        result = operators.binary(m, node.op, current, m.evaluate(node.value), m.site(node))
+        operand = m.evaluate(node.value)
+        result = operators.binary(m, node.op, current, operand, m.site(node))
         if isinstance(holder, Mapping):
-            access.note_tally(m, holder, key, m.site(node))
+            access.note_tally(m, holder, key, operand, m.site(node))
         access.store_item(m, holder, key, result, m.site(target))
         return
     current, operand = m.evaluate(target), m.evaluate(node.value)

@@ -70,6 +70,7 @@ class Step:
         "group_keys",
         "inputs",
         "kind",
+        "looked_for",
         "maker",
         "of",
         "plotted",
@@ -103,6 +104,8 @@ class Step:
         """It adds to what the same object had already learned."""
         self.aligned = False
         """A list of categories whose order and length have no effect on the features."""
+        self.looked_for: tuple[str, ...] = ()
+        """It is learned only if a table has, or lacks, these columns."""
         self.plotted = False
         self.rejects_unseen = False
         self.experiment: Experiment | None = None

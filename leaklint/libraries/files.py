@@ -91,6 +91,11 @@ def _open(call: Call) -> Value:
     return handle
 
 
+def _exists(call: Call) -> Value:
+    is_written = _file_key(call.m, call.arg(0)) in call.m.files
+    return is_written or call.m.derived("exists", call.arg(0))
+
+
 def _join_path(call: Call) -> Value:
     return joined_text(call.m, [piece for part in call.args for piece in ("/", part)][1:])
 
@@ -129,6 +134,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("pickle.load joblib.load dill.load torch.load json.load *.load_model", _load),
     **named("pickle.dump joblib.dump dill.dump torch.save", _dump),
     **named("io.open codecs.open gzip.open", _open),
+    **named("exists isfile", _exists, "os"),
     **named("os.join pathlib.Path pathlib.PurePath", _join_path),
     "numpy.save": lambda call: save(call, call.arg(1, "arr")),
 }

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 _COUNTS = frozenset({"size", "count", "len", "nunique", "value_counts"})
-_PICKS_ROWS = frozenset({"head", "tail", "sample", "filter", "nth", "get_group"})
+_PICKS_ROWS = frozenset({"head", "tail", "filter", "nth", "get_group"})
 
 
 class Window(LibraryObject):
@@ -78,7 +78,7 @@ class Groups(LibraryObject):
             return Window(self._ungrouped(self.table))
         if name in _PICKS_ROWS:
             return call.m.library.table_method(call, self._ungrouped(self.table), "query")
-        if name == "fillna":
+        if name in ("fillna", "sample"):
             return call.m.library.table_method(call, self._ungrouped(self.table), name)
         return self._ungrouped(self.table.recomputed())
 

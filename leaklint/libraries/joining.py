@@ -15,7 +15,7 @@ from leaklint.flow.tables import Column, Table, is_known, whole_table
 from leaklint.flow.values import Mapping, Seq, Unknown, Value, constants_in
 from leaklint.libraries.column_names import mark_aligned
 from leaklint.libraries.handlers import FunctionHandler, named
-from leaklint.libraries.learning import learn, runs_along_rows
+from leaklint.libraries.learning import learn, learned_in_place, runs_along_rows
 
 
 def _parts(call: Call, holder: Value) -> list[Table]:
@@ -32,7 +32,7 @@ def stack_rows(call: Call, parts: list[Table]) -> Table:
         return result
     result.loop = None
     _infer_training_part(result.rows)
-    if _repeats_rows(data):
+    if _repeats_rows(data) or _are_versions_of_one_table(data):
         step = learn(call, Kind.RESAMPLE, data[-1], "concat")
         step.rows = result.rows
         result = result.plus(step.bit)
@@ -55,6 +55,21 @@ def _repeats_rows(parts: list[Table]) -> bool:
             if any(contains(other, path) for other in others) and len(set(paths)) > 1:
                 return True
     return False
+
+
+def _are_versions_of_one_table(parts: list[Table]) -> bool:
+    """As when noisy or mirrored copies are added."""
+    if len(parts) < 2 or not parts[0].exact or any(path.origin.is_vague for path in parts[0].rows):
+        return False
+    return all(part.rows == parts[0].rows and part.rest and not part.loop for part in parts)
+
+
+def _repeat(call: Call) -> Value:
+    table = call.table(0, "a")
+    if table is None:
+        return Unknown()
+    is_along_rows = call.arg(2, "axis") == 0 and table.holds_rows
+    return learned_in_place(call, Kind.RESAMPLE, table, "repeat") if is_along_rows else table.copy()
 
 
 def add_columns(call: Call, parts: list[Table]) -> Table:
@@ -150,6 +165,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("concatenate cat concat", _concat, "numpy"),
     **named("vstack row_stack r_[]", lambda call: concatenate(call, 0), "numpy"),
     **named("column_stack dstack c_[]", lambda call: concatenate(call, 1), "numpy"),
+    **named("repeat", _repeat, "numpy"),
     **named("hstack", _hstack, "numpy"),
     **named("append", _append, "numpy"),
     **named("array asarray asanyarray ascontiguousarray stack matrix", as_array, "numpy"),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from leaklint.flow.call import Call
 from leaklint.flow.coercion import peek, vague_origin
+from leaklint.flow.rows import Equal
 from leaklint.flow.scoring import note_ranking
 from leaklint.flow.site import Site
 from leaklint.flow.steps import Kind, Step
@@ -40,9 +41,17 @@ def learn(call: Call, kind: Kind, table: Table, maker: str) -> Step:
     step.maker = maker
     step.inputs = table.steps
     step.of = table.blended().origins.union(table.columns)
-    step.group_keys = table.group_keys
+    step.group_keys = table.group_keys or _picked_group(table)
     step.data = call.node_of(0)
     return step
+
+
+def _picked_group(table: Table) -> frozenset[Hashable] | None:
+    """The rows that share one value, as a loop over the distinct values picks them."""
+    cut, side = (table.rows[0].cut, table.rows[0].side) if table.rows else (None, None)
+    if cut and isinstance(side, Equal) and side.holds and isinstance(side.value, Table):
+        return cut.columns
+    return None
 
 
 def learned_in_place(call: Call, kind: Kind, table: Table, maker: str) -> Table:

@@ -109,6 +109,12 @@ def _relevance(call: Call, table: Table) -> Value:
     return statistic(lent_step(call, Kind.SELECT, table, "test of relevance"))
 
 
+def _decomposition(call: Call, table: Table) -> Value:
+    if table.is_row or not table.holds_rows:
+        return table.copy()
+    return statistic(lent_step(call, Kind.PROJECT, table, "svd"))
+
+
 def _permutation_importance(call: Call) -> Value:
     table = call.table(1, "X")
     return _relevance(call.passing(), table) if table else Unknown()
@@ -129,6 +135,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("f_classif f_regression r_regression chi2", on_table(_relevance), "sklearn"),
     **named("mutual_info_classif mutual_info_regression", on_table(_relevance), "*"),
     **named("ttest_ind f_oneway pearsonr spearmanr mannwhitneyu", on_table(_relevance), "scipy"),
+    **named("svd eig eigh", on_table(_decomposition), "numpy"),
     "*.permutation_importance": _permutation_importance,
     "pandas.Categorical": on_table(_categorical),
     "pandas.cut": on_table(_cut),

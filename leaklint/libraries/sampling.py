@@ -25,11 +25,11 @@ def draw(call: Call, table: Table, size: Value, replace: Value, maker: str) -> T
         return table.copy()
     seed = seed_of(call)
     if replace is True:
-        step = learn(call, Kind.RESAMPLE, table, maker)
+        # Some rows are never drawn, and those may serve as held-out ones.
+        drawn = table.on_rows(narrow(table.rows, call.m.cut(CutKind.OPAQUE, None, call.site), 0))
+        step = learn(call, Kind.RESAMPLE, drawn, maker)
         step.data = call.receiver_node if maker == "sample" else step.data
-        # Only some of the rows may be drawn, so nothing is known to lie outside the result.
-        drawn = table.plus(step.bit).reordered()
-        return drawn.on_rows(narrow(table.rows, call.m.cut(CutKind.OPAQUE, None, call.site), 0))
+        return drawn.plus(step.bit).reordered()
     key = None if seed is None else (table.rows, table.order, seed, symbol_of(size))
     cut = call.m.cut(CutKind.RANDOM, key, call.site)
     cut.seed = seed

@@ -85,6 +85,9 @@ class Transformer(Estimator):
         is_state = name.endswith("_") or name in ("word_index", "word_counts", "k_feature_names")
         return self._state(m) if is_state else super().attribute(m, name, site)
 
+    def has(self, name: str) -> bool | None:
+        return self.is_fitted if name.endswith("_") else None
+
     def _state(self, m: Machine) -> Value:
         return statistic(self.steps) if self.steps else Unknown()
 
