@@ -2,8 +2,8 @@ import re
 from pathlib import Path
 
 import pytest
-from leaklint.catalogue import entry
 
+from leaklint.catalogue import entry
 from leaklint.registry import RULES
 
 ROOT = Path(__file__).parents[2]

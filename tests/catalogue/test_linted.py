@@ -1,9 +1,9 @@
 """The linter agrees with the catalogue."""
 
 import pytest
-from leaklint.catalogue import entry
 
 from leaklint.analysis import analyse
+from leaklint.catalogue import entry
 from leaklint.libraries.extensions import Extensions
 from leaklint.registry import RULES
 from leaklint.sources import parse_source

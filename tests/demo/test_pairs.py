@@ -3,9 +3,9 @@
 from functools import cache
 
 import pytest
-from leaklint.catalogue import entry
 
 from leaklint import demo, reference
+from leaklint.catalogue import entry
 from leaklint.demo.evidence import measure
 from leaklint.demo.recording import record
 from leaklint.registry import RULES
