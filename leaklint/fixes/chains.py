@@ -4,6 +4,7 @@ import ast
 from typing import NamedTuple
 
 from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.estimators import fits_in_pipeline
 from leaklint.fixes.naming import fresh_name, imported, snake_case
 from leaklint.fixes.program import Program
 from leaklint.fixes.rewrites.resample_training import resampling
@@ -163,6 +164,7 @@ def chain_behind(program: Program, features: ast.expr | None, labels: ast.expr |
         for name in program.ids_in(link.subject):
             rebound = [m for m in changes(program, name, link.statement, last) if _is_stored(m)]
             require(not rebound, "the step's object is replaced before the folds")
+        require(fits_in_pipeline(program, link.subject), "a step may not work in a pipeline")
         is_nested = "pipeline" in called(value_of(program, link.subject)).lower()
         require(not (chain.resamples and is_nested), "imbalanced-learn's pipeline cannot nest")
     names = [name_of(link.subject) for link in links if name_of(link.subject)]

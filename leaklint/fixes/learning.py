@@ -18,6 +18,7 @@ from leaklint.fixes.syntax import (
 )
 from leaklint.fixes.variables import is_inline_variable
 from leaklint.flow.steps import CATEGORY_KINDS, Kind, Step
+from leaklint.libraries.estimator_table import LEARNING
 from leaklint.libraries.learning import STATISTICS
 
 _WITHOUT_TRANSFORM = frozenset({"TSNE", "MDS", "ClassicalMDS", "SpectralEmbedding"})
@@ -85,7 +86,8 @@ def require_transferable(step: Step) -> None:
     require(is_fitted(step) or not is_by_key, "an unseen key would get no value")
     require(step.maker not in _WITHOUT_TRANSFORM, "the step cannot transform other rows")
     require(step.maker != "OutlierTrimmer", "the step drops rows")
-    require(step.kind is not Kind.OTHER, "the step's class is not known")
+    is_guessed = step.maker[:1].isupper() and step.maker not in LEARNING
+    require(step.kind is not Kind.OTHER and not is_guessed, "the step's class is not known")
 
 
 def is_fitted(step: Step) -> bool:

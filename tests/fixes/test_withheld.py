@@ -90,6 +90,15 @@ CASES = {
     + 'a, b = CountVectorizer(), CountVectorizer()\nX_train = a.fit_transform(train["title"])\n'
     + 'X_test = b.fit_transform(test["review"])\n'
     + SCORE,
+    "a class that a pipeline cannot clone": ONE_TABLE
+    + "class Same:\n    def fit_transform(self, t):\n        return t\n"
+    + "X = Same().fit_transform(X)\n"
+    + SCALE
+    + "cross_val_score(SVC(), X, y)\n",
+    "a class that is only known by its name": ONE_TABLE
+    + SCALE.replace("Standard", "Bi")
+    + SPLIT
+    + SCORE,
     "the best parameters are passed on": SEARCH
     + "search.fit(X, y)\nLogisticRegression(**search.best_params_)\n",
     "the best model is inspected": SEARCH + "search.fit(X, y)\nsearch.best_estimator_.coef_\n",
