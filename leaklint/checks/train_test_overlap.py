@@ -7,12 +7,13 @@ from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence, scores_held_out_side
 from leaklint.flow.naming import role_of
 from leaklint.flow.overlap import contains, parting_cut
-from leaklint.flow.record import Experiment, Record
+from leaklint.flow.record import Experiment
 from leaklint.flow.steps import Kind
 
 
 def check(evidence: Evidence) -> Iterator[Detection]:
     resampled = {fault.experiment for fault in evidence.faults if fault.code == "LKL105"}
+    reread = evidence.record.mask_of(Kind.REREAD)
     evaluated = {experiment.fit for experiment in evidence.held_out if not experiment.implied}
     for experiment in evidence.record.experiments:
         fit = experiment.fit
@@ -21,7 +22,7 @@ def check(evidence: Evidence) -> Iterator[Detection]:
         if (
             scores_held_out_side(experiment)
             or (fit not in evaluated and _is_trained_on_test_side(experiment))
-            or _is_read_again_as_test(evidence.record, experiment)
+            or _is_read_again_as_test(experiment, reread)
         ):
             yield _detection(experiment)
 
@@ -32,9 +33,9 @@ def _is_trained_on_test_side(experiment: Experiment) -> bool:
     return is_test_side and rows == experiment.fit.features.rows
 
 
-def _is_read_again_as_test(record: Record, experiment: Experiment) -> bool:
+def _is_read_again_as_test(experiment: Experiment, reread: int) -> bool:
     trained, used = experiment.fit.features, experiment.used
-    if not any(s.kind is Kind.REREAD for s in record.marks_and_steps(used.steps & ~trained.steps)):
+    if not used.steps & ~trained.steps & reread:
         return False
     is_called_test = role_of(wording.quoted(experiment.site, experiment.data) or "") == "test"
     return is_called_test and all(any(contains(u, t) for u in used.rows) for t in trained.rows)

@@ -15,11 +15,12 @@ _BY_HAND = frozenset({Kind.UNSEEN, Kind.RESCALED})
 
 
 def check(evidence: Evidence) -> Iterator[Detection]:
+    typed = evidence.record.mask_of(Kind.TYPED)
     refitted = {fault.step for fault in evidence.faults if fault.code.startswith("LKL2")}
     for experiment in evidence.record.experiments:
         if experiment.implied or not _is_followed(experiment):
             continue
-        if _is_typed(evidence.record, experiment.used):
+        if experiment.used.steps & typed:
             yield from _check_typed_rows(evidence.record, experiment)
             continue
         for trained, used in _matching_columns(experiment.fit.features, experiment.used):
@@ -30,10 +31,6 @@ def check(evidence: Evidence) -> Iterator[Detection]:
             if step and step not in refitted:
                 yield _detection(evidence.record, experiment, step, in_training=False)
                 break
-
-
-def _is_typed(record: Record, table: Table) -> bool:
-    return any(step.kind is Kind.TYPED for step in record.marks_and_steps(table.steps))
 
 
 def _check_typed_rows(record: Record, experiment: Experiment) -> Iterator[Detection]:

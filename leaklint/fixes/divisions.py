@@ -1,7 +1,8 @@
 """Finding the one split that a step's result goes to, with its rows still in their order."""
 
 import ast
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from leaklint.fixes.change import Doubt, require
@@ -84,22 +85,23 @@ class _Search:
         self._found: list[Division] = []
 
     def run(self, anchor: ast.stmt) -> list[Division]:
-        return self._run([anchor, *self._program.following(anchor)])
+        return self._run(chain([anchor], self._program.following(anchor)))
 
     def run_after(self, statement: ast.stmt) -> list[Division]:
         self._affected |= self._lineage.tables
         return self._run(self._program.following(statement))
 
-    def _run(self, top: list[ast.stmt]) -> list[Division]:
-        surely = set(top)
-        for statement in flattened(top):
-            if statement in self._learners:
-                require(self._lineage.tables, "the rows change between the steps")
-            if not hasattr(statement, "body") and not hasattr(statement, "cases"):
-                self._visit(statement, statement in surely)
-            self._lineage.run(statement, surely=statement in surely)
-            if not self._lineage.tables:
-                break
+    def _run(self, top: Iterable[ast.stmt]) -> list[Division]:
+        for outermost in top:
+            for statement in flattened([outermost]):
+                surely = statement is outermost
+                if statement in self._learners:
+                    require(self._lineage.tables, "the rows change between the steps")
+                if not hasattr(statement, "body") and not hasattr(statement, "cases"):
+                    self._visit(statement, surely)
+                self._lineage.run(statement, surely=surely)
+                if not self._lineage.tables:
+                    return self._found
         return self._found
 
     def _visit(self, statement: ast.stmt, surely: bool) -> None:

@@ -28,8 +28,7 @@ def trailing_comment(program: Program, statement: ast.stmt) -> str:
 def leading_comments(program: Program, statement: ast.stmt) -> list[str]:
     """The comment lines right above it, unless they also head the code below it."""
     cell, line, _, end_line, _ = program.source.span(statement)
-    block = program.block(statement)
-    position = block.index(statement)
+    block, position = program.place(statement)
     below = program.source.line_text(cell, end_line + 1).strip()
     if not position or (below and not below.startswith("#")):
         return []

@@ -50,17 +50,13 @@ def attempts(detections: list[Detection]) -> Iterator[tuple[Rewrite, Detection]]
 
 
 def plan(program: Program, rewrite: Rewrite, detection: Detection) -> Change:
-    require(not _is_marimo(program), "marimo's cells declare what they use and define")
+    require(not program.is_marimo, "marimo's cells declare what they use and define")
     try:
         change = rewrite(program, detection)
     except RecursionError as error:
         raise Doubt("the code is nested too deeply") from error
     check_layout(program, change)
     return change
-
-
-def _is_marimo(program: Program) -> bool:
-    return not program.source.is_notebook and "marimo.App(" in program.source.cells[None].text
 
 
 def fixable(source: Source, detections: list[Detection]) -> set[int]:

@@ -30,6 +30,7 @@ class Program:
         self._names: list[ast.Name] = []
         self._calls: list[ast.Call] = []
         self._names_in: dict[ast.AST, list[ast.Name]] = {}
+        self._places: dict[ast.stmt, tuple[list[ast.stmt], int]] = {}
         self._scopes: dict[ast.AST, ast.AST] = {}
         self.variables: dict[str, dict[ast.AST, list[ast.Name]]] = {}
         """A cache: the mentions of a name, by the scope that owns the variable."""
@@ -99,10 +100,17 @@ class Program:
             self._scopes[node] = up or self.source.tree
         return self._scopes[node]
 
-    def block(self, statement: ast.stmt) -> list[ast.stmt]:
+    def place(self, statement: ast.stmt) -> tuple[list[ast.stmt], int]:
+        """Its block, and its position there."""
         if statement not in self.parents:
             raise Doubt("the step is in another file")
-        return next(block for block in blocks_of(self.parents[statement]) if statement in block)
+        if statement not in self._places:
+            for block in blocks_of(self.parents[statement]):
+                self._places.update({each: (block, at) for at, each in enumerate(block)})
+        return self._places[statement]
+
+    def block(self, statement: ast.stmt) -> list[ast.stmt]:
+        return self.place(statement)[0]
 
     def enclosing(self, statement: ast.stmt) -> Iterator[ast.stmt]:
         """The statement, then each compound statement around it in its scope."""
@@ -113,22 +121,22 @@ class Program:
             if isinstance(up, ast.stmt):
                 yield up
 
-    def following(self, statement: ast.stmt) -> list[ast.stmt]:
-        block = self.block(statement)
-        return block[block.index(statement) + 1 :]
+    def following(self, statement: ast.stmt) -> Iterator[ast.stmt]:
+        block, position = self.place(statement)
+        return (block[at] for at in range(position + 1, len(block)))
 
     def preceding(self, statement: ast.stmt) -> Iterator[ast.stmt]:
         """The statements that have surely run before it in its scope, the nearest first."""
         for level in self.enclosing(statement):
-            block = self.block(level)
-            yield from reversed(block[: block.index(level)])
+            block, position = self.place(level)
+            yield from (block[at] for at in reversed(range(position)))
 
     def dominates(self, first: ast.stmt, second: ast.stmt) -> bool:
         if end(first) > start(second):
             return False
         parent = self.parents.get(first)
         beside = next((up for up in self.enclosing(second) if self.parents[up] is parent), None)
-        return beside is not None and (parent is self.source.tree or beside in self.block(first))
+        return beside is not None and self.block(beside) is self.block(first)
 
     def between(self, first: ast.stmt, last: ast.stmt) -> list[ast.stmt]:
         """The statements after `first` in its block, and in theirs, that start before `last`."""
@@ -156,6 +164,10 @@ class Program:
             return replacements[node]
         text = self.text(node)
         return self._render(text, node, replacements or {}) if self._render else text
+
+    @cached_property
+    def is_marimo(self) -> bool:
+        return not self.source.is_notebook and "marimo.App(" in self.source.cells[None].text
 
     @cached_property
     def unread_words(self) -> set[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from leaklint.flow.site import Site
-from leaklint.flow.steps import Step
+from leaklint.flow.steps import Kind, Step
 from leaklint.flow.tables import Table
 
 Family = Literal["linear", "distance", "other"]
@@ -74,6 +74,9 @@ class Record:
 
     def own_steps(self) -> list[Step]:
         return self.steps[self.first_step : self.last_step]
+
+    def mask_of(self, kind: Kind) -> int:
+        return sum(step.bit for step in self.steps if step.kind is kind)
 
     def marks_and_steps(self, mask: int) -> Iterator[Step]:
         if not mask:

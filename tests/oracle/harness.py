@@ -115,6 +115,9 @@ def _given_classes(method):
 def _keeping_row_numbers(fit_resample):
     @wraps(fit_resample)
     def adapted(self, X, y):
+        if isinstance(X, pd.DataFrame):
+            # SMOTE rounds integer columns, and a held-out gap can turn one into floats.
+            X = X.astype(dict.fromkeys(X.select_dtypes("integer"), float))
         resampled, classes = fit_resample(self, X, rows.classes_of(y))
         # Oversamplers return the given rows first, in order.
         labels = np.concatenate([y, np.asarray(classes)[len(y) :]])
