@@ -143,7 +143,7 @@ def store_item(m: Machine, holder: Value, key: Value, value: Value, site: Site) 
     elif type(holder) is Mapping:
         containers.store_entry(m, holder, key, value, site)
     elif type(holder) is Seq:
-        containers.store_list_item(m, holder, key, value, site)
+        containers.store_list_item(m, holder, key, value)
     elif type(holder) is Unknown and holder.table is None and not _is_column(m, key, value):
         holder.members = {**(holder.members or {}), symbol_of(key): value}
     elif isinstance(holder, Table | Unknown) and (table := m.as_table(holder)):

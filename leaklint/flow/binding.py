@@ -78,7 +78,7 @@ def _unpack(m: Machine, target: ast.Tuple | ast.List, value: Value) -> list[Valu
         return parts
     if isinstance(value, Instance) and value.of.fields:
         value = Seq([value.attributes.get(name) for name in value.of.fields])
-    items = items_of(m, value)
+    items = items_of(value)
     if items is not None:
         star = next((i for i, e in enumerate(target.elts) if isinstance(e, ast.Starred)), None)
         if star is not None and len(items) >= count - 1:

@@ -44,7 +44,7 @@ def evaluate_call(m: Machine, node: ast.Call) -> Value:
         value = m.evaluate(argument)
         if type(argument) is not ast.Starred:
             call.args.append(value)
-        elif (items := items_of(m, value)) is not None:
+        elif (items := items_of(value)) is not None:
             call.args += items
         else:
             call.args.append(each_of(m, value)[0])

@@ -42,7 +42,7 @@ def add_item(m: Machine, items: Seq, value: Value) -> None:
 
 
 def extend(m: Machine, items: Seq, more: Value) -> None:
-    known = items_of(m, more)
+    known = items_of(more)
     if known is None:
         items.exact = False
         known = list(more.items) if isinstance(more, Seq) else each_of(m, more)
@@ -87,7 +87,7 @@ def _holds_rows_one_by_one(m: Machine, items: Seq) -> bool:
     return False
 
 
-def store_list_item(m: Machine, items: Seq, key: Value, value: Value, site: Site) -> None:
+def store_list_item(m: Machine, items: Seq, key: Value, value: Value) -> None:
     if items.exact and type(key) is int and -len(items.items) <= key < len(items.items):
         items.items[key] = value
     elif isinstance(key, Slice):
@@ -232,7 +232,7 @@ def dict_method(call: Call, mapping: Mapping, name: str) -> Value:
             mapping.entries.pop(symbol_of(key), None)
         return value
     if name in ("items", "keys", "values", "most_common"):
-        return _view(m, mapping, "items" if name == "most_common" else name)
+        return _view(mapping, "items" if name == "most_common" else name)
     if name == "update":
         update_mapping(call, mapping)
         return None
@@ -243,7 +243,7 @@ def dict_method(call: Call, mapping: Mapping, name: str) -> Value:
     return Unknown()
 
 
-def _view(m: Machine, mapping: Mapping, name: str) -> Value:
+def _view(mapping: Mapping, name: str) -> Value:
     if mapping.steps and all(isinstance(key, Table) for key, _ in mapping.entries.values()):
         return statistic(mapping.steps)
     pairs = mapping.entries.values()
@@ -266,7 +266,7 @@ def update_mapping(call: Call, mapping: Mapping) -> None:
             mapping.steps |= m.library.tally(m, table, call.site)
         mapping.exact = False
     elif source is not None:
-        pairs = items_of(m, source)
+        pairs = items_of(source)
         mapping.exact = mapping.exact and pairs is not None
         for pair in each_of(m, source) if pairs is None else pairs:
             if isinstance(pair, Seq) and len(pair.items) == 2:
@@ -281,7 +281,7 @@ def string_method(call: Call, text: str, name: str) -> Value:
     m, first = call.m, call.arg(0)
     if name == "join" and (table := peek(m, first)):
         return table.shaped("series")
-    if name == "join" and (parts := items_of(m, first)):
+    if name == "join" and (parts := items_of(first)):
         return joined_text(m, [piece for part in parts for piece in (text, part)][1:])
     if name in ("exists", "is_file"):
         return m.library.call(call.passing(text), "os.path.exists")

@@ -75,7 +75,7 @@ def _sequence(m: Machine, node: ast.List | ast.Tuple | ast.Set) -> Value:
             result.items.append(evaluate(m, element))
             continue
         spread = evaluate(m, element.value)
-        known = items_of(m, spread)
+        known = items_of(spread)
         result.items += each_of(m, spread) if known is None else known
         result.exact = result.exact and known is not None
     result.site = m.site(node)
@@ -176,7 +176,7 @@ def _yield(m: Machine, node: ast.Yield | ast.YieldFrom) -> Value:
     frame = m.frame
     if frame.yielded is None:
         frame.yielded = Seq([])
-    known = items_of(m, value) if isinstance(node, ast.YieldFrom) else [value]
+    known = items_of(value) if isinstance(node, ast.YieldFrom) else [value]
     frame.yielded.items += each_of(m, value) if known is None else known
     if known is None or m.loops:
         frame.yielded.exact = False

@@ -52,7 +52,7 @@ class Zipped(LibraryObject):
         return peek(m, Seq([part for part in self.parts if type(part) is not Range]))
 
 
-def items_of(m: Machine, value: Value) -> list[Value] | None:
+def items_of(value: Value) -> list[Value] | None:
     """Every item, where they are all known."""
     if type(value) is Seq and value.exact:
         return list(value.items)
@@ -62,7 +62,7 @@ def items_of(m: Machine, value: Value) -> list[Value] | None:
 
 
 def unrolled_items(m: Machine, value: Value) -> list[Value] | None:
-    items = items_of(m, value)
+    items = items_of(value)
     if items is None or len(items) > LONGEST_UNROLLED or (len(items) > 2 and m.budget.is_low):
         return None
     return items

@@ -53,7 +53,9 @@ class Machine:
         """How many calls of each function are under way; 0 once it has run."""
         self.modules: dict[str, Module] = {}
         self.files: dict[Hashable, Value] = {}
-        """What the code has read or written, by file name."""
+        """What the code has written, by file name."""
+        self.notes: dict[Hashable, Value] = {}
+        """What library handlers remember from one call to the next."""
         self.bound: dict[Hashable, Table] = {}
         """The last table that each variable held."""
         self.unapplied = 0

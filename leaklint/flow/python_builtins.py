@@ -58,7 +58,7 @@ def _len(call: Call) -> Value:
         return len(value)
     if isinstance(value, Mapping):
         return amount_of(value)
-    if (items := items_of(m, value)) is not None:
+    if (items := items_of(value)) is not None:
         return _Count(len(items))
     table = peek(m, value)
     if table is None and isinstance(value, Unknown) and role_of(value.name):
@@ -80,7 +80,7 @@ def _range(call: Call) -> Value:
 def _zip(call: Call) -> Value:
     if call.is_open and isinstance(pair := call.arg(0), Seq) and pair.exact:
         return Seq([Seq([part], exact=False) for part in pair.items], is_tuple=True)
-    parts = [items_of(call.m, value) for value in call.args]
+    parts = [items_of(value) for value in call.args]
     known = [part for part in parts if part is not None]
     if not known or (len(known) < len(parts) and not any(map(_holds_objects, known))):
         return Zipped(call.args)
@@ -98,7 +98,7 @@ def _holds_objects(items: list[Value]) -> bool:
 
 def _enumerate(call: Call) -> Value:
     source, start = call.arg(0), call.arg(1, "start", default=0)
-    items = items_of(call.m, source)
+    items = items_of(source)
     if items is None or not isinstance(start, int):
         return Zipped([Range(None, None), source])
     return Seq([Seq([n, item], is_tuple=True) for n, item in enumerate(items, start)])

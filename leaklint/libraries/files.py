@@ -26,7 +26,7 @@ PLOTTING = frozenset({"matplotlib", "seaborn", "plotly", "pylab", "bokeh", "alta
 
 
 def _file_key(m: Machine, path: Value) -> Hashable:
-    opened = m.files.get(("opened", path), path)
+    opened = m.notes.get(("opened", path), path)
     if isinstance(opened, str):
         return tuple(part for part in opened.split("/") if part not in ("", "."))
     return symbol_of(opened)
@@ -46,7 +46,7 @@ def read_table(call: Call) -> Value:
     origin = m.origin((key if path is not None else object(), options), vague=False)
     origin.role = origin.role or role_of_file(hint_of(path))
     table = whole_table(origin)
-    if m.files.setdefault(origin, table) is not table:
+    if m.notes.setdefault(origin, table) is not table:
         table = table.plus(m.new_step(Kind.REREAD, (), call.site).bit)
     if names := constants_in(call.arg(None, "usecols")):
         table = table.select(names) if isinstance(names[0], str) else table
@@ -87,7 +87,7 @@ def _dump(call: Call) -> Value:
 def _open(call: Call) -> Value:
     path = call.arg(0, "file")
     handle = Unknown(_role_of_path(path), loop=loop_of(path))
-    call.m.files["opened", handle] = path
+    call.m.notes["opened", handle] = path
     return handle
 
 

@@ -135,7 +135,7 @@ def _write(m: Machine, table: Table, rows: Value, columns: Value, value: Value, 
     else:
         is_partial = is_partial or bool(loop_of(rows))
         changed = with_assigned(m, table, columns, value, site, keeps=is_partial, extra=extra)
-    change_in_place(m, table, changed)
+    change_in_place(table, changed)
 
 
 def with_assigned(
@@ -182,7 +182,7 @@ def _new_columns(
     return [Column(column.steps, object(), column.origins) for _ in keys]
 
 
-def change_in_place(m: Machine, table: Table, changed: Table) -> None:
+def change_in_place(table: Table, changed: Table) -> None:
     """A change to a column that was taken from a table is a change to that table."""
     table.become(changed)
     if table.owner is not None and (column := table.only_column):

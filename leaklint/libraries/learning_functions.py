@@ -45,7 +45,7 @@ def _box_cox(call: Call, table: Table) -> Value:
 def _cut(call: Call, table: Table) -> Value:
     bins = call.arg(1, "bins")
     if isinstance(bins, int):
-        return _with_edges(call, table, learned_in_place(call, Kind.BINS, table, "cut"))
+        return _with_edges(call, learned_in_place(call, Kind.BINS, table, "cut"))
     edges = peek(call.m, bins)
     # Listed edges that only reach out to the column's extremes sort no row differently.
     if edges is None or (
@@ -56,14 +56,14 @@ def _cut(call: Call, table: Table) -> Value:
     return result.plus(call.m.mark(Kind.LISTED, call.site))
 
 
-def _with_edges(call: Call, table: Table, result: Table) -> Value:
+def _with_edges(call: Call, result: Table) -> Value:
     if call.arg(None, "retbins") is True:
         return Seq([result.recomputed(), statistic(result.steps)], is_tuple=True)
     return result.recomputed()
 
 
 def _quantile_cut(call: Call, table: Table) -> Value:
-    return _with_edges(call, table, learned_in_place(call, Kind.BINS, table, "qcut"))
+    return _with_edges(call, learned_in_place(call, Kind.BINS, table, "qcut"))
 
 
 def _dummies(call: Call, table: Table) -> Value:

@@ -50,7 +50,7 @@ class Expression(LibraryObject):
         def recipe(m: Machine, frame: Table) -> Value:
             receiver, args = self.evaluate(m, frame), _evaluated(m, call.args, frame)
             if name in ("then", "otherwise", "when"):
-                return _combined(m, [receiver, *args], frame)
+                return _combined(m, [receiver, *args])
             inner = call.passing(*args)
             return m.call_method(inner, receiver, "value_counts" if name == "len" else name)
 
@@ -78,7 +78,7 @@ def _evaluated(m: Machine, values: list[Value], frame: Table) -> list[Value]:
     return [v.evaluate(m, frame) if isinstance(v, Expression) else v for v in values]
 
 
-def _combined(m: Machine, values: list[Value], frame: Table) -> Value:
+def _combined(m: Machine, values: list[Value]) -> Value:
     tables = [table for value in values if (table := peek(m, value))]
     return combine(m, tables, Kind.BOUNDS) if tables else None
 
@@ -144,7 +144,7 @@ def _row_wise(call: Call) -> Value:
     def recipe(m: Machine, frame: Table) -> Value:
         values = _evaluated(m, [item for _, item in _outputs(call)], frame)
         columns = [select_columns(m, frame, v) if isinstance(v, str) else v for v in values]
-        return _combined(m, [*columns], frame)
+        return _combined(m, [*columns])
 
     return Expression(recipe, call.m.derived("column", *call.args))
 

@@ -105,11 +105,11 @@ def transposed(call: Call, table: Table) -> Value:
     if isinstance(order := call.arg(0), Seq) and order.items[:1] == [0]:
         return table.copy()
     m = call.m
-    first = m.files.get(("transposed", table.rows))
+    first = m.notes.get(("transposed", table.rows))
     if isinstance(first, Table):
         return first.plus(m.mark(Kind.UNSEEN, call.site)).uncertain()
     result = _regrouped(call, table)
-    m.files["transposed", result.rows] = table.copy()
+    m.notes["transposed", result.rows] = table.copy()
     return result
 
 

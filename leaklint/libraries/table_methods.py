@@ -47,7 +47,7 @@ def call_table_method(call: Call, table: Table, name: str) -> Value:
         result = out_of_sight(call.m, table, call.site)
     in_place = call.kwargs.get("inplace") is True or name in _IN_PLACE
     if in_place and isinstance(result, Table):
-        change_in_place(call.m, table, result)
+        change_in_place(table, result)
         return table if name.endswith("_") else None
     return result
 

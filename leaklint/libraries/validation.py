@@ -44,7 +44,7 @@ def train_test_split(call: Call) -> Value:
     is_repeatable = seed is not None or shuffles is False or call.is_open
     key = (first.rows, first.order, seed, sizes, is_stratified) if is_repeatable else None
     cut = m.cut(CutKind.FLAG if shuffles is False else CutKind.RANDOM, key, call.site)
-    cut.seed = cut if call.is_open or m.files.get("seeded") else seed
+    cut.seed = cut if call.is_open or m.notes.get("seeded") else seed
     parts: list[Value] = []
     for value, table in zip(arrays, tables, strict=True):
         if isinstance(value, Dataset):
@@ -178,7 +178,7 @@ class Search(Estimator):
 
 def _note_seed(call: Call) -> Value:
     """Once NumPy has been seeded twice, two splits with no seed of their own may be the same."""
-    call.m.files["seeded"] = call.m.files.get("seeded") is not None
+    call.m.notes["seeded"] = call.m.notes.get("seeded") is not None
     return None
 
 
