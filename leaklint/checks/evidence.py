@@ -61,11 +61,13 @@ class Evidence:
             if experiment.implied and (step.plotted or _seems_for_labels(step)):
                 continue
             trains, applies = bool(step.bit & in_training), bool(step.bit & in_use)
-            if experiment.implied and not trains and overlap(step.rows, trained):
+            to_training = relate(step.rows, trained)
+            saw_training = to_training is Relation.OVERLAPPING
+            if experiment.implied and not trains and saw_training:
                 continue
-            if overlap(step.rows, trained) or (trains and (step.extends or _chooses(step))):
+            if saw_training or (trains and (step.extends or _chooses(step))):
                 code = _leak_code(step, experiment, trained, used, cut)
-            elif applies and relate(step.rows, trained) is Relation.DISJOINT:
+            elif applies and to_training is Relation.DISJOINT:
                 code = self._mismatch_code(step, experiment, in_training)
             else:
                 code = None
@@ -156,8 +158,7 @@ def _narrow_to_parts(trained: Rows, used: Rows) -> tuple[Rows, Rows]:
 def _saw(learned: Rows, used: Rows) -> bool:
     if len(used) > 1 and not all(_is_drawn(path) for path in used):
         # A slice of a stack may lie wholly within any one of its parts.
-        cut_parts = [path for path in used if path.cut]
-        if cut_parts and len({path.cut for path in cut_parts}) == 1 and len(cut_parts) == len(used):
+        if used[0].cut and all(path.cut is used[0].cut for path in used):
             return all(overlap(learned, (path,)) for path in used)
     return overlap(learned, used)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence
-from leaklint.flow.naming import role_of
 
 
 def check(evidence: Evidence) -> Iterator[Detection]:
@@ -13,8 +12,7 @@ def check(evidence: Evidence) -> Iterator[Detection]:
     for use in evidence.record.experiments:
         fit = use.fit
         if use.scored and fit.supervised and fit.model not in evaluated:
-            is_called_test = role_of(wording.quoted(use.site, use.data) or "") == "test"
-            if use.used.rows == fit.features.rows and not is_called_test:
+            if use.used.rows == fit.features.rows and not wording.is_called_test(use):
                 evaluated.add(fit.model)
                 yield Detection(
                     "LKL304",

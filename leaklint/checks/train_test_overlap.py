@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence, scores_held_out_side
-from leaklint.flow.naming import role_of
 from leaklint.flow.overlap import contains, parting_cut
 from leaklint.flow.record import Experiment
 from leaklint.flow.steps import Kind
@@ -35,10 +34,9 @@ def _is_trained_on_test_side(experiment: Experiment) -> bool:
 
 def _is_read_again_as_test(experiment: Experiment, reread: int) -> bool:
     trained, used = experiment.fit.features, experiment.used
-    if not used.steps & ~trained.steps & reread:
+    if not used.steps & ~trained.steps & reread or not wording.is_called_test(experiment):
         return False
-    is_called_test = role_of(wording.quoted(experiment.site, experiment.data) or "") == "test"
-    return is_called_test and all(any(contains(u, t) for u in used.rows) for t in trained.rows)
+    return all(any(contains(u, t) for u in used.rows) for t in trained.rows)
 
 
 def _detection(experiment: Experiment) -> Detection:

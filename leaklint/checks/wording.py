@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from leaklint.checks.detection import Detection, Label
+from leaklint.flow.naming import role_of
 from leaklint.flow.record import Experiment, Fit
 from leaklint.flow.rows import Cut, Rows
 from leaklint.flow.site import Site
@@ -54,6 +55,11 @@ def training_name(fit: Fit) -> str:
 
 def held_out_name(experiment: Experiment) -> str:
     return rows_name(experiment.used.rows) or "the held-out rows"
+
+
+def is_called_test(experiment: Experiment) -> bool:
+    """Whether the user's name for the used table says that it is held out."""
+    return role_of(quoted(experiment.site, experiment.data) or "") == "test"
 
 
 def model_name(fit: Fit) -> str:

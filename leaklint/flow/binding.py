@@ -14,6 +14,7 @@ from leaklint.flow.naming import Role, names_labels, role_of
 from leaklint.flow.rows import CutKind, role_of_rows
 from leaklint.flow.steps import Kind
 from leaklint.flow.tables import Table
+from leaklint.flow.text import is_text
 from leaklint.flow.values import Instance, LibraryObject, Seq, Unknown, Value
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def note_name(m: Machine, holder: object, name: str, value: Value) -> None:
     if type(value) is Table:
         table = value
     elif type(value) is Unknown:
-        if not value.name or (value.maker != "text" and role_of(name) and not role_of(value.name)):
+        if not value.name or (not is_text(value) and role_of(name) and not role_of(value.name)):
             value.name = name
         table = value.table
     if table is None or not table.rows or name == "_":

@@ -48,7 +48,7 @@ def extend(m: Machine, items: Seq, more: Value) -> None:
         known = list(more.items) if isinstance(more, Seq) else each_of(m, more)
     for value in known:
         add_item(m, items, value)
-    items.steps |= getattr(more, "steps", 0) if isinstance(more, Seq | Mapping) else 0
+    items.steps |= more.steps if isinstance(more, Seq | Mapping) else 0
 
 
 def list_item(m: Machine, items: Seq, key: Value, site: Site) -> Value:

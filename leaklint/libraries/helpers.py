@@ -16,7 +16,7 @@ from leaklint.libraries.applying import is_callable
 from leaklint.libraries.composites import Composite
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.table_methods import METHODS
-from leaklint.libraries.transformers import Estimator, clone
+from leaklint.libraries.transformers import Estimator
 
 
 def _copy(call: Call) -> Value:
@@ -33,8 +33,7 @@ def _copied(value: Value, depth: int) -> Value:
         twin.parts = [(name, _copied(part, depth + 1)) for name, part in value.parts]
         return twin
     if isinstance(value, Instance):
-        instance = clone(value, 2)
-        assert isinstance(instance, Instance)
+        instance = Instance(value.of)
         instance.attributes, instance.stand_in = dict(value.attributes), copy.copy(value.stand_in)
         return instance
     return copy.copy(value) if isinstance(value, Estimator) else value
@@ -50,12 +49,6 @@ def _counter(call: Call) -> Value:
 def _default_dict(call: Call) -> Value:
     mapping = Mapping()
     mapping.factory = (call.arg(0), call.site)
-    return mapping
-
-
-def _dict(call: Call) -> Value:
-    mapping = Mapping()
-    update_mapping(call, mapping)
     return mapping
 
 
@@ -115,7 +108,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("types.SimpleNamespace argparse.Namespace", _namespace),
     **named("confusion_matrix classification_report", report, "*"),
     "*.trange": lambda call: call.m.call(call.passing(*call.args), External("builtins.range")),
-    "collections.OrderedDict": _dict,
+    "collections.OrderedDict": lambda call: call.m.call(call, External("builtins.dict")),
     "collections.defaultdict": _default_dict,
     "functools.partial": lambda call: Partial(call.arg(0), call.args[1:], call.kwargs),
     "itertools.product": _product,

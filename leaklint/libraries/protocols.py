@@ -13,6 +13,7 @@ from leaklint.flow.rows import Path, role_of_rows
 from leaklint.flow.site import Site
 from leaklint.flow.steps import Kind
 from leaklint.flow.tables import whole_table
+from leaklint.flow.text import is_text
 from leaklint.flow.unseen import unseen_call
 from leaklint.flow.values import External, Function, Instance, LibraryObject, Unknown, Value
 from leaklint.libraries.estimator_table import kind_by_name
@@ -121,7 +122,7 @@ def unknown_method(call: Call, receiver: Unknown, name: str) -> Value:
 
 def _shows_a_table(receiver: Unknown, name: str) -> bool:
     if name not in _COMMON_METHODS:
-        return receiver.maker != "text"
+        return not is_text(receiver)
     return name in ("append", "join") and role_of(receiver.name) is not None
 
 

@@ -6,14 +6,13 @@ from leaklint.analysis import analyse
 from leaklint.catalogue import entry
 from leaklint.libraries.extensions import Extensions
 from leaklint.registry import RULES
+from leaklint.selection import DEFAULT_CODES
 from leaklint.sources import parse_source
-
-DEFAULTS = {code for code, rule in RULES.items() if rule.default}
 
 
 def codes_found(program, code):
     source = parse_source(program, "example.py")
-    analysis = analyse(source, DEFAULTS | {code}, Extensions(), None)
+    analysis = analyse(source, DEFAULT_CODES | {code}, Extensions(), None)
     assert analysis.warnings == []
     return [detection.code for detection in analysis.detections]
 

@@ -4,10 +4,9 @@ import re
 
 from leaklint.analysis import analyse
 from leaklint.libraries.extensions import Extensions
-from leaklint.registry import RULES
+from leaklint.selection import DEFAULT_CODES
 from leaklint.sources import parse_source
 
-DEFAULT_CODES = frozenset(code for code, rule in RULES.items() if rule.default)
 MARK = re.compile(r"\s*# expect: (.*)$", re.MULTILINE)
 
 

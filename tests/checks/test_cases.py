@@ -4,7 +4,8 @@ import pytest
 
 from leaklint.checks.running import CHECKS, STEP_RULES
 from leaklint.registry import RULES
-from tests.checks.marked import DEFAULT_CODES, expected, reported
+from leaklint.selection import DEFAULT_CODES
+from tests.checks.marked import expected, reported
 
 CASES = sorted((Path(__file__).parents[2] / "fixtures" / "cases").rglob("*.py"))
 

@@ -2,19 +2,18 @@
 
 from leaklint.analysis import analyse
 from leaklint.libraries.extensions import Extensions
-from leaklint.registry import RULES
+from leaklint.selection import DEFAULT_CODES
 from leaklint.sources import parse_source
 
 FAMILIES = {
     "leak": {"LKL101", "LKL102", "LKL103", "LKL104", "LKL105"},
     "mismatch": {"LKL201", "LKL202", "LKL203"},
 }
-_DEFAULT_CODES = frozenset(code for code, rule in RULES.items() if rule.default)
 
 
 def findings(program):
     """Sorted (line, code) pairs."""
-    analysis = analyse(parse_source(program, "w.py"), _DEFAULT_CODES, Extensions(), None)
+    analysis = analyse(parse_source(program, "w.py"), DEFAULT_CODES, Extensions(), None)
     return sorted((found.at.site.node.lineno, found.code) for found in analysis.detections)
 
 
