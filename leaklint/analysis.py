@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from leaklint.checks.detection import Detection
 from leaklint.checks.running import run_checks
-from leaklint.flow.finder import ModuleFinder
+from leaklint.domain.extensions import Extensions
 from leaklint.flow.interpreter import interpret
-from leaklint.flow.relevance import may_hold_findings
-from leaklint.libraries.extensions import Extensions
 from leaklint.libraries.knowledge import PACKAGES, Knowledge
+from leaklint.project.modules import ModuleFinder
+from leaklint.project.relevance import may_hold_findings
 from leaklint.sources import Source
 
 _DEEPEST_RECURSION = 15_000

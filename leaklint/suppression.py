@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 
 from leaklint.checks.detection import Detection
+from leaklint.domain.site import Site
 from leaklint.errors import ConfigurationError
 from leaklint.findings import Problem
-from leaklint.flow.site import Site
 from leaklint.selection import parse_selectors
 from leaklint.sources import Source
 

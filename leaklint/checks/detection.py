@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from leaklint.domain.site import Site
 from leaklint.findings import Impact
-from leaklint.flow.site import Site
 
 if TYPE_CHECKING:
     from leaklint.checks.evidence import Fault

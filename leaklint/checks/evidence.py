@@ -6,12 +6,12 @@ from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from leaklint.flow.naming import names_labels
-from leaklint.flow.overlap import Relation, contains, narrowings, overlap, parting_cut, relate
-from leaklint.flow.record import Experiment, Fit, Record
-from leaklint.flow.rows import Cut, CutKind, Path, Rows, role_of_rows
-from leaklint.flow.steps import CATEGORY_KINDS, CATEGORY_LISTS, Kind, Step
-from leaklint.flow.tables import Table
+from leaklint.domain.overlap import Relation, contains, narrowings, overlap, parting_cut, relate
+from leaklint.domain.record import Experiment, Fit, Record
+from leaklint.domain.rows import Cut, CutKind, Path, Rows, role_of_rows
+from leaklint.domain.steps import CATEGORY_KINDS, CATEGORY_LISTS, Kind, Step
+from leaklint.domain.tables import Table
+from leaklint.flow.guesses.names import names_labels
 
 
 class Fault(NamedTuple):

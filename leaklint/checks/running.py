@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Collection, Iterable
 
-from leaklint.checks import (
+from leaklint.checks.detection import Detection
+from leaklint.checks.evidence import Evidence
+from leaklint.checks.rules import (
     categories_before_split,
     codes_for_categories,
     fit_before_cv,
@@ -23,11 +25,9 @@ from leaklint.checks import (
     unknown_categories,
     unscaled_distance_model,
 )
-from leaklint.checks.detection import Detection
-from leaklint.checks.evidence import Evidence
 from leaklint.checks.step_faults import detect_step_faults
 from leaklint.checks.wording import placed
-from leaklint.flow.record import Record
+from leaklint.domain.record import Record
 from leaklint.sources import Source
 
 STEP_RULES = (

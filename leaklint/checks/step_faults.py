@@ -8,8 +8,8 @@ from typing import NamedTuple
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence, Fault
+from leaklint.domain.steps import CATEGORY_KINDS, Kind, Step
 from leaklint.findings import IMPACTS, Impact
-from leaklint.flow.steps import CATEGORY_KINDS, Kind, Step
 
 _PRECEDENCE = ("LKL105", "LKL104", "LKL102", "LKL101", "LKL103", "LKL106")
 _LEAK_IMPACTS: dict[Kind, Impact] = {

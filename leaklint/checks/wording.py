@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 
 from leaklint.checks.detection import Detection, Label
-from leaklint.flow.naming import role_of
-from leaklint.flow.record import Experiment, Fit
-from leaklint.flow.rows import Cut, Rows
-from leaklint.flow.site import Site
-from leaklint.flow.steps import Step
+from leaklint.domain.record import Experiment, Fit
+from leaklint.domain.rows import Cut, Rows
+from leaklint.domain.site import Site
+from leaklint.domain.steps import Step
+from leaklint.flow.guesses.names import role_of
 
 LONGEST_QUOTE = 40
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)

@@ -6,7 +6,7 @@ from leaklint.fixes.naming import imports_of
 from leaklint.fixes.program import Program
 from leaklint.fixes.syntax import called, calls_in, receiver
 from leaklint.fixes.variables import value_of
-from leaklint.libraries.estimator_table import LEARNING, STATELESS, UNDERSAMPLERS
+from leaklint.libraries.estimators.classes import LEARNING, STATELESS, UNDERSAMPLERS
 
 _COMPOSITES = frozenset(
     """Pipeline make_pipeline ColumnTransformer make_column_transformer FeatureUnion make_union

@@ -3,13 +3,13 @@
 import ast
 
 from leaklint.checks.detection import Detection
+from leaklint.domain.steps import Step
 from leaklint.fixes import learning
 from leaklint.fixes.change import Doubt, require
 from leaklint.fixes.columns import column_names
 from leaklint.fixes.program import Program
 from leaklint.fixes.syntax import LOOPS, called, holds, name_of, start
 from leaklint.fixes.variables import changes, definition, may_change, value_of
-from leaklint.flow.steps import Step
 
 # Filling gaps with one of these leaves it as it was.
 _KEPT_BY_FILLING = frozenset({"mean", "median", "mode", "min", "max"})

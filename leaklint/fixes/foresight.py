@@ -4,6 +4,10 @@ import ast
 import builtins
 
 from leaklint.checks.detection import Detection
+from leaklint.domain.overlap import overlap
+from leaklint.domain.record import Fit
+from leaklint.domain.rows import Between
+from leaklint.domain.steps import Step
 from leaklint.fixes import learning
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.columns import column_names, dropped_columns, is_column_key
@@ -24,10 +28,6 @@ from leaklint.fixes.syntax import (
     start,
 )
 from leaklint.fixes.variables import changes, definition, is_steady, may_change, value_of
-from leaklint.flow.overlap import overlap
-from leaklint.flow.record import Fit
-from leaklint.flow.rows import Between
-from leaklint.flow.steps import Step
 
 _REMINDER = "# The training rows of the split below. Keep the arguments of the two calls the same."
 _UNKNOWN_YET = "the split's arguments are not known yet where the step learns"

@@ -3,6 +3,7 @@
 import ast
 
 from leaklint.checks.detection import Detection
+from leaklint.domain.steps import CATEGORY_KINDS, Kind, Step
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.columns import is_column_key
 from leaklint.fixes.naming import fresh_name, imports_of, snake_case
@@ -17,9 +18,8 @@ from leaklint.fixes.syntax import (
     receiver,
 )
 from leaklint.fixes.variables import is_inline_variable
-from leaklint.flow.steps import CATEGORY_KINDS, Kind, Step
-from leaklint.libraries.estimator_table import LEARNING
-from leaklint.libraries.learning import STATISTICS
+from leaklint.libraries.estimators.classes import LEARNING
+from leaklint.libraries.step_making import STATISTICS
 
 _WITHOUT_TRANSFORM = frozenset({"TSNE", "MDS", "ClassicalMDS", "SpectralEmbedding"})
 _HANDLING_UNSEEN = frozenset({"OneHotEncoder", "OrdinalEncoder", "DictVectorizer"})

@@ -4,11 +4,11 @@ import ast
 from typing import NamedTuple
 
 from leaklint.checks.detection import Detection
+from leaklint.domain.rows import Cut, CutKind, Side
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.naming import imported, imports_of, is_imported_by
 from leaklint.fixes.program import Program
 from leaklint.fixes.syntax import called, is_unpacking, name_of, root
-from leaklint.flow.rows import Cut, CutKind, Side
 
 SPLITTER = "train_test_split"
 

@@ -3,12 +3,12 @@
 import ast
 
 from leaklint.checks.detection import Detection
+from leaklint.domain.overlap import overlap
+from leaklint.domain.steps import MARKS, Step
 from leaklint.fixes import learning
 from leaklint.fixes.change import require
 from leaklint.fixes.program import Program
 from leaklint.fixes.syntax import shape
-from leaklint.flow.overlap import overlap
-from leaklint.flow.steps import MARKS, Step
 
 
 def twins_of(program: Program, detection: Detection, step: Step) -> list[Step]:

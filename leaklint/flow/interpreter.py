@@ -6,21 +6,22 @@ import ast
 import os
 from typing import TYPE_CHECKING, NamedTuple
 
-from leaklint.flow.binding import note_name
-from leaklint.flow.branches import Exploration
-from leaklint.flow.call import Call
-from leaklint.flow.calls import run_function
-from leaklint.flow.implied import add_implied_experiments
+from leaklint.domain.record import Record
+from leaklint.domain.site import Site
+from leaklint.domain.symbols import Value
+from leaklint.flow.arguments import Call
+from leaklint.flow.exploration import Exploration
+from leaklint.flow.guesses.implied import add_implied_experiments
 from leaklint.flow.limits import MOST_RUNS, Budget, OutOfBudgetError
 from leaklint.flow.machine import Machine
-from leaklint.flow.modules import run_module
-from leaklint.flow.record import Record
-from leaklint.flow.site import Site
-from leaklint.flow.values import Class, Function, Instance, Module, Seq, Unknown, Value
+from leaklint.flow.python.binding import note_name
+from leaklint.flow.python.calls import run_function
+from leaklint.flow.python.imports import run_module
+from leaklint.flow.values import Class, Function, Instance, Module, Seq, Unknown
 
 if TYPE_CHECKING:
-    from leaklint.flow.finder import ModuleFinder
     from leaklint.flow.library import Library
+    from leaklint.project.modules import ModuleFinder
     from leaklint.sources import Source
 
 

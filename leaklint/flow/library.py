@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
-    from leaklint.flow.call import Call
+    from leaklint.domain.site import Site
+    from leaklint.domain.symbols import Loop, Value
+    from leaklint.domain.tables import Table
+    from leaklint.flow.arguments import Call
     from leaklint.flow.machine import Machine
-    from leaklint.flow.site import Site
-    from leaklint.flow.tables import Table
-    from leaklint.flow.values import Function, Instance, Loop, Unknown, Value
+    from leaklint.flow.values import Function, Instance, Unknown
 
 
 class Library(Protocol):

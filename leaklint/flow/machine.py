@@ -6,21 +6,23 @@ import ast
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
-from leaklint.flow import calls, coercion, expressions, statements
-from leaklint.flow.amounts import loop_of
-from leaklint.flow.branches import Exploration
-from leaklint.flow.frames import Frame
-from leaklint.flow.record import Record
-from leaklint.flow.rows import Cut, CutKind, Path, Rows
-from leaklint.flow.site import Site
-from leaklint.flow.steps import MARKS, Kind, Step
-from leaklint.flow.tables import Table
-from leaklint.flow.values import Function, Module, Scope, Unknown, Value, symbol_of
+from leaklint.domain.amounts import loop_of
+from leaklint.domain.record import Record
+from leaklint.domain.rows import Cut, CutKind, Path, Rows
+from leaklint.domain.site import Site
+from leaklint.domain.steps import MARKS, Kind, Step
+from leaklint.domain.symbols import Value
+from leaklint.domain.tables import Table
+from leaklint.flow.call_stack import Frame
+from leaklint.flow.data import coercion
+from leaklint.flow.exploration import Exploration
+from leaklint.flow.python import calls, expressions, statements
+from leaklint.flow.values import Function, Module, Scope, Unknown, symbol_of
 
 if TYPE_CHECKING:
-    from leaklint.flow.finder import ModuleFinder
     from leaklint.flow.library import Library
     from leaklint.flow.limits import Budget
+    from leaklint.project.modules import ModuleFinder
     from leaklint.sources import Source
 
 

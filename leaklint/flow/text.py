@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from leaklint.flow.values import Thing, Unknown, Value
+from leaklint.domain.symbols import Thing, Value
+from leaklint.flow.values import Unknown
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine

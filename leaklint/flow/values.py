@@ -4,41 +4,19 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Hashable
-from itertools import count
 from typing import TYPE_CHECKING, TypeAlias
 
+from leaklint.domain.symbols import CLOCK, Loop, Thing, Value
+
 if TYPE_CHECKING:
-    from leaklint.flow.call import Call
+    from leaklint.domain.site import Site
+    from leaklint.domain.tables import Table
+    from leaklint.flow.arguments import Call
     from leaklint.flow.machine import Machine
-    from leaklint.flow.site import Site
-    from leaklint.flow.tables import Table
     from leaklint.sources import Source
 
 LONGEST_LIST = 1000
-_CLOCK = count()
-"""Orders the making of loops and containers."""
-
-
-class Thing:
-    """Any value that is not a constant. Things are equal only to themselves."""
-
-    __slots__ = ()
-
-
-Value: TypeAlias = Thing | str | int | float | None
 Undo: TypeAlias = dict[str, tuple[Value, ...]]
-
-
-class Loop(Thing):
-    """A loop whose body is run once and stands for every pass."""
-
-    __slots__ = ("active", "born", "start", "stop")
-
-    def __init__(self) -> None:
-        self.active = True
-        self.born = next(_CLOCK)
-        self.start: Value = None
-        self.stop: Value = None
 
 
 class Unknown(Thing):
@@ -111,7 +89,7 @@ class Seq(Thing):
     __slots__ = ("born", "exact", "is_tuple", "items", "site", "steps", "table")
 
     def __init__(self, items: list[Value], exact: bool = True, is_tuple: bool = False) -> None:
-        self.born = next(_CLOCK)
+        self.born = next(CLOCK)
         self.items = items
         self.exact = exact
         self.is_tuple = is_tuple
@@ -134,7 +112,7 @@ class Mapping(Thing):
     __slots__ = ("born", "counts", "entries", "exact", "factory", "steps", "was_read")
 
     def __init__(self, exact: bool = True) -> None:
-        self.born = next(_CLOCK)
+        self.born = next(CLOCK)
         self.entries: dict[Hashable, tuple[Value, Value]] = {}
         self.exact = exact
         self.steps = 0

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TypeAlias, TypeVar
 
-from leaklint.flow.call import Call
-from leaklint.flow.tables import Table
-from leaklint.flow.values import Value
+from leaklint.domain.symbols import Value
+from leaklint.domain.tables import Table
+from leaklint.flow.arguments import Call
 
 FunctionHandler: TypeAlias = Callable[[Call], Value]
 MethodHandler: TypeAlias = Callable[[Call, Table], Value]

@@ -5,44 +5,39 @@ from __future__ import annotations
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
-from leaklint.flow.call import Call
-from leaklint.flow.steps import Kind
-from leaklint.flow.unseen import unseen_call
-from leaklint.flow.values import Unknown, Value
-from leaklint.libraries import (
-    composites,
+from leaklint.domain.extensions import Extensions
+from leaklint.domain.steps import Kind
+from leaklint.domain.symbols import Value
+from leaklint.flow.arguments import Call
+from leaklint.flow.data.unseen import unseen_call
+from leaklint.flow.values import Unknown
+from leaklint.libraries import duck_typing, step_making, utilities
+from leaklint.libraries.estimators import classes, composites, native_models
+from leaklint.libraries.estimators.models import Model
+from leaklint.libraries.estimators.transformers import Transformer
+from leaklint.libraries.frameworks import datasets, training_loops
+from leaklint.libraries.handlers import FunctionHandler, named
+from leaklint.libraries.splitting import sampling, validation
+from leaklint.libraries.tables import (
+    attributes,
     constructors,
-    datasets,
-    estimator_table,
     files,
-    helpers,
+    functions,
     indexing,
     joining,
-    learning,
     learning_functions,
-    native_models,
+    methods,
     polars,
-    protocols,
-    sampling,
-    table_attributes,
-    table_functions,
-    table_methods,
-    training_loops,
-    validation,
 )
-from leaklint.libraries.extensions import Extensions
-from leaklint.libraries.handlers import FunctionHandler, named
-from leaklint.libraries.models import Model
-from leaklint.libraries.transformers import Transformer
 
 if TYPE_CHECKING:
-    from leaklint.flow.tables import Table
+    from leaklint.domain.tables import Table
 
 FUNCTIONS: dict[str, FunctionHandler] = {
     name: handler
     for module in (
-        *(table_functions, joining, sampling, files, datasets, composites, validation),
-        *(constructors, learning_functions, native_models, training_loops, polars, helpers),
+        *(functions, joining, sampling, files, datasets, composites, validation),
+        *(constructors, learning_functions, native_models, training_loops, polars, utilities),
     )
     for name, handler in module.FUNCTIONS.items()
 }
@@ -94,7 +89,7 @@ def _transformer(call: Call, name: str, kind: Kind | None) -> Value:
 
 def class_handler(name: str) -> FunctionHandler | None:
     """By the class name alone, so that another library's class of that name works too."""
-    table = estimator_table
+    table = classes
     if name in table.LEARNING or name in table.STATELESS or name in table.UNDERSAMPLERS:
         return partial(_transformer, name=name, kind=table.LEARNING.get(name))
     if name in table.FOLD_SPLITTERS or name in table.SHUFFLE_SPLITTERS:
@@ -132,7 +127,7 @@ def handler_for(qualified: str) -> FunctionHandler | None:
         is_plain = package != "keras" and name not in ("load_dataset", "load_files")
         return partial(files.bundled_data, name=name) if is_plain else None
     if name.endswith(_METRIC_ENDINGS) or (package == "sklearn" and "metrics" in parts):
-        return None if "pairwise" in qualified else helpers.metric
+        return None if "pairwise" in qualified else utilities.metric
     return None
 
 
@@ -143,7 +138,7 @@ def _declared(name: str, kind: Kind | None, call: Call) -> Value:
         return Transformer(name, call.kwargs, kind, call.site)
     if kind is None:
         return table.plus(call.m.mark(Kind.RESCALED, call.site)).uncertain()
-    return learning.learned_in_place(call, kind, table, name).uncertain()
+    return step_making.learned_in_place(call, kind, table, name).uncertain()
 
 
 class Knowledge:
@@ -160,19 +155,19 @@ class Knowledge:
             splitter = partial(validation.Splitter, qualified)
             self._declared[qualified] = splitter if is_class else validation.train_test_split
 
-    table_method = staticmethod(table_methods.call_table_method)
-    table_attribute = staticmethod(table_attributes.table_attribute)
-    table_each = staticmethod(table_attributes.table_each)
-    is_of_class = staticmethod(table_attributes.is_of_class)
+    table_method = staticmethod(methods.call_table_method)
+    table_attribute = staticmethod(attributes.table_attribute)
+    table_each = staticmethod(attributes.table_each)
+    is_of_class = staticmethod(attributes.is_of_class)
     table_item = staticmethod(indexing.table_item)
     store_item = staticmethod(indexing.store_item)
-    store_attribute = staticmethod(table_attributes.store_attribute)
-    distinct = staticmethod(learning.distinct)
-    tally = staticmethod(learning.tally)
-    unknown_attribute = staticmethod(protocols.unknown_attribute)
-    unknown_method = staticmethod(protocols.unknown_method)
-    unknown_call = staticmethod(protocols.unknown_call)
-    instance_method = staticmethod(protocols.instance_method)
+    store_attribute = staticmethod(attributes.store_attribute)
+    distinct = staticmethod(step_making.distinct)
+    tally = staticmethod(step_making.tally)
+    unknown_attribute = staticmethod(duck_typing.unknown_attribute)
+    unknown_method = staticmethod(duck_typing.unknown_method)
+    unknown_call = staticmethod(duck_typing.unknown_call)
+    instance_method = staticmethod(duck_typing.instance_method)
 
     def qualify(self, name: str, stars: tuple[str, ...]) -> str | None:
         if name in _CONVENTIONAL or name in PACKAGES:
@@ -195,4 +190,4 @@ class Knowledge:
         return handler(call) if handler else unseen_call(call, qualified)
 
     def summarise(self, call: Call, table: Table, statistic: str) -> Value:
-        return learning.summarise(call, table, statistic, None, is_method=False)
+        return step_making.summarise(call, table, statistic, None, is_method=False)

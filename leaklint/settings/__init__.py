@@ -6,8 +6,8 @@ import os
 from typing import TYPE_CHECKING, NamedTuple
 
 from leaklint import paths
+from leaklint.domain.extensions import Extensions
 from leaklint.findings import IMPACTS, Impact
-from leaklint.libraries.extensions import Extensions
 from leaklint.selection import DEFAULT_CODES, Selection
 from leaklint.settings.files import SettingsFile, read_settings, settings_in
 from leaklint.settings.patterns import Patterns

@@ -4,9 +4,9 @@ import os
 from typing import Any, NamedTuple
 
 from leaklint import paths
+from leaklint.domain.extensions import Extensions
 from leaklint.errors import ConfigurationError, os_reason, suggestion
 from leaklint.findings import IMPACTS, Impact
-from leaklint.libraries.extensions import Extensions
 from leaklint.selection import Selection, codes_of, parse_selectors
 from leaklint.settings.patterns import Patterns, parse_globs
 

@@ -4,7 +4,7 @@ import pytest
 
 from leaklint.analysis import analyse
 from leaklint.catalogue import entry
-from leaklint.libraries.extensions import Extensions
+from leaklint.domain.extensions import Extensions
 from leaklint.registry import RULES
 from leaklint.selection import DEFAULT_CODES
 from leaklint.sources import parse_source

@@ -3,7 +3,7 @@
 import re
 
 from leaklint.analysis import analyse
-from leaklint.libraries.extensions import Extensions
+from leaklint.domain.extensions import Extensions
 from leaklint.selection import DEFAULT_CODES
 from leaklint.sources import parse_source
 

@@ -2,7 +2,7 @@ import ast
 
 import pytest
 
-from leaklint.flow import expressions, statements
+from leaklint.flow.python import expressions, statements
 from tests.checks.marked import analysed, expected, reported
 
 LEAK = """

@@ -1,7 +1,7 @@
 """What the linter says of a program, in the terms of the experiment."""
 
 from leaklint.analysis import analyse
-from leaklint.libraries.extensions import Extensions
+from leaklint.domain.extensions import Extensions
 from leaklint.selection import DEFAULT_CODES
 from leaklint.sources import parse_source
 

@@ -1,6 +1,6 @@
 import pytest
 
-from leaklint.libraries.extensions import Extensions
+from leaklint.domain.extensions import Extensions
 from leaklint.settings import Options, SettingsFinder
 from leaklint.settings.files import KEYS
 from tests.scratch import CHECKOUT, LARGE, LEAKY, OPT_IN, found, invoke, recipes, write

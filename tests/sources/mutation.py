@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from leaklint.analysis import analyse
-from leaklint.libraries.extensions import Extensions
+from leaklint.domain.extensions import Extensions
 from leaklint.registry import RULES
 from leaklint.sources import UnreadableFileError, parse_source
 from tests.sources import ordinary_files as ordinary

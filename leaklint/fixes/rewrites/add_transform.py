@@ -3,6 +3,7 @@
 import ast
 
 from leaklint.checks.detection import Detection
+from leaklint.domain.steps import Kind
 from leaklint.fixes import learning
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.program import Program
@@ -11,7 +12,6 @@ from leaklint.fixes.splits import as_split
 from leaklint.fixes.syntax import assigned_name, holds, name_of, root
 from leaklint.fixes.transforms import Transform, as_transform, transform_behind
 from leaklint.fixes.variables import definition, is_steady
-from leaklint.flow.steps import Kind
 
 
 def add_transform(program: Program, detection: Detection) -> Change:

@@ -3,6 +3,7 @@
 import ast
 
 from leaklint.checks.detection import Detection
+from leaklint.domain.steps import Kind, Step
 from leaklint.fixes import learning
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.program import Program
@@ -20,7 +21,6 @@ from leaklint.fixes.syntax import (
 from leaklint.fixes.twins import parts_of, selection, twins_of
 from leaklint.fixes.unused import remove_if_unused
 from leaklint.fixes.variables import changes, definition, is_steady, readers, value_of
-from leaklint.flow.steps import Kind, Step
 
 
 def reuse_fit(program: Program, detection: Detection) -> Change:

@@ -3,6 +3,7 @@
 import ast
 
 from leaklint.checks.detection import Detection
+from leaklint.domain.steps import Step
 from leaklint.fixes import learning
 from leaklint.fixes.change import Change, require
 from leaklint.fixes.columns import loop_over
@@ -26,7 +27,6 @@ from leaklint.fixes.variables import (
     is_steady,
     readers,
 )
-from leaklint.flow.steps import Step
 
 
 def reuse_statistic(program: Program, detection: Detection) -> Change:

@@ -4,6 +4,7 @@ import ast
 from itertools import pairwise
 
 from leaklint.checks.detection import Detection
+from leaklint.domain.steps import Step
 from leaklint.fixes import learning
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.column_path import ColumnPath
@@ -25,7 +26,6 @@ from leaklint.fixes.syntax import (
     start,
 )
 from leaklint.fixes.variables import is_steady, mentions, readers
-from leaklint.flow.steps import Step
 
 _ROW_WISE = frozenset(
     """fillna clip astype toarray todense reshape ravel flatten to_numpy round abs DataFrame where

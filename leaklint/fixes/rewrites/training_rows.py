@@ -7,13 +7,13 @@ beforehand: a slice, or a seeded `train_test_split` of the same rows in the same
 import ast
 
 from leaklint.checks.detection import Detection
+from leaklint.domain.steps import Kind, Step
 from leaklint.fixes import learning
 from leaklint.fixes.change import Change, require
 from leaklint.fixes.foresight import Foresight
 from leaklint.fixes.program import Program
 from leaklint.fixes.syntax import INLINE_SCOPES, called, name_of, start
 from leaklint.fixes.variables import is_inline_variable
-from leaklint.flow.steps import Kind, Step
 
 
 def learn_from_training_rows(program: Program, detection: Detection) -> Change:

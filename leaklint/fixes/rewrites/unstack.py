@@ -3,6 +3,8 @@
 import ast
 
 from leaklint.checks.detection import Detection
+from leaklint.domain.overlap import overlap
+from leaklint.domain.steps import Step
 from leaklint.fixes import learning
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.columns import is_column_key
@@ -11,8 +13,6 @@ from leaklint.fixes.rewrites.training_rows import fit_then_transform
 from leaklint.fixes.syntax import alike, argument, called, is_constant, keyword, receiver
 from leaklint.fixes.unused import remove_if_unused
 from leaklint.fixes.variables import is_steady, value_of
-from leaklint.flow.overlap import overlap
-from leaklint.flow.steps import Step
 
 
 def unstack(program: Program, detection: Detection) -> Change:

@@ -1,0 +1,1 @@
+"""A file for each rule: its name, its decision and its wording."""

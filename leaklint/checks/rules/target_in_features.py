@@ -1,0 +1,36 @@
+"""LKL303: the label column is still a feature."""
+
+from collections.abc import Iterator
+
+from leaklint.checks import wording
+from leaklint.checks.detection import Detection, Label
+from leaklint.checks.evidence import Evidence
+from leaklint.domain.record import Fit
+
+
+def check(evidence: Evidence) -> Iterator[Detection]:
+    for fit in evidence.record.fits:
+        if name := _label_among_features(fit):
+            yield Detection(
+                "LKL303",
+                "catastrophic",
+                f"the label column `{name}` is among the features of {wording.model_name(fit)}",
+                f"drop `{name}` from the features",
+                Label(fit.site, "trained here"),
+                (),
+                fit.calls,
+            )
+
+
+def _label_among_features(fit: Fit) -> str | None:
+    features, labels = fit.features, fit.labels
+    if labels is None or labels.rows != features.rows or not (features.exact and labels.exact):
+        return None
+    label = labels.only_column
+    name = next(iter(labels.columns), None)
+    if label is None or label.identity is None or not isinstance(name, str):
+        return None
+    if features.only_column or features.loop or name in features.dropped:
+        return None
+    is_there = name in features.columns or features.rest is not None
+    return name if is_there and features.column(name).identity == label.identity else None

@@ -1,0 +1,56 @@
+"""LKL301: the model is trained on rows that it is then scored on as held-out."""
+
+from collections.abc import Iterator
+
+from leaklint.checks import wording
+from leaklint.checks.detection import Detection, Label
+from leaklint.checks.evidence import Evidence, scores_held_out_side
+from leaklint.domain.overlap import contains, parting_cut
+from leaklint.domain.record import Experiment
+from leaklint.domain.steps import Kind
+
+
+def check(evidence: Evidence) -> Iterator[Detection]:
+    resampled = {fault.experiment for fault in evidence.faults if fault.code == "LKL105"}
+    reread = evidence.record.mask_of(Kind.REREAD)
+    evaluated = {experiment.fit for experiment in evidence.held_out if not experiment.implied}
+    for experiment in evidence.record.experiments:
+        fit = experiment.fit
+        if not experiment.scored or not fit.supervised or experiment in resampled:
+            continue
+        if (
+            scores_held_out_side(experiment)
+            or (fit not in evaluated and _is_trained_on_test_side(experiment))
+            or _is_read_again_as_test(experiment, reread)
+        ):
+            yield _detection(experiment)
+
+
+def _is_trained_on_test_side(experiment: Experiment) -> bool:
+    rows = experiment.used.rows
+    is_test_side = all(p.cut and p.cut.whole and p.role == p.named_role == "test" for p in rows)
+    return is_test_side and rows == experiment.fit.features.rows
+
+
+def _is_read_again_as_test(experiment: Experiment, reread: int) -> bool:
+    trained, used = experiment.fit.features, experiment.used
+    if not used.steps & ~trained.steps & reread or not wording.is_called_test(experiment):
+        return False
+    return all(any(contains(u, t) for u in used.rows) for t in trained.rows)
+
+
+def _detection(experiment: Experiment) -> Detection:
+    fit = experiment.fit
+    held_out = wording.quoted(experiment.site, experiment.data) or wording.held_out_name(experiment)
+    data = wording.quoted(fit.site, fit.data) or wording.training_name(fit)
+    cut = parting_cut(fit.features.rows, experiment.used.rows)
+    return Detection(
+        "LKL301",
+        "catastrophic",
+        f"{wording.model_name(fit)} is trained on {data}, "
+        f"which includes rows of {held_out}, and is then scored on them",
+        f"train only on rows outside {held_out}",
+        Label(fit.site, "trained here"),
+        tuple(wording.story(experiment, cut)),
+        fit.calls,
+    )

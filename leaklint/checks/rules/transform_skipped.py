@@ -1,0 +1,106 @@
+"""LKL204: the model is trained on transformed rows and used on raw ones, or the reverse."""
+
+from collections.abc import Iterator
+
+from leaklint.checks import wording
+from leaklint.checks.detection import Detection, Label
+from leaklint.checks.evidence import Evidence, Fault
+from leaklint.domain.overlap import overlap
+from leaklint.domain.record import Experiment, Record
+from leaklint.domain.steps import Kind, Step
+from leaklint.domain.tables import Table, is_known
+
+_RESHAPING = frozenset({Kind.SCALE, Kind.PROJECT, Kind.VOCABULARY})
+_BY_HAND = frozenset({Kind.UNSEEN, Kind.RESCALED})
+
+
+def check(evidence: Evidence) -> Iterator[Detection]:
+    typed = evidence.record.mask_of(Kind.TYPED)
+    refitted = {fault.step for fault in evidence.faults if fault.code.startswith("LKL2")}
+    for experiment in evidence.record.experiments:
+        if experiment.implied or not _is_followed(experiment):
+            continue
+        if experiment.used.steps & typed:
+            yield from _check_typed_rows(evidence.record, experiment)
+            continue
+        for trained, used in _matching_columns(experiment.fit.features, experiment.used):
+            if step := _skipped(evidence.record, trained, used, experiment.fit.features):
+                yield _detection(evidence.record, experiment, step, in_training=True)
+                break
+            step = _skipped(evidence.record, used, trained, experiment.used)
+            if step and step not in refitted:
+                yield _detection(evidence.record, experiment, step, in_training=False)
+                break
+
+
+def _check_typed_rows(record: Record, experiment: Experiment) -> Iterator[Detection]:
+    """Typed numbers have no column names, so only a scaler of every column shows a fault."""
+    in_every_column = -1
+    for column in experiment.fit.features.every_column():
+        in_every_column &= column.steps
+    if all(step.kind is Kind.TYPED for step in record.marks_and_steps(experiment.used.steps)):
+        for step in record.steps_in(in_every_column & experiment.fit.features.steps):
+            if step.kind is Kind.SCALE and step.built:
+                yield _detection(record, experiment, step, in_training=True)
+
+
+def _is_followed(experiment: Experiment) -> bool:
+    """Rows of unknown origin may have been transformed already."""
+    trained = {path.origin for path in experiment.fit.features.rows}
+    origins = {path.origin for path in experiment.used.rows}
+    if origins <= trained:
+        return True
+    if all(not origin.is_vague for origin in origins | trained):
+        return True
+    return all(origin.is_vague and origin.role and origin.is_given for origin in origins | trained)
+
+
+def _matching_columns(trained: Table, used: Table) -> Iterator[tuple[int, int]]:
+    yield trained.steps, used.steps
+    if trained.columns is used.columns:
+        return
+    for key in trained.columns | used.columns:
+        if is_known(key) and _has(trained, key) and _has(used, key):
+            yield trained.column(key).steps, used.column(key).steps
+
+
+def _has(table: Table, key: object) -> bool:
+    return table.exact and (key in table.columns or (bool(table.rest) and key not in table.dropped))
+
+
+def _skipped(record: Record, one: int, other: int, table: Table) -> Step | None:
+    """A step on one side that has no counterpart on the other."""
+    if not one & ~other:
+        return None
+    theirs = list(record.marks_and_steps(other & ~one))
+    if any(step.kind in _BY_HAND for step in theirs):
+        return None
+    for step in record.steps_in(one & ~other):
+        if step.kind not in _RESHAPING or not (overlap(step.rows, table.rows) or step.built):
+            continue
+        if step.kind is Kind.VOCABULARY:
+            # Counts, where the model learned from weighted counts: the same words, other numbers.
+            makers = {s.maker for s in record.steps_in(other) if s.kind is step.kind}
+            if step.maker.startswith("Tfidf") and makers == {"CountVectorizer"}:
+                return step
+        elif not any(s.kind is step.kind or s.kind is Kind.OTHER for s in theirs):
+            if not any(s.kind is step.kind for s in record.steps_in(other)) or step.built:
+                return step
+    return None
+
+
+def _detection(
+    record: Record, experiment: Experiment, step: Step, *, in_training: bool
+) -> Detection:
+    model, name = wording.model_name(experiment.fit), wording.step_name(step)
+    used = wording.quoted(experiment.site, experiment.data) or wording.held_out_name(experiment)
+    if in_training:
+        message = f"{model} was trained on rows transformed by {name}, but {used} skipped that step"
+        help_text = f"pass {used} through {name} first, or put both in one pipeline"
+    else:
+        message = f"{used} was transformed by {name}, but {model} was trained without that step"
+        help_text = f"train {model} on transformed rows too, or put both in one pipeline"
+    related = (Label(step.site, "learned here"), Label(experiment.fit.site, "trained here"))
+    at = Label(experiment.site, "used here")
+    fault = Fault("LKL204", step, experiment, None, record)
+    return Detection("LKL204", "large", message, help_text, at, related, experiment.calls, fault)

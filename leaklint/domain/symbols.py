@@ -1,0 +1,28 @@
+"""What every value is made of. Constants are plain Python values."""
+
+from itertools import count
+from typing import TypeAlias
+
+CLOCK = count()
+"""Orders the making of loops and containers."""
+
+
+class Thing:
+    """Any value that is not a constant. Things are equal only to themselves."""
+
+    __slots__ = ()
+
+
+Value: TypeAlias = Thing | str | int | float | None
+
+
+class Loop(Thing):
+    """A loop whose body is run once and stands for every pass."""
+
+    __slots__ = ("active", "born", "start", "stop")
+
+    def __init__(self) -> None:
+        self.active = True
+        self.born = next(CLOCK)
+        self.start: Value = None
+        self.stop: Value = None

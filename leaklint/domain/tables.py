@@ -1,0 +1,256 @@
+"""Tables: rows, and for each column the steps that shaped it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple
+
+from leaklint.domain.rows import Cut, Path, Rows, Side
+from leaklint.domain.symbols import Loop, Thing
+
+MOST_COLUMNS = 200
+MOST_ORIGINS = 64
+_NONE: frozenset[Hashable] = frozenset()
+
+
+class Column(NamedTuple):
+    steps: int = 0
+    identity: Hashable = None
+    """Shared by columns that hold the same values, however they are encoded."""
+    origins: frozenset[Hashable] = _NONE
+    """The names of the columns that it was computed from."""
+    flags: tuple[tuple[Path, Hashable], ...] = ()
+    """The constant that it holds in each part of a stack."""
+
+    def plus(self, steps: int) -> Column:
+        return Column(self.steps | steps, self.identity, self.origins, self.flags)
+
+
+def blend(columns: Iterable[Column]) -> Column:
+    """One column computed from several."""
+    steps, origins = 0, _NONE
+    for column in columns:
+        steps |= column.steps
+        if column.origins and len(origins) < MOST_ORIGINS:
+            origins |= column.origins
+    return Column(steps, None, origins)
+
+
+def is_known(key: Hashable) -> bool:
+    """Whether a column key is a name; any other key may stand for any of the columns."""
+    return isinstance(key, str)
+
+
+class Table(Thing):
+    """A frame, an array, a column or a statistic.
+
+    The object is the box that aliases share, and `become` changes it in place. Its fields are
+    replaced and never changed, so a `copy` is a snapshot.
+    """
+
+    __slots__ = (
+        "columns",
+        "condition",
+        "dropped",
+        "exact",
+        "form",
+        "group_keys",
+        "is_summary",
+        "loop",
+        "order",
+        "owner",
+        "rest",
+        "rows",
+    )
+
+    def __init__(
+        self,
+        rows: Rows,
+        rest: Column | None = None,
+        columns: dict[Hashable, Column] | None = None,
+    ) -> None:
+        self.rows = rows
+        self.columns = columns or {}
+        self.rest = rest
+        """Stands for every column that is not named in `columns` or `dropped`."""
+        self.dropped = _NONE
+        self.exact = True
+        """False after a choice of columns that is out of sight: any of them may be gone."""
+        self.form = "frame"
+        """`frame`, `series`, `array`, `list`, or `index` for row numbers."""
+        self.is_summary = False
+        """A statistic, or a table of them: it lends its steps to other rows."""
+        self.order: Hashable = None
+        """Set by a shuffle or a sort, after which positions mean other rows."""
+        self.loop: Loop | None = None
+        """While this loop runs, the value is one row at a time."""
+        self.group_keys: frozenset[Hashable] | None = None
+        """Set where the value is one group at a time."""
+        self.condition: tuple[tuple[Cut, Side], ...] = ()
+        """As a mask: the sides that it picks."""
+        self.owner: tuple[Table, Hashable] | None = None
+        """The table and key that a change in place writes back to."""
+
+    def copy(self) -> Table:
+        twin = Table.__new__(Table)
+        twin.owner = None
+        twin.become(self)
+        return twin
+
+    def become(self, other: Table) -> None:
+        self.rows = other.rows
+        self.columns = other.columns
+        self.rest = other.rest
+        self.dropped = other.dropped
+        self.exact = other.exact
+        self.form = other.form
+        self.is_summary = other.is_summary
+        self.order = other.order
+        self.loop = other.loop
+        self.group_keys = other.group_keys
+        self.condition = other.condition
+
+    @property
+    def is_row(self) -> bool:
+        return self.loop is not None and self.loop.active
+
+    @property
+    def holds_rows(self) -> bool:
+        return bool(self.rows) and not self.is_summary
+
+    @property
+    def steps(self) -> int:
+        steps = self.rest.steps if self.rest else 0
+        for column in self.columns.values():
+            steps |= column.steps
+        return steps
+
+    @property
+    def only_column(self) -> Column | None:
+        if self.rest is None and len(self.columns) == 1:
+            return next(iter(self.columns.values()))
+        return None
+
+    def every_column(self) -> list[Column]:
+        return [*self.columns.values(), self.rest] if self.rest else [*self.columns.values()]
+
+    def blended(self) -> Column:
+        return self.only_column or blend(self.every_column())
+
+    def on_rows(self, rows: Rows) -> Table:
+        twin = self.copy()
+        twin.rows = rows
+        return twin
+
+    def shaped(self, form: str) -> Table:
+        twin = self.copy()
+        twin.form = form
+        return twin
+
+    def reordered(self, order: Hashable = None) -> Table:
+        twin = self.copy()
+        twin.order = object() if order is None else hash((self.order, order))
+        return twin
+
+    def per_row(self, loop: Loop) -> Table:
+        twin = self.copy()
+        if not self.is_row:
+            twin.loop = loop
+        return twin
+
+    def uncertain(self) -> Table:
+        twin = self.copy()
+        twin.exact = False
+        return twin
+
+    def mapped(self, change: Callable[[Column], Column]) -> Table:
+        twin = self.copy()
+        twin.columns = {key: change(column) for key, column in self.columns.items()}
+        twin.rest = self.rest and change(self.rest)
+        twin.condition = ()
+        return twin
+
+    def plus(self, steps: int) -> Table:
+        """The same table with `steps` in every column."""
+        if not steps:
+            return self.copy()
+        # Masks can be thousands of bits wide, so columns that share one keep sharing it.
+        wider: dict[int, int] = {}
+        twin = self.mapped(
+            lambda c: Column(wider.setdefault(c.steps, c.steps | steps), c[1], c[2], c[3])
+        )
+        if not twin.columns and twin.rest is None:
+            twin.rest = Column(steps)
+        return twin
+
+    def minus(self, steps: int) -> Table:
+        return self.mapped(lambda column: column._replace(steps=column.steps & ~steps))
+
+    def recomputed(self) -> Table:
+        """Its columns hold other values now, as after a shift."""
+        return self.mapped(lambda column: Column(column.steps, object(), column.origins))
+
+    def holding(self, rest: Column | None, columns: dict[Hashable, Column] | None = None) -> Table:
+        """The same rows with other columns."""
+        twin = self.copy()
+        twin.columns, twin.rest = columns or {}, rest
+        twin.dropped, twin.exact, twin.condition = _NONE, True, ()
+        return twin
+
+    def merged(self, steps: int = 0) -> Table:
+        """Every output column depends on every input column."""
+        column = blend(self.every_column())
+        return self.holding(Column(column.steps | steps, object(), column.origins))
+
+    def column(self, key: Hashable) -> Column:
+        found = self.columns.get(key)
+        if found is None and self.rest is not None:
+            identity = (self.rest.identity, key) if self.rest.identity else None
+            found = Column(self.rest.steps, identity, self.rest.origins | {key})
+        elif found is None:
+            return blend(self.columns.values())._replace(identity=(None, key))
+        for other, column in self.columns.items():
+            if type(other) is not str and other != key:
+                found = found.plus(column.steps)
+        return found
+
+    def select(self, keys: Iterable[Hashable]) -> Table:
+        return self.holding(None, {key: self.column(key) for key in keys})
+
+    def drop(self, keys: Iterable[Hashable]) -> Table:
+        gone = frozenset(keys)
+        twin = self.copy()
+        twin.columns = {key: column for key, column in self.columns.items() if key not in gone}
+        twin.dropped = self.dropped | gone
+        twin.exact = self.exact and len(twin.dropped) < MOST_COLUMNS and all(map(is_known, gone))
+        if len(twin.dropped) >= MOST_COLUMNS:
+            twin.dropped = gone
+        return twin
+
+    def with_columns(self, columns: dict[Hashable, Column]) -> Table:
+        twin = self.copy()
+        twin.columns = {**self.columns, **columns}
+        twin.condition = ()
+        if self.dropped:
+            twin.dropped = self.dropped.difference(columns)
+        if len(twin.columns) > MOST_COLUMNS:
+            named = list(twin.columns.items())
+            kept = MOST_COLUMNS // 2
+            twin.rest = blend([twin.rest or Column(), *(column for _, column in named[:-kept])])
+            twin.columns, twin.exact = dict(named[-kept:]), False
+        return twin
+
+
+def statistic(steps: int, origins: frozenset[Hashable] = _NONE) -> Table:
+    """A value that has steps and no rows."""
+    table = Table((), Column(steps, None, origins))
+    table.is_summary = True
+    return table
+
+
+def whole_table(origin: Path) -> Table:
+    return Table((origin,), Column(0, origin))
+
+
+def row_numbers(rows: Rows) -> Table:
+    return Table(rows).shaped("index")

@@ -1,0 +1,62 @@
+"""One call, with its arguments evaluated."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from leaklint.domain.site import Site
+from leaklint.domain.symbols import Value
+from leaklint.domain.tables import Table
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+
+class Call:
+    __slots__ = ("args", "is_open", "kwargs", "m", "site")
+
+    def __init__(
+        self, m: Machine, site: Site, args: list[Value], kwargs: dict[str, Value] | None = None
+    ) -> None:
+        self.m = m
+        self.site = site
+        self.args = args
+        self.kwargs = kwargs or {}
+        self.is_open = False
+        """Further arguments come from a list or a dict that is out of sight."""
+
+    def passing(self, *args: Value, **kwargs: Value) -> Call:
+        """A call that this one makes on the user's behalf."""
+        return Call(self.m, self.site, list(args), kwargs)
+
+    def arg(self, position: int | None, *names: str, default: Value = None) -> Value:
+        if position is not None and position < len(self.args):
+            return self.args[position]
+        for name in names:
+            if name in self.kwargs:
+                return self.kwargs[name]
+        return default
+
+    def table(self, position: int | None, *names: str) -> Table | None:
+        """An argument that the callee takes as data, whatever is known of it."""
+        return self.m.as_table(self.arg(position, *names))
+
+    def values(self) -> list[Value]:
+        return [*self.args, *self.kwargs.values()]
+
+    def node_of(self, position: int, *names: str) -> ast.expr | None:
+        """The user's spelling of an argument."""
+        node = self.site.node
+        if not isinstance(node, ast.Call):
+            return None
+        if position < len(node.args):
+            return node.args[position]
+        return next((word.value for word in node.keywords if word.arg in names), None)
+
+    @property
+    def receiver_node(self) -> ast.expr | None:
+        node = self.site.node
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+            return node.func.value
+        return None

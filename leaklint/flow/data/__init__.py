@@ -1,0 +1,1 @@
+"""What happens to tables, whichever library they come from."""

@@ -1,0 +1,155 @@
+"""Reading any value as a table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from leaklint.domain.rows import Path, Rows
+from leaklint.domain.steps import Kind
+from leaklint.domain.symbols import Value
+from leaklint.domain.tables import Column, Table, statistic, whole_table
+from leaklint.flow.data.combining import side_by_side, stack
+from leaklint.flow.guesses.names import role_of
+from leaklint.flow.values import LibraryObject, Mapping, Seq, Slice, Unknown
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+LARGEST_SCALED = 10
+DEEPEST_NESTING = 4
+WIDEST_NESTING = 6
+
+
+def as_table(m: Machine, value: Value) -> Table | None:
+    """The table that a value is, given that the code uses it as data."""
+    if type(value) is Table:
+        return value
+    if type(value) is Unknown:
+        if value.table is None:
+            value.table = _promote(m, value)
+        return value.table
+    if type(value) is Seq:
+        return peek(m, value) or _table_of_unknowns(m, value)
+    return peek(m, value)
+
+
+def peek(m: Machine, value: Value, depth: int = 0) -> Table | None:
+    """The table that a value is already known to be."""
+    kind = type(value)
+    if kind is Table:
+        return value  # type: ignore[return-value]
+    if isinstance(value, Unknown):
+        if value.table is None and value.parent and _descends_from_table(value):
+            return as_table(m, value)
+        return value.table
+    if isinstance(value, Seq | Mapping):
+        return _gather(m, value, depth) if depth < DEEPEST_NESTING else None
+    return value.as_table(m) if isinstance(value, LibraryObject) else None
+
+
+def steps_in(m: Machine, value: Value) -> int:
+    table = peek(m, value)
+    return table.steps if table else 0
+
+
+def with_rows(m: Machine, table: Table) -> Table:
+    """A table of statistics, used as data in its own right: its rows are new ones."""
+    if not table.is_summary and table.rows:
+        return table
+    if not table.rows:
+        is_typed = not table.is_summary and table.steps & m.steps_of(Kind.TYPED)
+        table.rows = (Path() if is_typed else vague_origin(),)
+    data = table.copy()
+    data.is_summary = False
+    return data
+
+
+def vague_origin(name: str = "") -> Path:
+    origin = Path()
+    origin.is_vague = True
+    origin.name = name
+    origin.role = origin.named_role = role_of(name)
+    return origin
+
+
+def _descends_from_table(value: Unknown) -> bool:
+    parent = value.parent
+    while parent is not None and parent.table is None:
+        parent = parent.parent
+    return parent is not None
+
+
+def _promote(m: Machine, value: Unknown) -> Table:
+    parent, key = value.parent, value.key
+    starts_a_side = isinstance(key, str) and role_of(key) is not None
+    if parent is None or (starts_a_side and parent.table is None):
+        table = whole_table(vague_origin(key if isinstance(key, str) else value.name))
+        table.rows[0].is_given = not value.maker
+    else:
+        whole = as_table(m, parent)
+        assert whole is not None
+        if isinstance(key, str):
+            table = whole.select([key]).shaped("series")
+        elif key is None:
+            table = whole.copy()
+        else:
+            table = whole.uncertain()
+    return table.per_row(value.loop) if value.loop and value.loop.active else table
+
+
+def _table_of_unknowns(m: Machine, items: Seq) -> Table | None:
+    unknowns = [item for item in items.items if type(item) is Unknown]
+    if items.exact and not unknowns:
+        return _typed_numbers(m, items)
+    for item in unknowns:
+        if item.parent is not None or role_of(item.name):
+            as_table(m, item)
+    if items.table is None:
+        items.table = whole_table(vague_origin())
+    return peek(m, items) or items.table
+
+
+def _typed_numbers(m: Machine, items: Seq) -> Table | None:
+    first = items.items[0] if items.items else None
+    values = first.items if isinstance(first, Seq) else items.items
+    if items.site and any(isinstance(v, int | float) and abs(v) > LARGEST_SCALED for v in values):
+        return Table((), Column(m.mark(Kind.TYPED, items.site))).shaped("array")
+    return None
+
+
+def _gather(m: Machine, holder: Seq | Mapping, depth: int) -> Table | None:
+    """Items that share their rows stand side by side, and the others are stacked."""
+    by_rows: dict[Rows, list[Table]] = {}
+    lent, nested = holder.steps, 0
+    pairs: Iterable[tuple[Value, Value]]
+    if isinstance(holder, Mapping):
+        pairs = holder.entries.values()
+    else:
+        pairs = enumerate(dict.fromkeys(holder.items))
+    for key, item in pairs:
+        if isinstance(item, str | int | float | Slice | None):
+            continue
+        if isinstance(item, Seq | Mapping):
+            nested += 1
+            if nested > WIDEST_NESTING:
+                continue
+        table = peek(m, item, depth + 1)
+        if table is None:
+            continue
+        if not table.holds_rows:
+            lent |= table.steps
+            continue
+        if isinstance(key, str):
+            table = table.holding(None, {key: table.blended()})
+        by_rows.setdefault(table.rows, []).append(table)
+    if not by_rows:
+        return statistic(lent) if lent else None
+    table = stack([side_by_side(parts) for parts in by_rows.values()])
+    if isinstance(holder, Seq):
+        table.form = "index" if table.form == "index" else "list"
+    if not table.is_row:
+        table.loop = None
+    if lent:
+        table = table.with_columns({holder: Column(lent)})
+    return table

@@ -1,0 +1,142 @@
+"""Tables made from several values: element by element, side by side, or stacked."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING
+
+from leaklint.domain.rows import MOST_PARTS, CutKind, narrow
+from leaklint.domain.site import Site
+from leaklint.domain.steps import Kind
+from leaklint.domain.tables import Column, Table, blend
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+
+def carrier_of(tables: Sequence[Table]) -> Table:
+    """The table whose rows an element-wise result has."""
+    fallback = tables[0]
+    for table in tables:
+        if table.rows:
+            if not table.is_summary:
+                return table
+            if not fallback.rows:
+                fallback = table
+    return fallback
+
+
+def combine(m: Machine, tables: Sequence[Table], use: Kind | None = None) -> Table:
+    """An element-wise result. `use` says what the statistics among the operands are for."""
+    carrier = carrier_of(tables)
+    if len(tables) == 1:
+        return carrier.plus(0)
+    others = [table for table in tables if table is not carrier]
+    added = blend(column for table in others for column in table.every_column())
+    # A statistic of a whole table carries every column's past: do not spread that about.
+    steps = added.steps & ~carrier.steps
+    if carrier.holds_rows:
+        apply_statistics(m, steps, use)
+    mixes = carrier.is_summary or any(table.holds_rows for table in others)
+    if mixes:
+        result = carrier.mapped(
+            lambda column: Column(column.steps | steps, object(), column.origins | added.origins)
+        )
+        if not result.columns and result.rest is None:
+            result.rest = added
+    else:
+        result = carrier.plus(steps)
+        result.condition = ()
+    for table in others:
+        if table.is_row and not result.is_row and result.holds_rows:
+            result.loop = table.loop
+    return result
+
+
+def apply_statistics(m: Machine, steps: int, use: Kind | None) -> None:
+    """Note that these statistics are being written into rows, and what for."""
+    fresh = steps & m.unapplied
+    if not fresh:
+        return
+    m.unapplied &= ~fresh
+    for step in m.record.marks_and_steps(fresh):
+        step.applied = m.statement
+        if (use is Kind.IMPUTE and step.kind in (Kind.FREQUENCY, Kind.CODES)) or (
+            use is not None and step.kind is Kind.STATISTIC
+        ):
+            m.reclassify(step, use)
+
+
+def note_numbered(m: Machine, values: Table) -> None:
+    """The positions in a list of distinct values are being used as codes for them."""
+    for step in m.record.marks_and_steps(values.steps & m.steps_of(Kind.CODES)):
+        step.aligned = False
+
+
+def side_by_side(tables: Sequence[Table]) -> Table:
+    carrier = carrier_of(tables)
+    if len(tables) == 1:
+        return carrier.copy()
+    columns: dict[Hashable, Column] = {}
+    for table in tables:
+        for key, column in table.columns.items():
+            columns[key] = blend((columns[key], column)) if key in columns else column
+    open_ended = [table for table in tables if table.rest]
+    result = carrier.holding(None).with_columns(columns)
+    result.exact = all(table.exact for table in tables) and result.exact
+    result.form = "frame" if carrier.form == "series" else carrier.form
+    if len(open_ended) == 1:
+        result.rest = open_ended[0].rest
+    elif open_ended:
+        # A name could now come from either table, so it no longer tells which column it is.
+        rest = blend(table.rest for table in open_ended if table.rest)
+        result.rest = rest._replace(identity=object())
+    for table in open_ended:
+        result.dropped |= table.dropped.difference(columns)
+    return result
+
+
+def stack(tables: Sequence[Table]) -> Table:
+    first = carrier_of(tables)
+    if len(tables) == 1:
+        return first.copy()
+    parts = [table for table in tables if table.rows] or [first]
+    rows = tuple(dict.fromkeys(path for table in parts for path in table.rows))
+    result = first.on_rows(rows[:MOST_PARTS])
+    keys = dict.fromkeys(key for table in tables for key in table.columns)
+    result.columns = {key: _stacked_column(tables, key) for key in keys}
+    rests = [table.rest for table in tables if table.rest]
+    if rests:
+        result.rest = blend(rests)._replace(identity=rests[0].identity)
+    result.dropped = frozenset().union(*(table.dropped for table in tables)).difference(keys)
+    result.exact = all(table.exact for table in tables)
+    result.order, result.condition = None, ()
+    return result
+
+
+def _stacked_column(tables: Sequence[Table], key: Hashable) -> Column:
+    present = [
+        table.columns.get(key) or table.column(key)
+        for table in tables
+        if key in table.columns or (table.rest and key not in table.dropped)
+    ]
+    flags = tuple(flag for column in present for flag in column.flags)
+    return blend(present)._replace(identity=present[0].identity, flags=flags)
+
+
+def either(one: Table, other: Table) -> Table:
+    """A value that is one of two tables, as rows or columns take different arms."""
+    if one.holds_rows and other.holds_rows and one.rows != other.rows:
+        return one
+    result = stack([one, other]) if one.rows == other.rows else carrier_of([one, other]).copy()
+    result.order = carrier_of([one, other]).order
+    return result.plus((one.steps | other.steps) & ~result.steps)
+
+
+def out_of_sight(m: Machine, table: Table, site: Site) -> Table:
+    """What unseen code gives back for a table: its steps, on some of its rows."""
+    result = table.recomputed().plus(m.mark(Kind.UNSEEN, site))
+    result.exact = False
+    if table.holds_rows and not table.is_row:
+        result.rows = narrow(table.rows, m.cut(CutKind.OPAQUE, None, site), 0)
+    return result

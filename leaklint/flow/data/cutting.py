@@ -1,0 +1,317 @@
+"""Picking rows: by slice, by mask, by row numbers, and by a splitter."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from leaklint.domain.amounts import Amount, add, amount_of, loop_of
+from leaklint.domain.overlap import contains, narrowings
+from leaklint.domain.rows import (
+    MOST_PARTS,
+    Between,
+    Cut,
+    CutKind,
+    Equal,
+    Path,
+    Rows,
+    Side,
+    narrow,
+    role_of_rows,
+)
+from leaklint.domain.site import Site
+from leaklint.domain.symbols import Loop, Value
+from leaklint.domain.tables import Table, row_numbers
+from leaklint.flow.guesses.names import role_of, words_of
+from leaklint.flow.values import Slice, Unknown, symbol_of
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+Condition = tuple[tuple[Cut, Side], ...]
+PART_KEYS = object()
+"""The key of the column that stands for the labels of a stack's parts."""
+
+
+def length_of(rows: Rows) -> Amount:
+    return Amount(frozenset((path.visible, 1) for path in rows))
+
+
+def rows_counted_by(value: Value) -> Rows:
+    """The rows that a number is the length of."""
+    if type(value) is not Amount or any(weight != 1 for _, weight in value.terms):
+        return ()
+    paths = [term for term, _ in value.terms if isinstance(term, Path)]
+    return (
+        tuple(sorted(paths, key=lambda path: path.serial)) if len(paths) == len(value.terms) else ()
+    )
+
+
+def numbers_up_to(start: Value, stop: Value) -> Table | None:
+    """`range(start, stop)` as row numbers, where `stop` is a table's length."""
+    rows = rows_counted_by(stop)
+    return row_numbers(rows) if rows and not start else None
+
+
+def pick_rows(m: Machine, table: Table, key: Value, site: Site) -> Table:
+    """`table[key]`, where `key` is known to pick rows."""
+    if not table.rows or table.is_row:
+        return table.copy()
+    if isinstance(key, Slice):
+        return _slice(m, table, key, site)
+    if isinstance(key, Table):
+        return _by_table(m, table, key, site)
+    loop = loop_of(key)
+    if loop and not (isinstance(key, Unknown) and role_of(key.name)):
+        counts = loop in dict(amount_of(key).terms)
+        return _one_at_a_time(m, table, loop if counts else None, site).per_row(loop)
+    if isinstance(key, str):
+        labelled = m.cut(CutKind.VALUE, PART_KEYS, site)
+        labelled.columns = frozenset({PART_KEYS})
+        return masked(table, ((labelled, Equal(key, True)),))
+    if isinstance(key, int | Amount):
+        return _one_row(m, table, key, site)
+    subject, _, holds = key.fact if isinstance(key, Unknown) and key.fact else (key, True, True)
+    cut = m.cut(CutKind.FLAG, ("picked by", symbol_of(subject)), site)  # type: ignore[arg-type]
+    cut.is_folds, cut.is_seen = loop is not None, False
+    return table.on_rows(narrow(table.rows, cut, int(not holds)))
+
+
+def _one_row(m: Machine, table: Table, position: Value, site: Site) -> Table:
+    row = _slice(m, table, Slice(position, add(position, 1)), site)
+    row.loop = Loop()
+    return row
+
+
+def _one_at_a_time(m: Machine, table: Table, loop: Loop | None, site: Site) -> Table:
+    if loop is None or loop.stop is None or table.is_summary:
+        return table
+    short_by = add(length_of(table.rows), loop.stop, -1).terms
+    # Stopping a window's width before the end still covers every row.
+    ends_at_end = not any(isinstance(term, Path) for term, _ in short_by)
+    if ends_at_end and not loop.start:
+        return table
+    return _between(m, table, loop.start, None if ends_at_end else loop.stop, site)
+
+
+def _slice(m: Machine, table: Table, key: Slice, site: Site) -> Table:
+    if key.start is None and key.stop is None and key.step in (None, 1, -1):
+        return table.reordered("reversed") if key.step == -1 else table.copy()
+    if key.step is not None and key.step != 1:
+        cut = m.cut(CutKind.FLAG, (table.rows, table.order, "every", key.step), site)
+        side = key.start if type(key.start) is int else 0
+        return table.on_rows(narrow(table.rows, cut, side))
+    loop = loop_of(key.start)
+    if loop and loop is loop_of(key.stop):
+        # A window or a batch. Its rows are those of the whole loop, a few at a time.
+        if dict(amount_of(key.start).terms).get(loop) == 1:
+            return _one_at_a_time(m, table, loop, site).per_row(loop).recomputed()
+        return _between(m, table, key.start, key.stop, site).per_row(loop).recomputed()
+    return _between(m, table, key.start, key.stop, site)
+
+
+def _between(m: Machine, table: Table, start: Value, stop: Value, site: Site) -> Table:
+    rows = table.rows
+    start, stop = _from_the_front(start, rows), _from_the_front(stop, rows)
+    if start == 0:
+        start = None
+    if stop == length_of(rows):
+        stop = None
+    if start is None and stop is None:
+        return table.copy()
+    kept = rows
+    if len(rows) > 1 and table.order is None:
+        first = 0 if start is None else _seam(start, rows)
+        last = len(rows) if stop is None else _seam(stop, rows)
+        if first is not None and last is not None and first < last:
+            kept = rows[first:last]
+            if (start is None or start == length_of(rows[:first])) and (
+                stop is None or stop == length_of(rows[:last])
+            ):
+                return table.on_rows(kept)
+    cut = m.cut(CutKind.RANGE, (frozenset(rows), table.order), site)
+    cut.is_folds = cut.is_folds or bool(loop_of(start) or loop_of(stop))
+    cut.sites[Between(start, stop)] = site
+    return table.on_rows(narrow(kept, cut, Between(start, stop)))
+
+
+def _from_the_front(bound: Value, rows: Rows) -> Value:
+    if bound is None or isinstance(bound, str):
+        return bound
+    if isinstance(bound, Table):
+        return amount_of(bound)
+    amount = amount_of(bound)
+    if (amount.terms or amount.constant) and amount.constant <= 0:
+        if all(weight < 0 for _, weight in amount.terms):
+            return add(length_of(rows), amount)
+    return amount if amount.terms else int(amount.constant)
+
+
+def _seam(bound: Value, rows: Rows) -> int | None:
+    """How many parts of a stack lie before a bound, give or take a fixed offset."""
+    if isinstance(bound, str):
+        return None
+    weights = {term: w for term, w in amount_of(bound).terms if isinstance(term, Path)}
+    for count in range(1, len(rows)):
+        if weights == {path.visible: 1 for path in rows[:count]}:
+            return count
+    # A number that is no share of the whole is taken for the seam of a train and a test table.
+    is_share = any(weight not in (1, -1) for weight in weights.values())
+    roles = [path.nearest_role for path in rows]
+    return 1 if roles == ["train", "test"] and not is_share else None
+
+
+def _by_table(m: Machine, table: Table, key: Table, site: Site) -> Table:
+    if key.condition:
+        for cut, side in key.condition:
+            cut.sites[side] = site
+        return masked(table, key.condition)
+    if key.is_summary or not key.rows:
+        return table.on_rows(narrow(table.rows, m.cut(CutKind.OPAQUE, None, site), 0))
+    # A mask has the table's own rows. What lies on one side of a split lists rows instead.
+    lists_rows = key.form == "index" or role_of_rows(key.rows) not in (
+        None,
+        role_of_rows(table.rows),
+    )
+    if not lists_rows and not key.is_row:
+        return masked(table, flag_of(m, key, site))
+    picked = table.on_rows(follow(table.rows, key.rows))
+    picked.order = key.order
+    if key.form == "index":
+        # Row numbers that were drawn with replacement repeat the rows that they pick.
+        picked = picked.plus(key.steps & ~picked.steps)
+    return picked.per_row(key.loop) if key.is_row and key.loop else picked
+
+
+def follow(rows: Rows, guide: Rows) -> Rows:
+    """Cut `rows` as `guide` was cut."""
+    if rows == guide:
+        return rows
+    origins = {path.origin for path in guide}
+    shared = [path for path in rows if path.origin in origins]
+    result: dict[Path, None] = {}
+    inside = {other for other in guide if any(contains(path, other) for path in shared)}
+    for path in shared or rows:
+        for other in guide:
+            if shared and other.origin is not path.origin:
+                continue
+            if other in inside:
+                result[other] = None
+                continue
+            if len(result) >= MOST_PARTS:
+                break
+            cut_path = path
+            for step in reversed(narrowings(other, path)):
+                assert step.cut is not None
+                cut_path = cut_path.child(step.cut, step.side)
+                cut_path.role = cut_path.role or step.role
+            result[cut_path] = None
+    return tuple(result)[:MOST_PARTS] or rows
+
+
+def without(m: Machine, table: Table, gone: Rows, site: Site) -> Table:
+    """The rows of `table` that are not in `gone`."""
+    rest = tuple(path for path in table.rows if path not in gone)
+    if rest and len(rest) < len(table.rows):
+        return table.on_rows(rest)
+    return masked(table, negate(m, membership(m, table.rows, gone, site), site))
+
+
+def membership(m: Machine, rows: Rows, members: Rows, site: Site) -> Condition:
+    """The mask that picks `members` out of `rows`."""
+    for path in rows:
+        for member in members:
+            if member is not path and contains(path, member):
+                cuts = reversed(narrowings(member, path))
+                return tuple((step.cut, step.side) for step in cuts if step.cut)
+    return ((m.cut(CutKind.FLAG, ("among", members), site), 0),)
+
+
+def masked(table: Table, condition: Condition) -> Table:
+    rows = table.rows
+    for cut, side in condition:
+        if cut.kind is CutKind.VALUE and isinstance(side, Equal) and len(rows) > 1:
+            if parts := _flagged_parts(table, rows, cut, side):
+                rows = parts
+                continue
+        rows = narrow(rows, cut, side)
+    picked = table.on_rows(rows)
+    picked.condition = ()
+    return picked
+
+
+def _flagged_parts(table: Table, rows: Rows, cut: Cut, side: Equal) -> Rows:
+    """The parts of a stack that a flag column picks."""
+    flags = [
+        flag for key in cut.columns if key in table.columns for flag in table.columns[key].flags
+    ]
+    if not flags or not isinstance(side.value, str | int | float):
+        return ()
+    parts = []
+    for path in rows:
+        value = next((value for part, value in flags if contains(part, path)), None)
+        if (value == side.value) == side.holds:
+            parts.append(path)
+    return tuple(parts) if len(parts) < len(rows) else ()
+
+
+def _subject_of(table: Table) -> Hashable:
+    column = table.only_column or (table.rest if not table.columns else None)
+    return column.identity if column and column.identity else table
+
+
+def _cut_on(m: Machine, kind: CutKind, table: Table, detail: Hashable, site: Site) -> Cut:
+    cut = m.cut(kind, (_subject_of(table), detail), site)
+    if table.rest is None:
+        cut.columns = frozenset(table.columns)
+        names = [key for key in table.columns if isinstance(key, str)]
+        if any("fold" in word for name in names for word in words_of(name)):
+            cut.is_folds = True
+    return cut
+
+
+def flag_of(m: Machine, table: Table, site: Site, detail: Hashable = None) -> Condition:
+    return ((_cut_on(m, CutKind.FLAG, table, detail, site), 0),)
+
+
+def comparison(m: Machine, table: Table, op: type[ast.AST], other: Value, site: Site) -> Condition:
+    """The mask `table op other`."""
+    if isinstance(other, Table) and other.holds_rows and not other.is_row:
+        other_subject = _subject_of(other)
+        family = "=" if op in (ast.Eq, ast.NotEq) else op in (ast.Lt, ast.GtE)
+        cut = _cut_on(m, CutKind.FLAG, table, (family, other_subject), site)
+        return ((cut, int(op in (ast.NotEq, ast.GtE, ast.Gt))),)
+    if op in (ast.Eq, ast.NotEq):
+        if isinstance(other, bool) and table.condition:
+            return table.condition if other == (op is ast.Eq) else negate(m, table.condition, site)
+        cut = _cut_on(m, CutKind.VALUE, table, None, site)
+        cut.is_folds = cut.is_folds or (type(other) is Loop)
+        return ((cut, Equal(symbol_of(other), op is ast.Eq)),)
+    cut = _cut_on(m, CutKind.RANGE, table, None, site)
+    return ((cut, Between(None, other) if op in (ast.Lt, ast.LtE) else Between(other, None)),)
+
+
+def negate(m: Machine, condition: Condition, site: Site) -> Condition:
+    if len(condition) == 1:
+        ((cut, side),) = condition
+        if isinstance(side, Equal):
+            return ((cut, Equal(side.value, not side.holds)),)
+        if isinstance(side, int):
+            return ((cut, int(not side)),)
+        if side.start is None or side.stop is None:
+            return ((cut, Between(side.stop, side.start)),)
+    if not condition:
+        return ()
+    return ((m.cut(CutKind.FLAG, ("not", condition), site), 1),)
+
+
+def split(table: Table, cut: Cut, sides: int = 2) -> list[Table]:
+    """The sides of a splitter's cut: the first trains, and the others are held out."""
+    cut.whole = cut.whole or table.rows
+    parts = [table.on_rows(narrow(table.rows, cut, side)) for side in range(sides)]
+    for side, part in enumerate(parts):
+        part.order, part.condition = None, ()
+        for path in part.rows:
+            path.role = "test" if side else "train"
+    return parts

@@ -1,0 +1,57 @@
+"""Noticing that predictions are scored, and that a score chooses a model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from leaklint.domain.record import Experiment
+from leaklint.domain.site import Site
+from leaklint.domain.steps import Kind
+from leaklint.domain.tables import Table
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+
+def experiments_behind(m: Machine, steps: int) -> Iterator[Experiment]:
+    for step in m.record.marks_and_steps(steps & m.steps_of(Kind.PREDICTION)):
+        if step.experiment is not None:
+            yield step.experiment
+
+
+def note_score(m: Machine, tables: Sequence[Table], site: Site) -> None:
+    """Predictions are set against a table that holds none: the true labels."""
+    predictions = m.steps_of(Kind.PREDICTION)
+    if not predictions:
+        return
+    outputs = [table.steps & predictions for table in tables if table.holds_rows]
+    if len(outputs) > 1 and not all(outputs):
+        for steps in outputs:
+            mark_scored(m, steps, site)
+
+
+def mark_scored(m: Machine, steps: int, site: Site) -> None:
+    for experiment in experiments_behind(m, steps):
+        experiment.scored = experiment.scored or site
+
+
+def note_comparison(m: Machine, tables: Sequence[Table], site: Site) -> None:
+    """Scores that are ranked in a loop choose between models."""
+    if m.repeats:
+        for table in tables:
+            if table.is_summary:
+                mark_chosen(m, table.steps, site)
+
+
+def note_ranking(m: Machine, steps: int, site: Site) -> None:
+    """The best of several scores chooses a model, if they are those of several models."""
+    rivals = list(experiments_behind(m, steps))
+    if len({use.fit for use in rivals}) > 1 or any(use.fit.is_repeated for use in rivals):
+        mark_chosen(m, steps, site)
+
+
+def mark_chosen(m: Machine, steps: int, site: Site) -> None:
+    for experiment in experiments_behind(m, steps):
+        if experiment.scored:
+            experiment.chose = experiment.chose or site

@@ -1,0 +1,53 @@
+"""Calls of code that is out of sight. They keep steps, and never invent one."""
+
+from __future__ import annotations
+
+from leaklint.domain.amounts import loop_of
+from leaklint.domain.steps import Kind
+from leaklint.domain.symbols import Thing
+from leaklint.domain.tables import statistic
+from leaklint.flow.arguments import Call
+from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.combining import combine, out_of_sight
+from leaklint.flow.data.scoring import note_score
+from leaklint.flow.guesses.names import role_of
+from leaklint.flow.values import Mapping, Unknown
+
+
+def unseen_call(call: Call, maker: str = "") -> Unknown:
+    m = call.m
+    result = Unknown()
+    result.maker = maker
+    tables = []
+    for value in call.values():
+        if not isinstance(value, Thing):
+            continue
+        result.loop = result.loop or loop_of(value)
+        if type(value) is Mapping:
+            continue
+        table = peek(m, value)
+        if type(value) is Unknown:
+            result.from_data = result.from_data or value.from_data
+            if table is None and not result.name and role_of(value.name):
+                result.name = value.name
+            elif table is None and role_of(value.name) not in (None, role_of(result.name)):
+                result.name = "several"
+        if table is not None:
+            tables.append(table)
+    if not tables:
+        return result
+    result.from_data = True
+    data = [table for table in tables if table.holds_rows]
+    note_score(m, data, call.site)
+    result.inputs = tuple(data)
+    outputs = 0
+    for table in tables:
+        outputs |= table.steps & m.steps_of(Kind.PREDICTION)
+    rows = [table for table in data if table.is_row]
+    if rows and all(table.rows == rows[0].rows for table in rows):
+        result.table = out_of_sight(m, combine(m, rows), call.site).plus(outputs)
+    elif data and all(table.rows == data[0].rows for table in data):
+        result.table = out_of_sight(m, data[0], call.site).plus(outputs)
+    elif outputs:
+        result.table = statistic(outputs)
+    return result

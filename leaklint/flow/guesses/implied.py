@@ -1,0 +1,73 @@
+"""Experiments that no visible model completes, but that a split or the names imply."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from leaklint.domain.overlap import Relation, overlap, relate
+from leaklint.domain.record import Experiment, Fit
+from leaklint.domain.rows import Rows, role_of_rows
+from leaklint.domain.site import Site
+from leaklint.domain.tables import Table
+from leaklint.flow.guesses.names import names_labels
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+MOST_TABLES = 40
+
+
+def add_implied_experiments(m: Machine, site: Site) -> None:
+    record = m.record
+    used = {experiment.used.rows for experiment in record.experiments}
+    trained = {fit.features.rows: fit for fit in record.fits}
+    training: list[Table] = []
+    held_out: list[Table] = []
+    for key, table in m.bound.items():
+        if not table.holds_rows or table.is_row or table.form == "index" or _holds_labels(key):
+            continue
+        labels = [key for key in table.columns if isinstance(key, str) and names_labels(key)]
+        for part in _sides_of(table.drop(labels) if labels else table):
+            (training if role_of_rows(part.rows) == "train" else held_out).append(part)
+    # Whatever their names, rows that trained a model that was then used are training rows.
+    settled = used | {experiment.fit.features.rows for experiment in record.experiments}
+    held_out = [table for table in _distinct(m, held_out) if not _touches(table.rows, settled)]
+    if not held_out:
+        return
+    fits = list(trained.values())
+    for table in _distinct(m, training):
+        if not _touches(table.rows, trained) and not _touches(table.rows, used):
+            fits.append(Fit(table, None, site, ()))
+    for fit in fits:
+        for table in held_out:
+            if relate(fit.features.rows, table.rows) is Relation.DISJOINT:
+                experiment = Experiment(fit, table, site, ())
+                experiment.implied = True
+                record.experiments.append(experiment)
+
+
+def _holds_labels(key: Hashable) -> bool:
+    return isinstance(key, tuple) and names_labels(key[1])
+
+
+def _sides_of(table: Table) -> list[Table]:
+    """A table on one side of a split; or, for a stack of both, each of them."""
+    if role_of_rows(table.rows):
+        return [table]
+    if not all(path.origin.is_vague or path.cut for path in table.rows):
+        return []
+    sides = [
+        tuple(path for path in table.rows if path.nearest_role == role)
+        for role in ("train", "test")
+    ]
+    return [table.on_rows(rows) for rows in sides] if all(sides) else []
+
+
+def _distinct(m: Machine, tables: list[Table]) -> list[Table]:
+    by_content = {(table.rows, m.learned(table.steps)): table for table in tables}
+    return list(by_content.values())[-MOST_TABLES:]
+
+
+def _touches(rows: Rows, others: set[Rows] | dict[Rows, Fit]) -> bool:
+    return rows in others or any(overlap(rows, other) for other in others)

@@ -1,0 +1,1 @@
+"""What Python's statements, expressions and built-in values do."""

@@ -1,0 +1,190 @@
+"""Calling functions, classes and methods."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from leaklint.domain.symbols import Value
+from leaklint.domain.tables import Table
+from leaklint.flow.arguments import Call
+from leaklint.flow.call_stack import Frame
+from leaklint.flow.data.unseen import unseen_call
+from leaklint.flow.limits import DEEPEST_CALL
+from leaklint.flow.python import access, containers
+from leaklint.flow.python.binding import note_name
+from leaklint.flow.python.builtin_functions import call_builtin
+from leaklint.flow.python.conditions import either_value
+from leaklint.flow.python.iteration import each_of, items_of
+from leaklint.flow.values import (
+    Class,
+    External,
+    Function,
+    Instance,
+    LibraryObject,
+    Mapping,
+    Method,
+    Partial,
+    Scope,
+    Seq,
+    Super,
+    Unknown,
+)
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+
+def evaluate_call(m: Machine, node: ast.Call) -> Value:
+    callee = node.func
+    is_method = type(callee) is ast.Attribute
+    target = m.evaluate(callee.value if isinstance(callee, ast.Attribute) else callee)
+    call = Call(m, m.site(node), [])
+    for argument in node.args:
+        value = m.evaluate(argument)
+        if type(argument) is not ast.Starred:
+            call.args.append(value)
+        elif (items := items_of(value)) is not None:
+            call.args += items
+        else:
+            call.args.append(each_of(m, value)[0])
+            call.is_open = True
+    for keyword in node.keywords:
+        value = m.evaluate(keyword.value)
+        if keyword.arg is not None:
+            call.kwargs[keyword.arg] = value
+            continue
+        if isinstance(value, Mapping):
+            call.kwargs.update({k: v for k, v in value.entries.values() if isinstance(k, str)})
+        call.is_open = call.is_open or not (isinstance(value, Mapping) and value.exact)
+    if is_method:
+        return call_method(m, call, target, callee.attr)  # type: ignore[attr-defined]
+    return call_value(m, call, target)
+
+
+def call_value(m: Machine, call: Call, callee: Value) -> Value:
+    if type(callee) is External:
+        if callee.name.startswith("builtins."):
+            return call_builtin(call, callee.name[9:])
+        return m.library.call(call, callee.name)
+    if type(callee) is Function:
+        return run_function(call, callee, call.args)
+    if type(callee) is Method:
+        return call_method(m, call, callee.receiver, callee.name)
+    if type(callee) is Class:
+        return _instantiate(call, callee)
+    if type(callee) is Instance:
+        return call_method(m, call, callee, "__call__")
+    if type(callee) is Partial:
+        bound = call.passing(*callee.args, *call.args)
+        bound.kwargs = callee.kwargs | call.kwargs
+        return call_value(m, bound, callee.function)
+    if isinstance(callee, LibraryObject):
+        return callee.call(call)
+    if type(callee) is Unknown:
+        return m.library.unknown_call(call, callee)
+    return unseen_call(call)
+
+
+def call_method(m: Machine, call: Call, receiver: Value, name: str) -> Value:
+    if type(receiver) is Table:
+        return m.library.table_method(call, receiver, name)
+    if type(receiver) is External:
+        return call_value(m, call, External(f"{receiver.name}.{name}"))
+    if isinstance(receiver, LibraryObject):
+        return receiver.method(call, name)
+    if type(receiver) is Unknown:
+        return m.library.unknown_method(call, receiver, name)
+    if type(receiver) is Seq:
+        return containers.list_method(call, receiver, name)
+    if type(receiver) is Mapping:
+        return containers.dict_method(call, receiver, name)
+    if isinstance(receiver, str):
+        return containers.string_method(call, receiver, name)
+    if type(receiver) is Instance:
+        if name in receiver.attributes:
+            return call_value(m, call, receiver.attributes[name])
+        return _instance_method(call, receiver, name, None)
+    if type(receiver) is Super:
+        return _instance_method(call, receiver.instance, name, receiver.after)
+    member = access.attribute_of(m, receiver, name, call.site)
+    if type(receiver) is Class and (owner := receiver.holder_of(name)):
+        function = owner.attributes[name]
+        if isinstance(function, Function) and function.style == "classmethod":
+            return run_function(call, function, [receiver, *call.args])
+    return call_value(m, call, member)
+
+
+def _instance_method(call: Call, instance: Instance, name: str, after: Class | None) -> Value:
+    owner = instance.of.holder_of(name, after)
+    member = owner.attributes[name] if owner else None
+    if isinstance(member, Function) or member is None:
+        return call.m.library.instance_method(call, instance, name, member)
+    return call_value(call.m, call, member)
+
+
+def run_method(call: Call, instance: Instance, function: Function) -> Value:
+    if function.style == "staticmethod":
+        return run_function(call, function, call.args)
+    receiver = instance.of if function.style == "classmethod" else instance
+    return run_function(call, function, [receiver, *call.args])
+
+
+def _instantiate(call: Call, made: Class) -> Instance:
+    instance = Instance(made)
+    if made.holder_of("__init__") is None and made.fields:
+        instance.attributes = dict(zip(made.fields, call.args, strict=False)) | call.kwargs
+        if made.holder_of("__post_init__"):
+            _instance_method(call.passing(), instance, "__post_init__", None)
+    else:
+        _instance_method(call, instance, "__init__", None)
+    return instance
+
+
+def run_function(call: Call, function: Function, args: list[Value]) -> Value:
+    m, node = call.m, function.node
+    under_way = m.entered.get(node, 0)
+    # A second level lets a helper call itself for each table of a list; more adds nothing.
+    if under_way >= 2 or (under_way and not m.repeats):
+        return unseen_call(call)
+    if len(m.calls) >= DEEPEST_CALL:
+        m.budget.warn(f"calls nested more than {DEEPEST_CALL} deep were not followed")
+        return unseen_call(call)
+    frame = Frame(Scope(function.scope.source, function.scope), function)
+    frame.receiver = args[0] if args else None
+    _bind_parameters(call, function, args, frame.scope)
+    outer = m.frame, m.calls
+    m.frame, m.calls = frame, (*m.calls, call.site)
+    m.entered[node] = under_way + 1
+    if isinstance(node, ast.Lambda):
+        m.budget.spend()
+        frame.returned.append(m.evaluate(node.body))
+    else:
+        m.run_block(node.body)
+    m.entered[node] = under_way
+    m.frame, m.calls = outer
+    if frame.yielded is not None:
+        return frame.yielded
+    return either_value(m, frame.returned, frame.returned_on) if frame.returned else None
+
+
+def _bind_parameters(call: Call, function: Function, args: list[Value], scope: Scope) -> None:
+    spec, names = function.node.args, scope.names
+    positional = [parameter.arg for parameter in spec.posonlyargs + spec.args]
+    every = positional + [parameter.arg for parameter in spec.kwonlyargs]
+    names.update(zip(positional, args, strict=False))
+    if spec.vararg:
+        names[spec.vararg.arg] = Seq(args[len(positional) :], not call.is_open, is_tuple=True)
+    extra = Mapping(not call.is_open)
+    for name, value in call.kwargs.items():
+        if name in every:
+            names[name] = value
+        else:
+            extra.entries[name] = (name, value)
+    if spec.kwarg:
+        names[spec.kwarg.arg] = extra
+    for name in every:
+        if name not in names:
+            names[name] = function.defaults[name] if name in function.defaults else Unknown(name)
+        elif type(names[name]) is Unknown:
+            note_name(call.m, scope, name, names[name])

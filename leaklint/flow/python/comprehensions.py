@@ -1,0 +1,96 @@
+"""Comprehensions and generator expressions."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from leaklint.domain.symbols import Value
+from leaklint.flow.data.coercion import peek, steps_in
+from leaklint.flow.python import binding
+from leaklint.flow.python.containers import add_item, store_entry
+from leaklint.flow.python.iteration import each_of, symbolic_pass, unrolled_items
+from leaklint.flow.python.operators import truth_of
+from leaklint.flow.values import LibraryObject, Mapping, Scope, Seq
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+
+
+def evaluate_comprehension(m: Machine, node: Comprehension) -> Value:
+    result: Seq | Mapping = Mapping() if isinstance(node, ast.DictComp) else Seq([])
+    source = m.evaluate(node.generators[0].iter)
+    frame, outer = m.frame, m.frame.scope
+    frame.scope = Scope(outer.source, outer)
+    loops, m.loops = m.loops, 0
+    _run_level(m, node, 0, source, result)
+    kept = _filtered(m, node, source, result.steps) if isinstance(source, LibraryObject) else None
+    frame.scope, m.loops = outer, loops
+    if isinstance(node, ast.SetComp):
+        return m.library.distinct(m, result, m.site(node))
+    return kept or result
+
+
+def _run_level(
+    m: Machine, node: Comprehension, level: int, source: Value, result: Seq | Mapping
+) -> None:
+    items = unrolled_items(m, source)
+    if items is not None:
+        m.repeats += 1
+        for item in items:
+            _run_pass(m, node, level, item, result)
+        m.repeats -= 1
+        return
+    result.exact = False
+    with symbolic_pass(m) as loop:
+        for item in each_of(m, source, loop):
+            _run_pass(m, node, level, item, result)
+
+
+def _run_pass(
+    m: Machine, node: Comprehension, level: int, item: Value, result: Seq | Mapping
+) -> None:
+    m.budget.spend()
+    generator = node.generators[level]
+    binding.assign(m, generator.target, item)
+    outer = m.deciding
+    for condition in generator.ifs:
+        test = m.evaluate(condition)
+        truth = truth_of(test)
+        if truth is False:
+            m.deciding = outer
+            return
+        if truth is None:
+            result.exact = False
+            m.deciding |= m.learned(steps_in(m, test))
+    if level + 1 < len(node.generators):
+        _run_level(m, node, level + 1, m.evaluate(node.generators[level + 1].iter), result)
+    elif isinstance(node, ast.DictComp) and isinstance(result, Mapping):
+        store_entry(m, result, m.evaluate(node.key), m.evaluate(node.value), m.site(node))
+    elif not isinstance(node, ast.DictComp) and isinstance(result, Seq):
+        add_item(m, result, m.evaluate(node.elt))
+    m.deciding = outer
+
+
+def _filtered(m: Machine, node: Comprehension, source: LibraryObject, steps: int) -> Value:
+    """`[c for c in columns if c not in left_out]`, as the same kind of object less some names."""
+    generator = node.generators[0]
+    if isinstance(node, ast.DictComp) or len(node.generators) > 1:
+        return None
+    if not (isinstance(node.elt, ast.Name) and isinstance(generator.target, ast.Name)):
+        return None
+    excluded: list[Value] = []
+    tests = list(generator.ifs)
+    while tests:
+        test = tests.pop()
+        if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
+            tests += test.values
+        elif isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.NotIn | ast.NotEq):
+            if isinstance(test.left, ast.Name) and test.left.id == generator.target.id:
+                value = m.evaluate(test.comparators[0])
+                table = peek(m, value)
+                if table is None or table.is_summary:
+                    excluded.append(value)
+    return source.keeping(m, excluded, steps) if node.elt.id == generator.target.id else None

@@ -1,0 +1,65 @@
+"""Defining functions and classes."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from leaklint.domain.symbols import Value
+from leaklint.flow.values import Class, Function, Scope, Unknown
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+_STYLES = {
+    "staticmethod": "staticmethod",
+    "classmethod": "classmethod",
+    "property": "property",
+    "cached_property": "property",
+    "setter": "setter",
+}
+
+
+def make_function(
+    m: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+) -> Function:
+    spec = node.args
+    positional = spec.posonlyargs + spec.args
+    defaults: dict[str, Value] = {}
+    pairs = [
+        *zip(positional[len(positional) - len(spec.defaults) :], spec.defaults, strict=True),
+        *zip(spec.kwonlyargs, spec.kw_defaults, strict=True),
+    ]
+    for parameter, default in pairs:
+        if default is not None:
+            defaults[parameter.arg] = m.evaluate(default)
+    return Function(node, m.frame.scope, defaults)
+
+
+def define_function(m: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+    function = make_function(m, node)
+    # Other decorators are taken to leave the function's treatment of rows as it is.
+    for decorator in node.decorator_list:
+        name = getattr(decorator, "attr", None) or getattr(decorator, "id", "")
+        function.style = _STYLES.get(name, function.style)
+    if function.style != "setter":
+        m.frame.scope.bind(node.name, function)
+        m.defined[node] = function
+
+
+def define_class(m: Machine, node: ast.ClassDef) -> None:
+    made = Class(node.name, [m.evaluate(base) for base in node.bases])
+    frame, outer = m.frame, m.frame.scope
+    body = frame.scope = Scope(outer.source, outer)
+    m.run_block(node.body)
+    frame.scope = outer
+    made.attributes = body.names
+    for value in body.names.values():
+        if isinstance(value, Function) and value.scope is body:
+            value.owner, value.scope = made, outer
+    for statement in node.body:
+        if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name):
+            made.fields.append(statement.target.id)
+    if any("Enum" in base for base in made.outside_bases):
+        made.attributes = {name: Unknown(name) for name in body.names}
+    outer.bind(node.name, made)

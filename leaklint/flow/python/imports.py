@@ -1,0 +1,124 @@
+"""Imports. The user's own modules are interpreted; any other is known by its name."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from leaklint.domain.site import Site
+from leaklint.domain.symbols import Thing, Value
+from leaklint.flow.call_stack import Frame
+from leaklint.flow.limits import DEEPEST_CALL
+from leaklint.flow.values import External, Module, Scope, Unknown
+from leaklint.project.relevance import handles_data
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+
+class Imported(Thing):
+    """A name that is imported when it is first used, since most never are on the way to a model."""
+
+    __slots__ = ("_calls", "_load", "_value", "is_loading")
+
+    def __init__(self, m: Machine, load: Callable[[], Value]) -> None:
+        self._load: Callable[[], Value] | None = load
+        self._calls = m.calls
+        self._value: Value = None
+        self.is_loading = False
+
+    def value(self, m: Machine) -> Value:
+        if self._load is not None:
+            # An import cycle that leads back here finds an unknown.
+            load, self._load, self._value = self._load, None, Unknown()
+            outer, m.calls = m.calls, self._calls
+            self.is_loading = True
+            self._value = load()
+            m.calls, self.is_loading = outer, False
+        return self._value
+
+
+def _bind(m: Machine, name: str, module: str, level: int, load: Callable[[], Value]) -> None:
+    scope = m.frame.scope
+    waits = m.finder and m.finder.may_be_local(module, level) and scope is scope.module
+    scope.bind(name, Imported(m, load) if waits and not m.undecided else load())
+
+
+def run_import(m: Machine, node: ast.Import) -> None:
+    for alias in node.names:
+        name = alias.name if alias.asname else alias.name.partition(".")[0]
+        _bind(m, alias.asname or name, name, 0, partial(_whole_module, m, name, m.site(node)))
+
+
+def _whole_module(m: Machine, name: str, site: Site) -> Value:
+    return _import(m, name, 0, site) or External(name)
+
+
+def run_import_from(m: Machine, node: ast.ImportFrom) -> None:
+    scope, site, name = m.frame.scope, m.site(node), node.module or ""
+    for alias in node.names:
+        if alias.name != "*":
+            load = partial(_imported_name, m, name, node.level, alias.name, site)
+            _bind(m, alias.asname or alias.name, name, node.level, load)
+        elif (module := _import(m, name, node.level, site)) is None:
+            scope.module.stars += (name,)
+        elif module.scope is not None:
+            scope.module.stars += module.scope.stars
+            for key, value in list(module.scope.names.items()):
+                if not key.startswith("_"):
+                    scope.bind(key, value)
+
+
+def _imported_name(m: Machine, module_name: str, level: int, name: str, site: Site) -> Value:
+    if module := _import(m, module_name, level, site):
+        return member_of_module(m, module, name, site)
+    return External(f"{module_name or 'local'}.{name}")
+
+
+def member_of_module(m: Machine, module: Module, name: str, site: Site) -> Value:
+    qualified = f"{module.name}.{name}"
+    if m.library.is_declared(qualified):
+        return External(qualified)
+    if module.scope is not None and name in module.scope.names:
+        member = module.scope.names[name]
+        if not isinstance(member, Imported):
+            return member
+        # `from . import x` in a package leads back here, and means the submodule.
+        if not member.is_loading:
+            return member.value(m)
+    if path := m.finder and m.finder.submodule(module.path, name):
+        return _load(m, qualified, path, site)
+    starred = module.scope and m.library.qualify(name, module.scope.stars)
+    return External(starred or qualified)
+
+
+def _import(m: Machine, name: str, level: int, site: Site) -> Module | None:
+    path = m.finder and m.finder.locate(name, level, site.source.path)
+    return _load(m, name, path, site) if path else None
+
+
+def _load(m: Machine, name: str, path: str, site: Site) -> Module:
+    if path in m.modules:
+        return m.modules[path]
+    assert m.finder is not None
+    source = m.finder.read(path)
+    module = m.modules[path] = Module(name, path, Scope(source) if source else None)
+    if len(m.calls) >= DEEPEST_CALL:
+        m.budget.warn(f"imports nested more than {DEEPEST_CALL} deep were not followed")
+    elif source is not None and module.scope is not None:
+        module.scope.names["__name__"] = name
+        module.scope.is_explored = handles_data(source)
+        outer = m.frame, m.calls, m.loops, m.repeats, m.undecided, m.deciding
+        m.frame, m.calls = Frame(module.scope), (*m.calls, site)
+        m.loops = m.repeats = m.undecided = m.deciding = 0
+        run_module(m, source.tree)
+        m.frame, m.calls, m.loops, m.repeats, m.undecided, m.deciding = outer
+    return module
+
+
+def run_module(m: Machine, tree: ast.Module) -> None:
+    for statement in tree.body:
+        # In a notebook, a cell that raises does not stop the next from being run.
+        m.run_block([statement])

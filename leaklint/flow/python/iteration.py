@@ -1,0 +1,125 @@
+"""What a loop over a value receives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from leaklint.domain.site import Site
+from leaklint.domain.symbols import Loop, Value
+from leaklint.domain.tables import Table, statistic
+from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.cutting import numbers_up_to
+from leaklint.flow.limits import LONGEST_UNROLLED
+from leaklint.flow.values import Instance, LibraryObject, Mapping, Seq, Unknown
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+MOST_KINDS_OF_ITEM = 6
+
+
+class Range(LibraryObject):
+    truth = None
+
+    def __init__(self, start: Value, stop: Value) -> None:
+        self.start, self.stop = start, stop
+
+    def each(self, m: Machine, loop: Loop) -> Value:
+        loop.start, loop.stop = self.start, self.stop
+        return loop
+
+    def as_table(self, m: Machine) -> Table | None:
+        return numbers_up_to(self.start, self.stop)
+
+
+class Zipped(LibraryObject):
+    """`zip` or `enumerate` of values whose lengths are not all known."""
+
+    truth = None
+
+    def __init__(self, parts: list[Value]) -> None:
+        self.parts = parts
+
+    def each(self, m: Machine, loop: Loop) -> Value:
+        return Seq([each_of(m, part, loop)[0] for part in self.parts], is_tuple=True)
+
+    def item(self, m: Machine, key: Value, site: Site) -> Value:
+        table = self.as_table(m)
+        return m.library.table_item(m, table, key, site) if table else self
+
+    def as_table(self, m: Machine) -> Table | None:
+        return peek(m, Seq([part for part in self.parts if type(part) is not Range]))
+
+
+def items_of(value: Value) -> list[Value] | None:
+    """Every item, where they are all known."""
+    if type(value) is Seq and value.exact:
+        return list(value.items)
+    if type(value) is Mapping and value.exact:
+        return [key for key, _ in value.entries.values()]
+    return None
+
+
+def unrolled_items(m: Machine, value: Value) -> list[Value] | None:
+    items = items_of(value)
+    if items is None or len(items) > LONGEST_UNROLLED or (len(items) > 2 and m.budget.is_low):
+        return None
+    return items
+
+
+@contextmanager
+def symbolic_pass(m: Machine) -> Iterator[Loop]:
+    """The one pass that stands for all the passes of a loop."""
+    loop = Loop()
+    m.loops += 1
+    m.repeats += 1
+    try:
+        yield loop
+    finally:
+        loop.active = False
+        m.loops -= 1
+        m.repeats -= 1
+
+
+def each_of(m: Machine, value: Value, loop: Loop | None = None) -> list[Value]:
+    """Values that between them stand for every item; at least one."""
+    if loop is None:
+        loop = Loop()
+        loop.active = False
+    if isinstance(value, Instance) and value.stand_in:
+        value = value.stand_in
+    if isinstance(value, LibraryObject):
+        return [value.each(m, loop)]
+    if isinstance(value, Seq | Mapping):
+        items = value.items if isinstance(value, Seq) else [k for k, _ in value.entries.values()]
+        kinds = [item for item in dict.fromkeys(items) if not isinstance(item, str | int | float)]
+        if value.steps and not kinds:
+            return [statistic(value.steps)]
+        if not kinds:
+            item = Unknown(loop=loop)
+            item.from_data = True
+            return [item]
+        return [_again(item, loop) for item in kinds[:MOST_KINDS_OF_ITEM]]
+    if type(value) is Table or (type(value) is Unknown and value.table and not value.inputs):
+        table = m.as_table(value)
+        assert table is not None
+        return [m.library.table_each(m, table, loop)]
+    return [Unknown(parent=value if type(value) is Unknown else None, loop=loop)]
+
+
+def _again(item: Value, loop: Loop, depth: int = 0) -> Value:
+    """An item that an earlier loop collected, as a new loop receives it."""
+    if isinstance(item, Table) and item.loop is not None:
+        return item.per_row(loop)
+    if isinstance(item, Unknown) and item.loop is not None and not item.loop.active:
+        if item.stand_in is None:
+            again = Unknown(item.name, parent=item, loop=loop)
+            again.from_data = item.from_data
+            return again
+    if isinstance(item, Seq) and depth < 2:
+        again_items = Seq([_again(i, loop, depth + 1) for i in item.items], item.exact)
+        again_items.is_tuple, again_items.steps = item.is_tuple, item.steps
+        return again_items
+    return item

@@ -1,0 +1,336 @@
+"""Arithmetic, comparison and negation, on any values."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from leaklint.domain import amounts
+from leaklint.domain.amounts import Amount, loop_of
+from leaklint.domain.rows import CutKind, role_of_rows
+from leaklint.domain.site import Site
+from leaklint.domain.steps import Kind
+from leaklint.domain.symbols import Loop, Thing, Value
+from leaklint.domain.tables import Table
+from leaklint.flow.data import cutting
+from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.combining import carrier_of, combine, stack
+from leaklint.flow.data.scoring import note_comparison, note_score
+from leaklint.flow.guesses.names import role_of, role_of_file
+from leaklint.flow.limits import LONGEST_UNROLLED
+from leaklint.flow.text import is_text, joined_text
+from leaklint.flow.values import (
+    Class,
+    External,
+    Function,
+    Instance,
+    LibraryObject,
+    Mapping,
+    Seq,
+    Unknown,
+    symbol_of,
+)
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+_FOLDED: dict[type[ast.AST], Callable[[Any, Any], Value]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Is: operator.eq,
+    ast.IsNot: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
+_MIRRORED: dict[type[ast.AST], type[ast.AST]] = {
+    ast.Lt: ast.Gt,
+    ast.LtE: ast.GtE,
+    ast.Gt: ast.Lt,
+    ast.GtE: ast.LtE,
+}
+_NEGATIVE = (ast.NotEq, ast.IsNot, ast.NotIn)
+_LARGEST_FOLDED = 1e15
+
+
+class Membership(NamedTuple):
+    """The subject of an `in` test."""
+
+    item: Hashable
+    holder: Hashable
+
+
+def truth_of(value: Value) -> bool | None:
+    if not isinstance(value, Thing):
+        return bool(value)
+    if type(value) is Seq:
+        return bool(value.items) if value.exact else None
+    if type(value) is Mapping:
+        return bool(value.entries) if value.exact else None
+    if isinstance(value, LibraryObject):
+        return value.truth
+    return True if isinstance(value, Function | Class | Instance) else None
+
+
+def binary(m: Machine, op: ast.operator, left: Value, right: Value, site: Site) -> Value:
+    kind = type(op)
+    if isinstance(left, int | float) and isinstance(right, int | float):
+        return _fold(m, kind, left, right)
+    if type(left) is Table or type(right) is Table:
+        if not isinstance(left, LibraryObject) and not isinstance(right, LibraryObject):
+            return _on_data(m, kind, left, right, site)
+    for operand in (left, right):
+        if isinstance(operand, LibraryObject):
+            return operand.operate(m, op, [left, right], site)
+    if type(left) is Seq or type(right) is Seq:
+        return _on_lists(m, kind, left, right, site)
+    if type(left) is Mapping and type(right) is Mapping:
+        merged = Mapping(left.exact and right.exact)
+        merged.entries = left.entries | right.entries
+        return merged
+    if _is_data(m, left) or _is_data(m, right) or (kind is ast.Add and _opposed(left, right)):
+        return _on_data(m, kind, left, right, site)
+    if is_text(left) or is_text(right):
+        if kind is ast.Add or kind is ast.Div:
+            return joined_text(m, [left, right] if kind is ast.Add else [left, "/", right])
+        return joined_text(m, [left, "%", *(right.items if type(right) is Seq else [right])])
+    return _on_numbers(m, kind, left, right)
+
+
+def _fold(m: Machine, kind: type[ast.AST], left: Value, right: Value) -> Value:
+    try:
+        result = _FOLDED[kind](left, right)
+    except (KeyError, ArithmeticError, TypeError):
+        return m.derived(kind, left, right)
+    is_huge = isinstance(result, int | float) and not abs(result) < _LARGEST_FOLDED
+    return m.derived(kind, left, right) if is_huge else result
+
+
+def _is_data(m: Machine, value: Value) -> bool:
+    return type(value) is Unknown and peek(m, value) is not None
+
+
+def _names_a_side(value: Value) -> str | None:
+    return role_of(value.name) if type(value) is Unknown and not is_text(value) else None
+
+
+def _opposed(left: Value, right: Value) -> bool:
+    """Two unbound names that speak of training rows and of held-out rows, not of their sizes."""
+    names = "".join(value.name.lower() for value in (left, right) if type(value) is Unknown)
+    if any(word in names for word in ("size", "len", "n_", "num", "ratio", "frac", "pct", "count")):
+        return False
+    return {_names_a_side(left), _names_a_side(right)} == {"train", "test"}
+
+
+def _on_numbers(m: Machine, kind: type[ast.AST], left: Value, right: Value) -> Value:
+    numeric = (Amount, Loop, Unknown, int, float)
+    if not (isinstance(left, numeric) and isinstance(right, numeric)):
+        return m.derived(kind, left, right)
+    if isinstance(left, Unknown) and not isinstance(right, Thing):
+        if _names_a_side(left) and kind in (ast.Div, ast.Mult) and not 0 < right < 1:
+            # As in `X_train / 255`: still the same rows, should it turn out to be a table.
+            result = m.derived(kind, left, right)
+            result.parent = left
+            return result
+    if kind is ast.Add or kind is ast.Sub:
+        return amounts.add(left, right, 1 if kind is ast.Add else -1)
+    if kind is ast.Mult and isinstance(left, int | float):
+        return amounts.scale(right, left)
+    if isinstance(right, int | float) and right and abs(right) < _LARGEST_FOLDED:
+        if kind is ast.Mult:
+            return amounts.scale(left, right)
+        if kind is ast.Div or kind is ast.FloorDiv:
+            return amounts.scale(left, 1 / right)
+    return m.derived(kind, left, right)
+
+
+def _on_lists(m: Machine, kind: type[ast.AST], left: Value, right: Value, site: Site) -> Value:
+    items, other = (left, right) if isinstance(left, Seq) else (right, left)
+    assert isinstance(items, Seq)
+    if kind is ast.Mult:
+        count = other if type(other) is int else LONGEST_UNROLLED + 1
+        fits = items.exact and len(items.items) * count <= LONGEST_UNROLLED
+        return Seq(items.items * count) if fits else Seq(list(items.items), exact=False)
+    if isinstance(left, Seq) and isinstance(right, Seq):
+        if kind is ast.Sub and right.exact:
+            return Seq([item for item in left.items if item not in right.items], left.exact)
+        joined = Seq(left.items + right.items if kind is not ast.Sub else list(left.items))
+        joined.exact = left.exact and right.exact and kind is ast.Add
+        joined.steps = left.steps | right.steps
+        return joined.trimmed()
+    if kind is ast.Add and not isinstance(other, str):
+        more = Unknown(parent=other, loop=Loop()) if isinstance(other, Unknown) else other
+        if isinstance(more, Unknown) and more.loop:
+            more.loop.active = False
+        joined = Seq([*items.items, more] if items is left else [more, *items.items], exact=False)
+        joined.steps = items.steps
+        return joined.trimmed()
+    if peek(m, items) is not None:
+        return _on_data(m, kind, left, right, site)
+    return m.derived(kind, left, right)
+
+
+def _operand_tables(m: Machine, left: Value, right: Value) -> list[Table]:
+    tables = []
+    for operand in (left, right):
+        table = peek(m, operand)
+        if table is None and _names_a_side(operand):
+            table = m.as_table(operand)
+        if table is not None:
+            tables.append(table)
+    return tables
+
+
+def _on_data(m: Machine, kind: type[ast.AST], left: Value, right: Value, site: Site) -> Value:
+    tables = _operand_tables(m, left, right)
+    if len(tables) == 2:
+        first, second = tables
+        if kind is ast.Add and _are_joined(first, second):
+            return stack(tables)
+        if kind is ast.Sub:
+            note_score(m, tables, site)
+    use = Kind.BOUNDS if kind in (ast.BitAnd, ast.BitOr) else Kind.SCALE
+    result = combine(m, tables, use)
+    if kind is ast.BitAnd and len(tables) == 2 and all(table.condition for table in tables):
+        result.condition = tables[0].condition + tables[1].condition
+    elif kind is ast.BitOr and len(tables) == 2 and all(table.condition for table in tables):
+        sides = frozenset(table.condition for table in tables)
+        result.condition = ((m.cut(CutKind.FLAG, sides, site), 0),)
+    else:
+        result.condition = ()
+        if result.holds_rows and result.form != "index" and kind is not ast.Add:
+            result = result.plus(m.mark(Kind.RESCALED, site))
+    return result
+
+
+def _are_joined(first: Table, second: Table) -> bool:
+    """Whether `+` joins two lists of rows, where it might add them element by element."""
+    if not (first.holds_rows and second.holds_rows) or first.rows == second.rows:
+        return False
+    if "list" in (first.form, second.form):
+        return not (first.is_row and second.is_row)
+    return {role_of_rows(first.rows), role_of_rows(second.rows)} == {"train", "test"}
+
+
+def unary(m: Machine, op: ast.unaryop, operand: Value, site: Site) -> Value:
+    if isinstance(op, ast.Not):
+        truth = truth_of(operand)
+        return negated(m, operand) if truth is None else not truth
+    if isinstance(operand, LibraryObject):
+        return operand.operate(m, op, [operand], site)
+    if table := peek(m, operand):
+        flipped = table.copy()
+        if isinstance(op, ast.Invert) or table.condition:
+            condition = table.condition or cutting.flag_of(m, table, site)
+            flipped.condition = cutting.negate(m, condition, site)
+        return flipped
+    if isinstance(op, ast.USub):
+        return -operand if isinstance(operand, int | float) else amounts.scale(operand, -1)
+    return negated(m, operand) if isinstance(op, ast.Invert) else operand
+
+
+def negated(m: Machine, value: Value) -> Value:
+    if isinstance(value, Table):
+        return value.copy()
+    result = m.derived("not", value)
+    subject, other, holds = (isinstance(value, Unknown) and value.fact) or (value, True, True)
+    result.fact = (subject, other, not holds)
+    if isinstance(value, Unknown):
+        result.name = value.name
+    return result
+
+
+def compare(m: Machine, op: ast.cmpop, left: Value, right: Value, site: Site) -> Value:
+    kind = type(op)
+    if kind is ast.In or kind is ast.NotIn:
+        return _membership(m, kind is ast.In, left, right)
+    if not isinstance(left, Thing) and not isinstance(right, Thing):
+        return _fold(m, kind, left, right)
+    if left is None or right is None:
+        other = right if left is None else left
+        if not isinstance(other, Unknown) or other.table or other.stand_in or other.maker:
+            return kind in _NEGATIVE
+    elif kind is not ast.Is and kind is not ast.IsNot:
+        for operand in (left, right):
+            if isinstance(operand, LibraryObject):
+                return operand.operate(m, op, [left, right], site)
+        tables = [t for v in (left, right) if type(v) is not Seq and (t := peek(m, v))]
+        if tables:
+            return _mask(m, op, left, right, tables, site)
+    if kind in _MIRRORED:
+        return m.derived(kind, left, right)
+    if isinstance(left, Function | Class | Instance | External | LibraryObject):
+        if type(left) is type(right) and (left is right or type(left) is not External):
+            return (left is right) != (kind in _NEGATIVE)
+    subject, value = (left, right) if isinstance(left, Thing) else (right, left)
+    result = m.derived(kind, subject, value)
+    result.fact = (symbol_of(subject), symbol_of(value), kind not in _NEGATIVE)
+    return result
+
+
+def _mask(
+    m: Machine, op: ast.cmpop, left: Value, right: Value, tables: list[Table], site: Site
+) -> Table:
+    kind: type[ast.AST] = type(op)
+    if kind in _MIRRORED:
+        note_comparison(m, tables, site)
+    else:
+        note_score(m, tables, site)
+    subject = carrier_of(tables)
+    other = right
+    if (len(tables) == 2 and subject is tables[1]) or (len(tables) == 1 and peek(m, left) is None):
+        other, kind = left, _MIRRORED.get(kind, kind)
+    result = combine(m, tables, Kind.BOUNDS).recomputed()
+    if not subject.holds_rows and kind not in _MIRRORED:
+        # Finding a column constant tells nothing that a model could use.
+        return result.minus(m.steps_of(Kind.STATISTIC))
+    if subject.holds_rows:
+        result.condition = cutting.comparison(m, subject, kind, other, site)
+    return result
+
+
+def _membership(m: Machine, wanted: bool, item: Value, holder: Value) -> Value:
+    if not isinstance(item, Thing):
+        if isinstance(holder, str) and isinstance(item, str):
+            return (item in holder) == wanted
+        if isinstance(holder, Seq | Mapping):
+            keys = holder.items if isinstance(holder, Seq) else list(holder.entries)
+            if item in keys:
+                return wanted
+            if holder.exact and not any(isinstance(key, Thing) for key in keys):
+                return not wanted
+    if (known := _hinted_membership(item, holder)) is not None:
+        return known == wanted
+    tables = [table for value in (item, holder) if (table := peek(m, value))]
+    if tables and (tables[0].is_row or tables[0].is_summary):
+        return combine(m, tables)
+    result = m.derived(("in", wanted), item, holder)
+    result.fact = (Membership(symbol_of(item), symbol_of(holder)), True, wanted)
+    result.from_data = result.from_data or bool(tables) or isinstance(holder, LibraryObject)
+    return result
+
+
+def _hinted_membership(item: Value, holder: Value) -> bool | None:
+    if isinstance(item, str) and isinstance(holder, Unknown) and is_text(holder):
+        if item in holder.name:
+            return True
+        return False if role_of(item) and role_of_file(holder.name) else None
+    if isinstance(holder, Mapping) and isinstance(item, Unknown) and item.table is None:
+        if not holder.entries:
+            return False if holder.exact else None
+        # A cache by column: an earlier loop over the same names has filled it.
+        keys = [key for key, _ in holder.entries.values()]
+        if loop_of(item) and all(
+            isinstance(k, Unknown) and k.loop and not loop_of(k) for k in keys
+        ):
+            return True
+    return None

@@ -1,0 +1,211 @@
+"""Running statements."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from leaklint.domain.tables import Table
+from leaklint.flow.call_stack import Signal
+from leaklint.flow.exploration import matters
+from leaklint.flow.python import access, binding, definitions, imports, operators
+from leaklint.flow.python.conditions import run_if
+from leaklint.flow.python.containers import extend
+from leaklint.flow.python.iteration import each_of, symbolic_pass, unrolled_items
+from leaklint.flow.values import Mapping, Scope, Seq, Unknown
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+
+def run_block(m: Machine, block: list[ast.stmt]) -> Signal | None:
+    budget, outer = m.budget, m.statement
+    for statement in block:
+        budget.spend()
+        m.statement = statement
+        signal = HANDLERS.get(type(statement), _nothing)(m, statement)
+        if signal is not None:
+            m.statement = outer
+            return signal
+    m.statement = outer
+    return None
+
+
+def _nothing(m: Machine, node: ast.stmt) -> None:
+    return None
+
+
+def _expression(m: Machine, node: ast.Expr) -> None:
+    value = m.evaluate(node.value)
+    if type(value) is Unknown and value.inputs:
+        access.note_discarded(m, value, m.site(node.value))
+
+
+def _assign(m: Machine, node: ast.Assign) -> None:
+    value = m.evaluate(node.value)
+    for target in node.targets:
+        binding.assign(m, target, value)
+
+
+def _annotated(m: Machine, node: ast.AnnAssign) -> None:
+    if node.value is not None:
+        binding.assign(m, node.target, m.evaluate(node.value))
+
+
+def _augmented(m: Machine, node: ast.AugAssign) -> None:
+    target = node.target
+    if isinstance(target, ast.Subscript):
+        holder, key = m.evaluate(target.value), m.evaluate(target.slice)
+        current = access.item_of(m, holder, key, m.site(target))
+        operand = m.evaluate(node.value)
+        result = operators.binary(m, node.op, current, operand, m.site(node))
+        if isinstance(holder, Mapping):
+            access.note_tally(m, holder, key, operand, m.site(node))
+        access.store_item(m, holder, key, result, m.site(target))
+        return
+    current, operand = m.evaluate(target), m.evaluate(node.value)
+    if type(current) is Seq and not current.is_tuple and isinstance(node.op, ast.Add):
+        extend(m, current, operand)
+        return
+    result = operators.binary(m, node.op, current, operand, m.site(node))
+    if type(current) is Table and type(result) is Table and current.holds_rows:
+        current.become(result)
+        result = current
+    binding.assign(m, target, result)
+
+
+def _delete(m: Machine, node: ast.Delete) -> None:
+    for target in node.targets:
+        if isinstance(target, ast.Subscript):
+            holder, key = m.evaluate(target.value), m.evaluate(target.slice)
+            access.delete_item(m, holder, key, m.site(target))
+
+
+def _for(m: Machine, node: ast.For | ast.AsyncFor) -> Signal | None:
+    source = m.evaluate(node.iter)
+    items = unrolled_items(m, source)
+    signal = None
+    if items is None:
+        with symbolic_pass(m) as loop:
+            for item in each_of(m, source, loop):
+                binding.assign(m, node.target, item)
+                signal = m.run_block(node.body)
+                if signal is Signal.RETURN:
+                    break
+    else:
+        m.repeats += 1
+        for item in items:
+            binding.assign(m, node.target, item)
+            signal = m.run_block(node.body)
+            if signal is not None and signal is not Signal.CONTINUE:
+                break
+        m.repeats -= 1
+    if signal is Signal.RETURN:
+        return signal
+    return None if signal is Signal.BREAK else m.run_block(node.orelse)
+
+
+def _while(m: Machine, node: ast.While) -> Signal | None:
+    if operators.truth_of(m.evaluate(node.test)) is False:
+        return m.run_block(node.orelse)
+    with symbolic_pass(m) as loop:
+        # A counter that the body steps stands for every pass, not for the first.
+        for statement in node.body:
+            target = getattr(statement, "target", None)
+            if isinstance(statement, ast.AugAssign) and isinstance(target, ast.Name):
+                if type(m.evaluate(target)) is int:
+                    binding.assign(m, target, loop)
+        signal = m.run_block(node.body)
+    return signal if signal is Signal.RETURN else None
+
+
+def _with(m: Machine, node: ast.With | ast.AsyncWith) -> Signal | None:
+    for item in node.items:
+        value = m.evaluate(item.context_expr)
+        if item.optional_vars is not None:
+            binding.assign(m, item.optional_vars, value)
+    return m.run_block(node.body)
+
+
+def _try(m: Machine, node: ast.Try | ast.TryStar) -> Signal | None:
+    fallback = node.handlers[0] if node.handlers else None
+    # A handler longer than what it guards is where the work is done, as when a cache is missing.
+    is_other_way = fallback and len(fallback.body) > len(node.body) and matters(fallback.body)
+    signal: Signal | None = Signal.RAISE
+    if not is_other_way or m.choose(node, m.derived(node), True, True):
+        signal = m.run_block(node.body) or m.run_block(node.orelse)
+    if signal is Signal.RAISE and fallback is not None:
+        if fallback.name:
+            m.frame.scope.bind(fallback.name, Unknown())
+        signal = m.run_block(fallback.body)
+    return m.run_block(node.finalbody) or signal
+
+
+def _match(m: Machine, node: ast.Match) -> Signal | None:
+    subject = m.evaluate(node.subject)
+    for case in node.cases:
+        pattern = case.pattern
+        test = m.derived(pattern, subject)
+        truth = True if isinstance(pattern, ast.MatchAs) and not pattern.pattern else None
+        if isinstance(pattern, ast.MatchValue):
+            wanted = m.evaluate(pattern.value)
+            compared = operators.compare(m, ast.Eq(), subject, wanted, m.site(node))
+            truth = operators.truth_of(compared)
+            test = compared if isinstance(compared, Unknown) else test
+        if truth is None:
+            truth = m.choose(case, test, True, case is not node.cases[-1])
+        if truth:
+            for part in ast.walk(pattern):
+                if name := getattr(part, "name", None):
+                    m.frame.scope.bind(name, subject if part is pattern else Unknown(name))
+            return m.run_block(case.body)
+    return None
+
+
+def _return(m: Machine, node: ast.Return) -> Signal:
+    m.frame.returned.append(m.evaluate(node.value) if node.value else None)
+    return Signal.RETURN
+
+
+def _outer_names(m: Machine, node: ast.Global | ast.Nonlocal) -> None:
+    scope = m.frame.scope
+    for name in node.names:
+        holder: Scope | None = scope.module
+        if isinstance(node, ast.Nonlocal):
+            holder = scope.parent
+            while holder is not None and name not in holder.names:
+                holder = holder.parent
+        if holder is not None and holder is not scope:
+            scope.outer_names = {**(scope.outer_names or {}), name: holder}
+
+
+HANDLERS: dict[type[ast.stmt], Callable[[Machine, Any], Signal | None]] = {
+    ast.AnnAssign: _annotated,
+    ast.Assert: _nothing,
+    ast.Assign: _assign,
+    ast.AsyncFor: _for,
+    ast.AsyncFunctionDef: definitions.define_function,
+    ast.AsyncWith: _with,
+    ast.AugAssign: _augmented,
+    ast.Break: lambda m, node: Signal.BREAK,
+    ast.ClassDef: definitions.define_class,
+    ast.Continue: lambda m, node: Signal.CONTINUE,
+    ast.Delete: _delete,
+    ast.Expr: _expression,
+    ast.For: _for,
+    ast.FunctionDef: definitions.define_function,
+    ast.Global: _outer_names,
+    ast.If: run_if,
+    ast.Import: imports.run_import,
+    ast.ImportFrom: imports.run_import_from,
+    ast.Match: _match,
+    ast.Nonlocal: _outer_names,
+    ast.Pass: _nothing,
+    ast.Raise: lambda m, node: Signal.RAISE,
+    ast.Return: _return,
+    ast.Try: _try,
+    ast.TryStar: _try,
+    ast.While: _while,
+    ast.With: _with,
+}

@@ -1,0 +1,226 @@
+"""Objects that no table describes, known by how they are used: fit, transform, predict, split."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from leaklint.domain.record import Fit
+from leaklint.domain.rows import Path, role_of_rows
+from leaklint.domain.site import Site
+from leaklint.domain.steps import Kind
+from leaklint.domain.symbols import Value
+from leaklint.domain.tables import whole_table
+from leaklint.flow.arguments import Call
+from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.unseen import unseen_call
+from leaklint.flow.guesses.names import role_of, words_of
+from leaklint.flow.python.calls import run_method
+from leaklint.flow.text import is_text
+from leaklint.flow.values import External, Function, Instance, LibraryObject, Unknown
+from leaklint.libraries.estimators.classes import kind_by_name
+from leaklint.libraries.estimators.models import PREDICTING, SCORING, TRAINING, Model, examples_in
+from leaklint.libraries.estimators.transformers import (
+    FEATURES,
+    FITTING,
+    LABELS,
+    RESAMPLING,
+    TRANSFORMING,
+    Estimator,
+    Transformer,
+)
+from leaklint.libraries.splitting.validation import Splitter
+from leaklint.libraries.step_making import STATISTICS
+from leaklint.libraries.tables.attributes import TABLE_ATTRIBUTES, table_attribute
+from leaklint.libraries.tables.files import LOADED
+from leaklint.libraries.tables.methods import METHODS, call_table_method
+from leaklint.libraries.utilities import run_objective
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+# Methods that strings, dicts, paths and networks have too. They do not show a value to be a table.
+_COMMON_METHODS = frozenset(
+    """get items keys split replace join append extend update pop insert count to add filter select
+    sort cache union cuda cpu float double half type size plot rename query findall tokenize
+    collect transform sub view limit resample stack item index""".split()  # noqa: SIM905
+)
+_NETWORK_METHODS = frozenset({"parameters", "zero_grad", "state_dict", "load_state_dict"})
+_NETWORK_WORDS = frozenset({"model", "net", "network"})
+_MOVES = frozenset({"to", "cuda", "cpu", "float", "double", "eval", "train"})
+
+
+class Unlisted(Estimator):
+    """An object that was fitted. What it is asked next shows whether it is a step or a model."""
+
+    def __init__(self, value: Unknown, site: Site) -> None:
+        super().__init__(value.maker.rpartition(".")[2] or value.name, {})
+        is_class = self.name[:1].isupper() and "." in value.maker
+        kind = kind_by_name(self.name, is_class=is_class) or kind_by_name(
+            value.name, is_class=False
+        )
+        self.transformer = Transformer(self.name, {}, kind, site)
+        self.model = Model(self.name, {})
+        self.is_loaded = value.maker == LOADED
+
+    def attribute(self, m: Machine, name: str, site: Site) -> Value:
+        is_step = self.transformer.kind not in (None, Kind.OTHER)
+        return (self.transformer if is_step else self.model).attribute(m, name, site)
+
+    def method(self, call: Call, name: str) -> Value:
+        step, model = self.transformer, self.model
+        if name in RESAMPLING and step.kind is Kind.OTHER:
+            step.kind = None
+        if name in ("fit", "partial_fit"):
+            if step.kind is not None:
+                step.method(call, name)
+            if step.kind in (None, Kind.OTHER):
+                model.method(call, name)
+            return self
+        if name in FITTING | TRANSFORMING | RESAMPLING or name.endswith("_transform"):
+            output = step.method(call, name)
+            if step.kind is None and (table := peek(call.m, output)) and name not in RESAMPLING:
+                return table.plus(call.m.mark(Kind.UNSEEN, call.site)).uncertain()
+            return output
+        if self.is_loaded and (name in PREDICTING or name in SCORING):
+            self._assume_training(call)
+        return model.method(call, name)
+
+    def _assume_training(self, call: Call) -> None:
+        """A stored model was trained elsewhere, so not through steps fitted on the test rows."""
+        m, table = call.m, peek(call.m, call.arg(0, *FEATURES))
+        steps = m.record.steps_in(table.steps) if table else []
+        if self.model.fit is None and steps:
+            if all(step.built and role_of_rows(step.rows) == "test" for step in steps):
+                unseen = whole_table(Path()).plus(m.mark(Kind.UNSEEN, call.site))
+                self.model.fit = Fit(unseen, None, call.site, m.calls)
+
+
+def unknown_method(call: Call, receiver: Unknown, name: str) -> Value:
+    m = call.m
+    stand_in = receiver.stand_in or _recognise(call, receiver, name)
+    if stand_in is not None:
+        receiver.stand_in = stand_in
+        result = stand_in.method(call, name)
+        return receiver if result is stand_in else result
+    if name == "optimize":
+        return run_objective(call)
+    if name in _MOVES and peek(m, receiver) is None:
+        return receiver
+    is_table_method = name in METHODS or name in STATISTICS
+    table = peek(m, receiver)
+    if table is None and is_table_method and _shows_a_table(receiver, name):
+        table = m.as_table(receiver)
+    if table is not None and (is_table_method or table.is_row):
+        return call_table_method(call, table, name)
+    result = unseen_call(call.passing(receiver, *call.values()) if table else call)
+    if role_of(name):
+        result.name = name
+    if name in ("split", "strip", "lower", "readlines", "read", "decode") and not result.table:
+        result.parent, result.loop = receiver, receiver.loop
+    result.from_data = result.from_data or receiver.from_data
+    return result
+
+
+def _shows_a_table(receiver: Unknown, name: str) -> bool:
+    if name not in _COMMON_METHODS:
+        return not is_text(receiver)
+    return name in ("append", "join") and role_of(receiver.name) is not None
+
+
+def _recognise(call: Call, receiver: Unknown, name: str) -> LibraryObject | None:
+    if name in _NETWORK_METHODS or name == "compile":
+        return Model(receiver.name, {}) if not call.args or name != "compile" else None
+    first = call.arg(0, *FEATURES)
+    if first is None or isinstance(first, str | Function):
+        return None
+    if name == "split":
+        words = {*words_of(receiver.name), *words_of(receiver.maker.rpartition(".")[2])}
+        if peek(call.m, first) or words & {"cv", "kf", "skf", "fold", "folds", "kfold"}:
+            return Splitter(receiver.maker, call.passing())
+        return None
+    is_use = name in PREDICTING or name in SCORING or name in TRANSFORMING
+    if name.startswith("fit") or name in FITTING or name in TRAINING:
+        return Unlisted(receiver, call.site)
+    if is_use and not (name == "transform" and peek(call.m, receiver) and not receiver.inputs):
+        return Unlisted(receiver, call.site)
+    return None
+
+
+def unknown_call(call: Call, callee: Unknown) -> Value:
+    is_network = _NETWORK_WORDS.intersection(words_of(callee.name)) and call.values()
+    if callee.stand_in is None and is_network and peek(call.m, call.values()[0]):
+        callee.stand_in = Model(callee.name, {})
+    stand_in = callee.stand_in
+    if isinstance(stand_in, Unlisted):
+        return stand_in.model.call(call)
+    if stand_in is not None:
+        return stand_in.call(call)
+    return unseen_call(call, callee.name if not callee.maker else "")
+
+
+def unknown_attribute(m: Machine, holder: Unknown, name: str, site: Site) -> Value:
+    if holder.stand_in is not None:
+        return holder.stand_in.attribute(m, name, site)
+    table = peek(m, holder)
+    shows_a_table = name in TABLE_ATTRIBUTES or name in ("values", "index", "str", "dt")
+    if table is None and shows_a_table:
+        table = m.as_table(holder)
+    if table is None or (role_of(name) and holder.inputs):
+        return None
+    return table_attribute(m, table, name, site)
+
+
+def _is_network(instance: Instance) -> bool:
+    bases = instance.of.outside_bases
+    return any(base.endswith(("Module", ".Model", "Sequential")) for base in bases)
+
+
+def instance_method(call: Call, instance: Instance, name: str, function: Function | None) -> Value:
+    m = call.m
+    if name in ("__call__", "forward") and _is_network(instance):
+        outputs = m.steps_of(Kind.PREDICTION)
+        if any((table := peek(m, value)) and table.steps & outputs for value in call.args[:1]):
+            return unseen_call(call)
+        return _model_of(instance).call(call)
+    if function is None:
+        return _inherited_method(call, instance, name)
+    is_model = instance.of.holder_of("predict") and instance.of.holder_of("fit")
+    if not is_model or not (name == "fit" or name in PREDICTING):
+        return run_method(call, instance, function)
+    # A model written from scratch counts as one; a wrapper leaves that to the model inside it.
+    fits, features = len(m.record.fits), examples_in(call, call.arg(0, *FEATURES), None)[0]
+    result = run_method(call, instance, function)
+    if name == "fit" and len(m.record.fits) == fits and features is not None:
+        _model_of(instance).train(call, features, call.table(1, *LABELS))
+    elif name != "fit" and isinstance(instance.stand_in, Model) and features is not None:
+        return instance.stand_in.use(call, features, scored=False)
+    return result
+
+
+def _model_of(instance: Instance) -> Model:
+    if not isinstance(instance.stand_in, Model):
+        instance.stand_in = Model(instance.of.name, {})
+    return instance.stand_in
+
+
+def _inherited_method(call: Call, instance: Instance, name: str) -> Value:
+    m, kind = call.m, instance.of
+    if name == "fit_transform" and kind.holder_of("transform"):
+        m.call_method(call, instance, "fit")
+        return m.call_method(call.passing(call.arg(0, *FEATURES)), instance, "transform")
+    if name == "score" and kind.holder_of("predict"):
+        output = m.call_method(call.passing(call.arg(0, *FEATURES)), instance, "predict")
+        return m.call(call.passing(output), External("sklearn.metrics.score"))
+    if instance.stand_in is None and _is_network(instance):
+        _model_of(instance)
+    elif instance.stand_in is None:
+        arguments = call if name == "__init__" else call.passing()
+        for base in kind.outside_bases:
+            made = m.library.call(arguments, base) if "." in base else None
+            if isinstance(made, Estimator):
+                instance.stand_in = made
+                break
+    if instance.stand_in is None or name == "__init__":
+        return instance if name.startswith(("fit", "set_")) else unseen_call(call)
+    result = instance.stand_in.method(call, name)
+    return instance if result is instance.stand_in else result

@@ -1,0 +1,1 @@
+"""Objects that are fitted: transformers, models and their combinations."""

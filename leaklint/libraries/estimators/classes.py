@@ -1,0 +1,176 @@
+"""What each library class is, by its class name. Adding a class is adding a name here."""
+
+from __future__ import annotations
+
+from leaklint.domain.record import Family
+from leaklint.domain.steps import Kind
+from leaklint.flow.guesses.names import words_of
+from leaklint.libraries.handlers import named
+
+LEARNING: dict[str, Kind] = {
+    **named(
+        """StandardScaler MinMaxScaler RobustScaler MaxAbsScaler PowerTransformer KernelCenterer
+        QuantileTransformer Normalization BoxCoxTransformer YeoJohnsonTransformer
+        MeanNormalizationScaler""",
+        Kind.SCALE,
+    ),
+    **named(
+        """SimpleImputer Imputer KNNImputer IterativeImputer MeanMedianImputer EndTailImputer
+        RandomSampleImputer CategoricalImputer""",
+        Kind.IMPUTE,
+    ),
+    **named(
+        """PCA IncrementalPCA KernelPCA SparsePCA MiniBatchSparsePCA TruncatedSVD FastICA NMF
+        MiniBatchNMF FactorAnalysis LatentDirichletAllocation DictionaryLearning TSNE UMAP Isomap
+        MiniBatchDictionaryLearning LocallyLinearEmbedding MDS ClassicalMDS SpectralEmbedding
+        FeatureAgglomeration Nystroem BernoulliRBM RandomTreesEmbedding KNeighborsTransformer
+        RadiusNeighborsTransformer""",
+        Kind.PROJECT,
+    ),
+    **named(
+        """CountVectorizer TfidfVectorizer TfidfTransformer Tokenizer TextVectorization
+        TokenIdVectorizer""",
+        Kind.VOCABULARY,
+    ),
+    **named(
+        """KBinsDiscretizer SplineTransformer Discretization EqualFrequencyDiscretiser
+        EqualWidthDiscretiser GeometricWidthDiscretiser""",
+        Kind.BINS,
+    ),
+    **named("Winsorizer OutlierTrimmer IQROutlierDetector ValueClipper", Kind.BOUNDS),
+    **named("CountEncoder CountFrequencyEncoder FrequencyEncoder RareLabelEncoder", Kind.FREQUENCY),
+    **named(
+        """VarianceThreshold DropConstantFeatures DropCorrelatedFeatures DropDuplicateFeatures
+        SmartCorrelatedSelection DropHighPSIFeatures""",
+        Kind.FILTER,
+    ),
+    **named(
+        """SelectKBest SelectPercentile SelectFpr SelectFdr SelectFwe GenericUnivariateSelect
+        SelectFromModel RFE RFECV SequentialFeatureSelector ExhaustiveFeatureSelector BorutaPy
+        NeighborhoodComponentsAnalysis PLSSVD MDLDiscretizer DecisionTreeDiscretiser MRMR
+        SelectByShuffling SelectBySingleFeaturePerformance SelectByTargetMeanPerformance
+        SelectByInformationValue RecursiveFeatureElimination RecursiveFeatureAddition
+        ProbeFeatureSelection""",
+        Kind.SELECT,
+    ),
+    **named(
+        """TargetEncoder JamesSteinEncoder MEstimateEncoder CatBoostEncoder LeaveOneOutEncoder
+        WOEEncoder WoEEncoder GLMMEncoder QuantileEncoder SummaryEncoder MeanEncoder PRatioEncoder
+        DecisionTreeEncoder MeanTargetEncoder SmoothedTargetEncoder WeightOfEvidenceEncoder
+        ProbabilityRatioEncoder EmbeddingEncoder""",
+        Kind.TARGET,
+    ),
+    **named(
+        """OneHotEncoder DictVectorizer BinaryEncoder BaseNEncoder GrayEncoder HelmertEncoder
+        SumEncoder BackwardDifferenceEncoder PolynomialEncoder RankHotEncoder StringLookup
+        IntegerLookup StringSimilarityEncoder""",
+        Kind.ONE_HOT,
+    ),
+    "OrdinalEncoder": Kind.ORDINAL,
+    **named("LabelEncoder LabelBinarizer MultiLabelBinarizer", Kind.CODES),
+    **named(
+        """SMOTE SMOTENC SMOTEN ADASYN BorderlineSMOTE KMeansSMOTE SVMSMOTE RandomOverSampler
+        SMOTEENN SMOTETomek""",
+        Kind.RESAMPLE,
+    ),
+}
+
+STATELESS = frozenset(
+    """Normalizer Binarizer PolynomialFeatures HashingVectorizer FeatureHasher HashingEncoder
+    FunctionTransformer AdditiveChi2Sampler SkewedChi2Sampler RBFSampler PolynomialCountSketch
+    GaussianRandomProjection SparseRandomProjection SparseCoder PatchExtractor MissingIndicator
+    Log1pTransformer LogTransformer ReciprocalTransformer ArcsinTransformer DropFeatures
+    ArbitraryNumberImputer ArbitraryDiscretiser ArbitraryOutlierCapper AddMissingIndicator
+    DropMissingData MathFeatures RelativeFeatures CyclicalFeatures DatetimeFeatures LagFeatures
+    WindowFeatures ExpandingWindowFeatures Rescaling ImageDataGenerator""".split()  # noqa: SIM905
+)
+
+# They only leave rows out, so no held-out row gets a twin among the training rows.
+UNDERSAMPLERS = frozenset(
+    """RandomUnderSampler NearMiss TomekLinks ClusterCentroids EditedNearestNeighbours AllKNN
+    RepeatedEditedNearestNeighbours CondensedNearestNeighbour OneSidedSelection FunctionSampler
+    NeighbourhoodCleaningRule InstanceHardnessThreshold""".split()  # noqa: SIM905
+)
+
+MODELS: dict[str, Family] = {
+    **named(
+        """LinearRegression LogisticRegression LogisticRegressionCV Ridge RidgeCV RidgeClassifier
+        RidgeClassifierCV Lasso LassoCV LassoLars LassoLarsCV LassoLarsIC Lars LarsCV ElasticNet
+        ElasticNetCV MultiTaskLasso MultiTaskLassoCV MultiTaskElasticNet MultiTaskElasticNetCV
+        BayesianRidge ARDRegression SGDClassifier SGDRegressor Perceptron HuberRegressor
+        PassiveAggressiveClassifier PassiveAggressiveRegressor OrthogonalMatchingPursuit
+        OrthogonalMatchingPursuitCV PoissonRegressor GammaRegressor TweedieRegressor
+        QuantileRegressor TheilSenRegressor LinearDiscriminantAnalysis PLSRegression PLSCanonical
+        CCA SGDOneClassSVM""",
+        "linear",
+    ),
+    **named(
+        """KNeighborsClassifier KNeighborsRegressor RadiusNeighborsClassifier NearestCentroid
+        RadiusNeighborsRegressor NearestNeighbors SVC SVR NuSVC NuSVR LinearSVC LinearSVR
+        OneClassSVM KMeans MiniBatchKMeans BisectingKMeans DBSCAN HDBSCAN OPTICS MeanShift
+        AgglomerativeClustering LocalOutlierFactor KernelRidge""",
+        "distance",
+    ),
+    **named(
+        """GaussianNB MultinomialNB BernoulliNB ComplementNB CategoricalNB IsolationForest
+        QuadraticDiscriminantAnalysis GaussianMixture BayesianGaussianMixture IsotonicRegression
+        LabelPropagation LabelSpreading AffinityPropagation Birch SpectralClustering KernelDensity
+        SpectralBiclustering SpectralCoclustering EllipticEnvelope EmpiricalCovariance LedoitWolf
+        GraphicalLasso GraphicalLassoCV MinCovDet OAS ShrunkCovariance ClassifierChain
+        RegressorChain CalibratedClassifierCV TunedThresholdClassifierCV CatBoost XGBRanker
+        LGBMRanker ValueDifferenceMetric""",
+        "other",
+    ),
+}
+
+FOLD_SPLITTERS = frozenset(
+    """KFold StratifiedKFold GroupKFold StratifiedGroupKFold RepeatedKFold RepeatedStratifiedKFold
+    LeaveOneOut LeavePOut LeaveOneGroupOut LeavePGroupsOut TimeSeriesSplit
+    MultilabelStratifiedKFold""".split()  # noqa: SIM905
+)
+SHUFFLE_SPLITTERS = frozenset({"ShuffleSplit", "StratifiedShuffleSplit", "GroupShuffleSplit"})
+SEARCHES = frozenset(
+    """GridSearchCV RandomizedSearchCV HalvingGridSearchCV HalvingRandomSearchCV BayesSearchCV
+    OptunaSearchCV""".split()  # noqa: SIM905
+)
+
+# The argument that hands a step its state, so that it has nothing left to learn.
+GIVEN_STATE = {
+    "CountVectorizer": "vocabulary",
+    "TextVectorization": "vocabulary",
+    "StringLookup": "vocabulary",
+    "IntegerLookup": "vocabulary",
+    "OneHotEncoder": "categories",
+    "OrdinalEncoder": "categories",
+    "MultiLabelBinarizer": "classes",
+    "Normalization": "mean",
+    "Discretization": "bin_boundaries",
+}
+
+_KIND_BY_WORD: dict[str, Kind] = {
+    **named("scaler standardizer standardiser", Kind.SCALE),
+    **named("imputer", Kind.IMPUTE),
+    **named("pca svd", Kind.PROJECT),
+    **named("vectorizer vectoriser vect tfidf", Kind.VOCABULARY),
+    **named("discretizer discretiser binner", Kind.BINS),
+    **named("smote oversampler", Kind.RESAMPLE),
+}
+_STATELESS_WORDS = frozenset(
+    """hashing hasher cleaner clean extractor dropper drop log function poly polynomial normalizer
+    normaliser binarizer tokenizer stemmer lemmatizer column columns identity""".split()  # noqa: SIM905
+)
+
+
+def model_family(name: str) -> Family | None:
+    return MODELS.get(name) or ("other" if name.endswith(("Classifier", "Regressor")) else None)
+
+
+def kind_by_name(name: str, *, is_class: bool) -> Kind | None:
+    """For an object that is fitted and then transforms, but whose class is in no table."""
+    words = words_of(name)
+    if _STATELESS_WORDS.intersection(words):
+        return None
+    if "encoder" in words:
+        return Kind.TARGET if "target" in words else Kind.CODES
+    kind = next((_KIND_BY_WORD[word] for word in words if word in _KIND_BY_WORD), None)
+    return kind or (Kind.OTHER if is_class else None)

@@ -1,0 +1,186 @@
+"""Models: fitting one records what it was trained on, and using it records an experiment."""
+
+from __future__ import annotations
+
+import copy
+from typing import TYPE_CHECKING, Self
+
+from leaklint.domain.record import Experiment, Family, Fit
+from leaklint.domain.site import Site
+from leaklint.domain.steps import Kind
+from leaklint.domain.symbols import Value
+from leaklint.domain.tables import Column, Table, statistic
+from leaklint.flow.arguments import Call
+from leaklint.flow.data.coercion import peek, steps_in, with_rows
+from leaklint.flow.data.combining import side_by_side
+from leaklint.flow.values import Instance, Seq, Unknown
+from leaklint.libraries.estimators.transformers import FEATURES, LABELS, Estimator, Transformer
+from leaklint.libraries.frameworks.datasets import Dataset, dataset_of
+from leaklint.libraries.tables.files import save
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+TRAINING = frozenset({"fit", "partial_fit", "fit_generator", "train_on_batch"})
+PREDICTING = frozenset(
+    {"predict", "predict_proba", "predict_log_proba", "decision_function", "predict_classes"}
+    | {"predict_generator", "predict_on_batch", "score_samples", "get_prediction"}
+)
+SCORING = frozenset({"score", "evaluate", "evaluate_generator", "test_on_batch"})
+_VALIDATION = ("validation_data", "eval_set")
+_RANKINGS = frozenset({"feature_importances_", "coef_", "pvalues", "tvalues"})
+_RANKING_METHODS = frozenset({"feature_importance", "get_feature_importance", "get_score"})
+_RETURNS_SELF = frozenset(
+    {"to", "cuda", "cpu", "eval", "train", "float", "double", "set_params", "get_booster"}
+)
+
+
+def examples_in(call: Call, features: Value, labels: Value) -> tuple[Table | None, Table | None]:
+    m = call.m
+    if isinstance(features, Dataset | Instance):
+        dataset = dataset_of(call, features)
+        has_labels = isinstance(dataset.parts, Seq) and len(dataset.parts.items) > 1
+        features, labels = dataset.part(m, 0), dataset.part(m, -1) if has_labels else labels
+    if isinstance(features, Seq) and features.exact:
+        # The several inputs of a network describe the same rows.
+        inputs = [table for item in features.items if (table := peek(m, item)) and table.holds_rows]
+        features = side_by_side(inputs) if len(inputs) > 1 and not inputs[0].is_row else features
+    table, answers = m.as_table(features), m.as_table(labels)
+    return table and with_rows(m, table).copy(), answers and answers.copy()
+
+
+class Model(Estimator):
+    def __init__(self, name: str, params: dict[str, Value], family: Family = "other") -> None:
+        super().__init__(name, params)
+        self.family = family
+        self.fit: Fit | None = None
+        self.layers: list[Value] = []
+        """Of a network: a preprocessing layer among them shapes every input."""
+        self._learned: dict[Kind, int] = {}
+        self._identity = object()
+
+    def fresh(self) -> Self:
+        twin = copy.copy(self)
+        twin.fit, twin._learned = None, {}
+        return twin
+
+    def has(self, name: str) -> bool | None:
+        return True if name in ("fit", "predict") else None
+
+    def attribute(self, m: Machine, name: str, site: Site) -> Value:
+        if name in _RANKINGS:
+            return self._ranking(m)
+        if name in ("best_estimator_", "booster_"):
+            return self
+        if name == "labels_" and self.fit:
+            return self.fit.features.merged(self._step(m, Kind.OTHER)).shaped("array")
+        is_method = name in PREDICTING or name in SCORING or name in self.params
+        return super().attribute(m, name, site) if is_method else m.derived(name, self)
+
+    def _step(self, m: Machine, kind: Kind) -> int:
+        """The model as a learning step, where what it learned is written into features."""
+        fit = self.fit
+        if fit is None:
+            return 0
+        if kind not in self._learned:
+            step = m.new_step(kind, fit.features.rows, fit.site)
+            step.calls, step.subject, step.data = fit.calls, fit.subject, fit.data
+            step.maker = self.name
+            self._learned[kind] = step.bit
+        return self._learned[kind]
+
+    def _ranking(self, m: Machine) -> Value:
+        return statistic(self._step(m, Kind.SELECT)) if self.fit else Unknown()
+
+    def method(self, call: Call, name: str) -> Value:
+        m = call.m
+        if name in TRAINING or name in ("fit_predict", "fit_transform"):
+            answers = None if name == "fit_generator" else call.arg(1, *LABELS)
+            features, labels = examples_in(call, call.arg(0, *FEATURES, "generator"), answers)
+            if features is not None:
+                self.train(call, features, labels)
+                self._validate(call)
+            if name in TRAINING:
+                return self
+        if name in PREDICTING or name in SCORING:
+            features, _ = examples_in(call, call.arg(0, *FEATURES, "exog"), None)
+            return self.use(call, features, scored=name in SCORING) if features else Unknown()
+        if name in ("transform", "fit_transform", "fit_predict") and (table := call.table(0, "X")):
+            is_supervised = self.fit is not None and self.fit.supervised
+            step = self._step(m, Kind.SELECT if is_supervised else Kind.OTHER)
+            return table.merged(step or m.mark(Kind.UNSEEN, call.site)).shaped("array")
+        if name in _RANKING_METHODS:
+            return self._ranking(m)
+        if name in ("save", "save_model"):
+            return save(call, self)
+        if name == "add":
+            self.layers.append(call.arg(0))
+        return self if name in _RETURNS_SELF else Unknown()
+
+    def call(self, call: Call) -> Value:
+        """A forward pass. It is training if the gradient of its result is then taken."""
+        tables = [table for value in call.values() if (table := peek(call.m, value))]
+        if not any(table.holds_rows for table in tables):
+            first = call.table(0)
+            tables = [first] if first else []
+        table = peek(call.m, Seq([table for table in tables if table.rows == tables[0].rows]))
+        if table is None or not table.holds_rows:
+            return Unknown()
+        output = self.use(call, table, scored=False)
+        call.m.steps[-1].forward = (self, table)
+        return output
+
+    def _through_layers(self, m: Machine, table: Table) -> Table:
+        steps = 0
+        for layer in self.layers:
+            steps |= layer.steps if isinstance(layer, Transformer) else steps_in(m, layer)
+        return table.plus(steps)
+
+    def train(self, call: Call, features: Table, labels: Table | None) -> Fit:
+        m = call.m
+        fit = Fit(self._through_layers(m, features), labels, call.site, m.calls)
+        fit.family, fit.model, fit.is_repeated = self.family, self._identity, m.loops > 0
+        fit.subject, fit.data = call.receiver_node, call.node_of(0, *FEATURES)
+        m.record.fits.append(fit)
+        self.fit, self._learned = fit, {}
+        return fit
+
+    def _validate(self, call: Call) -> None:
+        given = call.arg(None, *_VALIDATION)
+        is_pair = isinstance(given, Seq) and not isinstance(
+            next(iter(given.items), 0), Seq | Dataset
+        )
+        is_pair = is_pair or "validation_data" in call.kwargs
+        for entry in given.items if isinstance(given, Seq) and not is_pair else [given]:
+            self.watch(call, entry, stops=self._stops_early(call))
+
+    def _stops_early(self, call: Call) -> bool:
+        options = self.params | call.kwargs
+        callbacks = options.get("callbacks")
+        makers = [getattr(item, "maker", "") for item in getattr(callbacks, "items", [])]
+        return options.get("early_stopping_rounds") is not None or any(
+            maker.endswith(("EarlyStopping", "early_stopping")) for maker in makers
+        )
+
+    def watch(self, call: Call, entry: Value, *, stops: bool) -> None:
+        """Rows that are scored while the model trains."""
+        first = entry.items[0] if isinstance(entry, Seq) and entry.items else entry
+        features, _ = examples_in(call, first, None)
+        if features is not None and self.fit is not None:
+            self.use(call, features, scored=True)
+            experiment = call.m.record.experiments[-1]
+            experiment.data = None
+            experiment.chose = call.site if stops else None
+
+    def use(self, call: Call, features: Table, *, scored: bool) -> Table:
+        m = call.m
+        output = m.new_step(Kind.PREDICTION, (), call.site)
+        if self.fit is not None:
+            used = self._through_layers(m, features)
+            output.experiment = experiment = Experiment(self.fit, used, call.site, m.calls)
+            experiment.data = call.node_of(0, *FEATURES)
+            experiment.scored = call.site if scored else None
+            m.record.experiments.append(experiment)
+        if scored:
+            return statistic(output.bit)
+        return features.holding(Column(output.bit, object())).shaped("array")

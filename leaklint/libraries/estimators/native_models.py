@@ -1,0 +1,91 @@
+"""Models with interfaces of their own: boosting libraries, statsmodels and gensim."""
+
+from __future__ import annotations
+
+import re
+
+from leaklint.domain.steps import Kind
+from leaklint.domain.symbols import Value
+from leaklint.domain.tables import Table, statistic
+from leaklint.flow.arguments import Call
+from leaklint.flow.values import Mapping, Seq, Unknown
+from leaklint.libraries.estimators.models import Model, examples_in
+from leaklint.libraries.handlers import FunctionHandler, named
+from leaklint.libraries.splitting.validation import cross_validate
+from leaklint.libraries.step_making import learn
+
+_TRAINING_SET = ("dtrain", "train_set", "pool")
+
+
+class Booster(Model):
+    def train_natively(self, call: Call) -> None:
+        features, labels = examples_in(call, call.arg(1, *_TRAINING_SET), None)
+        if features is None:
+            return
+        fit = self.train(call, features, labels)
+        fit.subject, fit.data, fit.supervised = None, call.node_of(1, *_TRAINING_SET), True
+        watched = call.arg(3, "evals", "valid_sets")
+        for entry in watched.items if isinstance(watched, Seq) else [watched]:
+            self.watch(call, entry, stops=self._stops_early(call))
+
+
+def _train(call: Call) -> Value:
+    params = call.arg(0, "params")
+    entries = params.entries.values() if isinstance(params, Mapping) else ()
+    booster = Booster("Booster", {key: value for key, value in entries if isinstance(key, str)})
+    booster.train_natively(call)
+    return booster
+
+
+def _cv(call: Call) -> Value:
+    data = call.arg(0 if not isinstance(call.arg(0), Mapping | Unknown) else 1, *_TRAINING_SET)
+    return cross_validate(call, None, data, None, call.arg(None, "folds"))
+
+
+class Regression(Model):
+    """A statsmodels model: it is given its data when it is built."""
+
+    def __init__(self, features: Table | None, labels: Table | None, terms: list[str]) -> None:
+        super().__init__("regression", {}, "linear")
+        self.features, self.labels, self.terms = features, labels, terms
+
+    def method(self, call: Call, name: str) -> Value:
+        if name.startswith("fit"):
+            if self.features is not None:
+                self.train(call, self.features, self.labels).data = None
+            return self
+        if self.terms and (table := call.table(0, "exog")):
+            call = call.passing(table.select(self.terms))
+        return super().method(call, name)
+
+
+def _regression(call: Call) -> Value:
+    features, labels = examples_in(call, call.arg(1, "exog"), call.arg(0, "endog"))
+    return Regression(features, labels, [])
+
+
+def _formula(call: Call) -> Value:
+    formula, table = call.arg(0, "formula"), call.table(1, "data")
+    if table is None or not isinstance(formula, str) or "~" not in formula:
+        return Regression(table and table.uncertain(), None, [])
+    label, terms = (re.findall(r"[A-Za-z_]\w*\b(?![.(])", side) for side in formula.split("~", 1))
+    return Regression(table.select(terms).uncertain(), table.select(label[:1]), terms)
+
+
+def _word_vectors(call: Call) -> Value:
+    table = call.table(0, "sentences", "documents", "corpus")
+    if table is None or not table.holds_rows:
+        return Unknown()
+    return statistic(learn(call, Kind.VOCABULARY, table, "Word2Vec").bit)
+
+
+FUNCTIONS: dict[str, FunctionHandler] = {
+    **named("xgboost.train lightgbm.train", _train),
+    **named("xgboost.cv lightgbm.cv catboost.cv", _cv),
+    **named(
+        "OLS WLS GLS GLM Logit Probit MNLogit Poisson RLM QuantReg", _regression, "statsmodels"
+    ),
+    **named("ols wls glm logit probit mnlogit poisson from_formula", _formula, "statsmodels"),
+    **named("Word2Vec FastText Doc2Vec", _word_vectors, "gensim"),
+    "statsmodels.add_constant": lambda call: call.table(0, "data") or Unknown(),
+}

@@ -1,0 +1,1 @@
+"""Deep-learning data sets, networks and training loops."""

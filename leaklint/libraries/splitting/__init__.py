@@ -1,0 +1,1 @@
+"""Splitters, cross-validation and random draws."""

@@ -1,0 +1,1 @@
+"""Frames, series, arrays and tensors: pandas, NumPy, SciPy and polars."""

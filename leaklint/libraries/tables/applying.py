@@ -1,0 +1,62 @@
+"""Running a user's function over a table: row by row, column by column, or group by group."""
+
+from __future__ import annotations
+
+from leaklint.domain.steps import Kind
+from leaklint.domain.symbols import Value
+from leaklint.domain.tables import Column, Table
+from leaklint.flow.arguments import Call
+from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.combining import combine
+from leaklint.flow.python.iteration import symbolic_pass
+from leaklint.flow.values import Class, External, Function, Instance, Method, Partial, Seq
+
+_OWN_KEYWORDS = frozenset({"axis", "args", "func", "raw", "result_type", "na_action", "meta"})
+
+
+def is_callable(value: Value) -> bool:
+    return isinstance(value, Function | External | Method | Partial | Class | Instance)
+
+
+def _call_with(call: Call, function: Value, argument: Table) -> Table | None:
+    extra = call.arg(None, "args")
+    inner = call.passing(argument, *(extra.items if isinstance(extra, Seq) else ()))
+    inner.kwargs = {key: value for key, value in call.kwargs.items() if key not in _OWN_KEYWORDS}
+    return peek(call.m, call.m.call(inner, function))
+
+
+def apply_to_rows(call: Call, table: Table, function: Value) -> Table:
+    m = call.m
+    with symbolic_pass(m) as loop:
+        row = table.per_row(loop)
+        row.condition, row.group_keys = (), None
+        result = _call_with(call, function, row)
+    source = table.only_column
+    if result is None:
+        column = (source or Column(0, None, table.blended().origins))._replace(identity=object())
+    else:
+        if table.holds_rows:
+            result = combine(m, [table.holding(None), result]) if result.is_summary else result
+        column = result.blended()
+        if source is not None:
+            column = Column(column.steps | source.steps, object(), column.origins | source.origins)
+    if source is not None:
+        return table.holding(None, dict.fromkeys(table.columns, column))
+    if call.arg(None, "axis") is None:
+        return table.plus(column.steps & ~table.steps)
+    if result is not None and result.rows == table.rows and not result.only_column:
+        return table.holding(result.rest, result.columns).uncertain()
+    return table.holding(column).shaped("series")
+
+
+def apply_to_whole(call: Call, table: Table, function: Value) -> Table:
+    """The function sees every row at once: a column of a frame, or one group."""
+    m = call.m
+    m.repeats += 1
+    result = _call_with(call, function, table)
+    m.repeats -= 1
+    if result is None:
+        return table.plus(m.mark(Kind.UNSEEN, call.site))
+    if result.holds_rows and table.holds_rows and result.form == "series" != table.form:
+        result = result.shaped("frame")
+    return result.copy()

@@ -1,0 +1,129 @@
+"""The attributes of frames, series and arrays, and loops over them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from leaklint.domain.site import Site
+from leaklint.domain.steps import Kind
+from leaklint.domain.symbols import Loop, Value
+from leaklint.domain.tables import Table, row_numbers
+from leaklint.flow.arguments import Call
+from leaklint.flow.values import LibraryObject, Method, constants_in
+from leaklint.libraries.step_making import STATISTICS, distinct, learned_in_place
+from leaklint.libraries.tables.column_names import ColumnNames, select_columns
+from leaklint.libraries.tables.indexing import Indexer, Shape, store_item
+from leaklint.libraries.tables.methods import METHODS
+from leaklint.libraries.tables.row_methods import transposed
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+TABLE_ATTRIBUTES = frozenset({"loc", "iloc", "ix", "at", "iat", "columns", "shape", "T", "dtypes"})
+_TABLE_CLASSES = frozenset({"DataFrame", "Series", "ndarray", "list"})
+_FACTS = frozenset({"dtype", "size", "ndim", "empty", "device", "nbytes", "width"})
+# A method that is passed on as a value. Others are more likely to be a column of that name.
+_PASSED_METHODS = frozenset({"get", "plot", "hist"})
+
+
+class Accessor(LibraryObject):
+    """`.str`, `.dt` and `.cat`: whatever they give is computed row by row."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table.recomputed()
+
+    def attribute(self, m: Machine, name: str, site: Site) -> Value:
+        if name == "categories":
+            return distinct(m, self.table, site)
+        return category_codes(Call(m, site, []), self.table) if name == "codes" else self.table
+
+    def item(self, m: Machine, key: Value, site: Site) -> Value:
+        return self.table.copy()
+
+    def method(self, call: Call, name: str) -> Value:
+        if name in ("set_categories", "reorder_categories"):
+            return self.table.plus(call.m.mark(Kind.LISTED, call.site))
+        if name in ("split", "findall"):
+            return METHODS[name](call, self.table)
+        return self.table.copy()
+
+
+def has_listed_categories(m: Machine, table: Table) -> bool:
+    listed = m.steps_of(Kind.LISTED, Kind.BINS)
+    return all(column.steps & listed for column in table.every_column())
+
+
+def category_codes(call: Call, table: Table) -> Table:
+    if has_listed_categories(call.m, table):
+        return table.copy()
+    return learned_in_place(call, Kind.CODES, table, "cat.codes")
+
+
+def table_attribute(m: Machine, table: Table, name: str, site: Site) -> Value:
+    if name in ("loc", "iloc", "ix", "at", "iat"):
+        return Indexer(table)
+    if name in ("values", "A") or (name == "data" and table.form == "array"):
+        return table.shaped("index" if table.form == "index" else "array")
+    if name in ("columns", "dtypes", "index") and table.is_summary:
+        return table.copy()
+    if name in ("columns", "dtypes"):
+        return ColumnNames(table.copy())
+    if name == "index":
+        index = row_numbers(table.rows)
+        index.order, index.loop = table.order, table.loop
+        return index
+    if name == "shape":
+        return Shape(table)
+    if name == "height" and table.rest is None and not table.columns:
+        return Shape(table).length(m)
+    if name == "T":
+        return transposed(Call(m, site, []), table)
+    if name in ("str", "dt", "cat") and table.form != "frame":
+        return Accessor(table)
+    if name == "codes" and table.form != "frame":
+        return category_codes(Call(m, site, []), table)
+    if name in _FACTS or (name == "name" and table.form == "series"):
+        return m.derived(name, table)
+    if name in _PASSED_METHODS:
+        return table.copy() if name != "get" else Method(table, name)
+    if table.form == "frame" or table.is_row or name in table.columns:
+        return select_columns(m, table, name)
+    return Method(table, name) if name in STATISTICS else table.recomputed()
+
+
+def store_attribute(m: Machine, table: Table, name: str, value: Value, site: Site) -> None:
+    if name == "columns":
+        table.become(with_names(table, value))
+    elif name not in ("index", "name"):
+        store_item(m, table, name, value, site)
+
+
+def with_names(table: Table, names: Value) -> Table:
+    """The table with its columns named anew, by position."""
+    known = constants_in(names)
+    if table.is_summary:
+        # The first names are those of the group keys.
+        added = (known or [])[1:]
+        return table.holding(None, dict.fromkeys(added, table.blended())) if added else table
+    if known and table.rest is None and table.exact and len(known) == len(table.columns):
+        return table.holding(None, dict(zip(known, table.columns.values(), strict=True)))
+    if table.only_column and not (known and len(known) == 1):
+        return table.merged()
+    return table.uncertain() if table.columns or table.dropped else table.copy()
+
+
+def table_each(m: Machine, table: Table, loop: Loop) -> Value:
+    is_loaded = not all(path.origin.is_vague for path in table.rows)
+    if table.form == "frame" and table.holds_rows and is_loaded and not table.is_row:
+        return ColumnNames(table).each(m, loop)
+    row = table.per_row(loop)
+    row.condition = ()
+    return row
+
+
+def is_of_class(table: Table, class_names: set[str]) -> bool | None:
+    own = {"frame": "DataFrame", "series": "Series", "array": "ndarray"}.get(table.form)
+    is_sure = table.holds_rows and not any(path.origin.is_vague for path in table.rows)
+    if own is None or not is_sure or table.is_row or not class_names <= _TABLE_CLASSES:
+        return None
+    return own in class_names

@@ -1,0 +1,191 @@
+"""Lists of column names, and choosing or dropping columns by any kind of key."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from leaklint.domain.site import Site
+from leaklint.domain.steps import Kind
+from leaklint.domain.symbols import Loop, Value
+from leaklint.domain.tables import Column, Table, is_known, statistic
+from leaklint.flow.arguments import Call
+from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.combining import apply_statistics
+from leaklint.flow.guesses.names import names_several
+from leaklint.flow.text import is_text
+from leaklint.flow.values import LibraryObject, Seq, Slice, Unknown, constants_in, symbol_of
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+
+class ColumnNames(LibraryObject):
+    """Some or all of the column names that a table had."""
+
+    truth = None
+
+    def __init__(self, table: Table, steps: int = 0) -> None:
+        self.table = table
+        self.steps = steps
+
+    def less(self, m: Machine, removed: list[Value], steps: int = 0) -> ColumnNames:
+        table = self.table.uncertain()
+        for value in removed:
+            table = table.drop(keys_in(value))
+            steps |= choosing_steps(m, value)
+        return ColumnNames(table, self.steps | steps)
+
+    def keeping(self, m: Machine, excluded: list[Value], steps: int) -> Value:
+        return self.less(m, excluded, steps)
+
+    def attribute(self, m: Machine, name: str, site: Site) -> Value:
+        return self if name in ("values", "str", "index") else Unknown()
+
+    def method(self, call: Call, name: str) -> Value:
+        m, first = call.m, call.arg(0)
+        if name in ("remove", "discard"):
+            fewer = self.less(m, [first], m.deciding)
+            self.table, self.steps = fewer.table, fewer.steps
+        elif name in ("append", "extend", "insert"):
+            added = {key: Column() for key in keys_in(call.args[-1] if call.args else None)}
+            self.table = self.table.with_columns(added)
+        elif name in ("drop", "difference"):
+            return self.less(m, [first])
+        elif name in ("intersection", "union"):
+            return self.operate(m, ast.BitAnd(), [first], call.site)
+        elif name in ("get_loc", "index"):
+            return first
+        else:
+            return self.less(m, [], choosing_steps(m, first))
+        return None
+
+    def item(self, m: Machine, key: Value, site: Site) -> Value:
+        steps = choosing_steps(m, key)
+        if steps or isinstance(key, Slice | Seq | Table | ColumnNames):
+            return self.less(m, [], steps)
+        name = m.derived("name", self, key)
+        name.from_data = True
+        return name
+
+    def operate(self, m: Machine, node: ast.AST, operands: list[Value], site: Site) -> Value:
+        others = [operand for operand in operands if operand is not self]
+        if isinstance(node, ast.Sub | ast.NotEq):
+            return self.less(m, others)
+        steps = choosing_steps(m, Seq(others))
+        return ColumnNames(Table((), Column()).uncertain(), self.steps | steps)
+
+    def each(self, m: Machine, loop: Loop) -> Value:
+        name = Unknown(loop=loop)
+        name.from_data = True
+        return name
+
+    def as_table(self, m: Machine) -> Table | None:
+        return statistic(self.steps) if self.steps else None
+
+
+def keys_in(value: Value) -> list[Hashable]:
+    """Column keys: names where they are known, and symbols for the rest."""
+    if isinstance(value, Seq):
+        keys = [symbol_of(item) for item in value.items]
+        return keys if value.exact else [value]
+    return [symbol_of(value)]
+
+
+def choosing_steps(m: Machine, key: Value) -> int:
+    """The steps that a choice of columns rests on."""
+    table = peek(m, key)
+    if table is None or table.holds_rows:
+        return 0
+    steps = table.steps & m.steps_of(Kind.SELECT, Kind.FILTER)
+    for step in m.record.marks_and_steps(table.steps & m.steps_of(Kind.STATISTIC)):
+        if step.maker in ("var", "std"):
+            m.reclassify(step, Kind.FILTER)
+            steps |= step.bit
+    return steps
+
+
+def _chosen_by(m: Machine, table: Table, key: Value) -> Table:
+    steps = choosing_steps(m, key)
+    if not steps:
+        return table
+    if table.holds_rows:
+        apply_statistics(m, steps, None)
+    return table.plus(steps)
+
+
+def is_one_name(key: Value) -> bool:
+    if isinstance(key, Unknown) and key.table is None:
+        return bool(key.loop) or is_text(key) or not names_several(key.name or "columns")
+    return isinstance(key, str)
+
+
+def select_columns(m: Machine, table: Table, key: Value) -> Table:
+    if isinstance(key, Slice) and key.is_everything:
+        return table.copy()
+    names = constants_in(key)
+    if names is not None and all(map(is_known, names)):
+        chosen = table.select(names)
+        if isinstance(key, str):
+            chosen.form, chosen.owner = "series", (table, key)
+        if table.is_summary:
+            _narrow_statistics(m, table, names)
+        elif not isinstance(key, str):
+            mark_aligned(m, table)
+        return _chosen_by(m, chosen, key)
+    if is_one_name(key):
+        symbol = symbol_of(key)
+        column = table.column(symbol)._replace(steps=table.steps)
+        chosen = table.holding(None, {symbol: column}).shaped("series")
+        chosen.owner = (table, symbol)
+        return chosen
+    if isinstance(key, ColumnNames):
+        chosen = _select_like(table, key.table)
+    elif isinstance(key, Seq) and key.items and all(isinstance(i, str) for i in key.items):
+        chosen = table.select(key.items).uncertain()
+    else:
+        chosen = table.uncertain()
+        if table.only_column:
+            chosen = chosen.recomputed()
+    if not isinstance(key, Slice | int | Loop):
+        mark_aligned(m, table, key)
+    return _chosen_by(m, chosen, key)
+
+
+def _select_like(table: Table, model: Table) -> Table:
+    if model.rest is None and model.columns and all(map(is_known, model.columns)):
+        return table.select(model.columns).uncertain()
+    added_since = [
+        key
+        for key, column in table.columns.items()
+        if is_known(key) and key not in model.columns and key not in column.origins
+    ]
+    return table.drop([*model.dropped, *added_since]).uncertain()
+
+
+def _narrow_statistics(m: Machine, table: Table, names: list[str | int]) -> None:
+    """A statistic of every column is, once one is picked, a statistic of that one."""
+    for step in m.record.steps_in(table.steps & m.unapplied):
+        if not step.of and step.kind is not Kind.FREQUENCY:
+            step.of = frozenset(names)
+            if step.maker == "corr":
+                m.reclassify(step, Kind.SELECT)
+
+
+def mark_aligned(m: Machine, table: Table, names: Value = None) -> None:
+    """Dummy columns that are then picked by name no longer depend on which categories occur."""
+    if isinstance(names, ColumnNames) and names.table.rows == table.rows:
+        return
+    for step in m.record.marks_and_steps(table.steps & m.steps_of(Kind.DUMMIES)):
+        step.aligned = True
+
+
+def drop_columns(m: Machine, table: Table, key: Value) -> Table:
+    keys = keys_in(key)
+    if not all(map(is_known, keys)):
+        mark_aligned(m, table)
+    kept = table.drop(keys)
+    if table.rest is None and not kept.columns and table.columns and not table.exact:
+        kept.rest = table.blended()
+    return _chosen_by(m, kept, key)

@@ -1,0 +1,58 @@
+"""Building frames and series from other values."""
+
+from __future__ import annotations
+
+from leaklint.domain.symbols import Value
+from leaklint.domain.tables import Table
+from leaklint.flow.arguments import Call
+from leaklint.flow.data.coercion import peek
+from leaklint.flow.values import Mapping, constants_in
+from leaklint.libraries.handlers import FunctionHandler, named
+from leaklint.libraries.tables.attributes import with_names
+from leaklint.libraries.tables.column_methods import renamed
+from leaklint.libraries.tables.column_names import ColumnNames, select_columns
+from leaklint.libraries.tables.indexing import with_assigned
+
+
+def _frame(call: Call) -> Value:
+    m, data = call.m, call.arg(0, "data")
+    if isinstance(data, Mapping):
+        return _frame_of_columns(call, data)
+    table = m.as_table(data)
+    if table is None:
+        index = peek(m, call.arg(1, "index"))
+        return Table(index.rows if index and index.holds_rows else ())
+    names = call.arg(2, "columns")
+    if table.form == "frame" and isinstance(data, Table) and constants_in(names) and table.exact:
+        if table.rest is None and all(name in table.columns for name in constants_in(names) or ()):
+            return select_columns(m, table, names)
+    if names is not None and not table.is_summary:
+        table = table.copy() if _keeps_names(table, names) else with_names(table, names)
+    return table.shaped("frame")
+
+
+def _keeps_names(table: Table, names: Value) -> bool:
+    return isinstance(names, ColumnNames) and table.only_column is None
+
+
+def _frame_of_columns(call: Call, data: Mapping) -> Value:
+    gathered = peek(call.m, data)
+    if gathered is None or not gathered.holds_rows:
+        return gathered or Table(())
+    frame = gathered.holding(None).shaped("frame")
+    for name, value in data.entries.values():
+        frame = with_assigned(call.m, frame, name, value, call.site)
+    return frame
+
+
+def _series(call: Call) -> Value:
+    table = call.table(0, "data")
+    if table is None:
+        return Table(()).shaped("series")
+    return renamed(table, call.arg(None, "name")).shaped("series")
+
+
+FUNCTIONS: dict[str, FunctionHandler] = {
+    **named("DataFrame from_dict from_records", _frame, "pandas"),
+    "pandas.Series": _series,
+}

@@ -1,0 +1,141 @@
+"""Where rows come from and go to: files, bundled data sets and plots."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import TYPE_CHECKING
+
+from leaklint.domain.amounts import loop_of
+from leaklint.domain.steps import Kind
+from leaklint.domain.symbols import Value
+from leaklint.domain.tables import Table, whole_table
+from leaklint.flow.arguments import Call
+from leaklint.flow.data.coercion import peek
+from leaklint.flow.guesses.names import role_of, role_of_file
+from leaklint.flow.text import hint_of, joined_text
+from leaklint.flow.values import Seq, Unknown, constants_in, symbol_of
+from leaklint.libraries.frameworks.datasets import Dataset
+from leaklint.libraries.handlers import FunctionHandler, named
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+_PATH_NAMES = ("filepath_or_buffer", "path_or_buf", "path", "io", "file", "fname", "filename")
+_PICKS_ROWS = ("skiprows", "sheet_name", "key", "filters", "params")
+LOADED = "loaded"
+PLOTTING = frozenset({"matplotlib", "seaborn", "plotly", "pylab", "bokeh", "altair", "missingno"})
+
+
+def _file_key(m: Machine, path: Value) -> Hashable:
+    opened = m.notes.get(("opened", path), path)
+    if isinstance(opened, str):
+        return tuple(part for part in opened.split("/") if part not in ("", "."))
+    return symbol_of(opened)
+
+
+def _role_of_path(path: Value) -> str:
+    return role_of_file(hint_of(path)) or ""
+
+
+def read_table(call: Call) -> Value:
+    m, path = call.m, call.arg(0, *_PATH_NAMES)
+    key = _file_key(m, path)
+    written = peek(m, m.files.get(key))
+    if written is not None and written.rows:
+        return written.uncertain().shaped("frame")
+    options = tuple(symbol_of(call.kwargs[name]) for name in _PICKS_ROWS if name in call.kwargs)
+    origin = m.origin((key if path is not None else object(), options), vague=False)
+    origin.role = origin.role or role_of_file(hint_of(path))
+    table = whole_table(origin)
+    if m.notes.setdefault(origin, table) is not table:
+        table = table.plus(m.new_step(Kind.REREAD, (), call.site).bit)
+    if names := constants_in(call.arg(None, "usecols")):
+        table = table.select(names) if isinstance(names[0], str) else table
+    index = call.arg(None, "index_col")
+    return table.drop([index]) if isinstance(index, str) else table
+
+
+def _read_array(call: Call) -> Value:
+    path = call.arg(0, *_PATH_NAMES)
+    if loop_of(path) or not hint_of(path).endswith((".npy", ".csv", ".txt", ".data", ".dat")):
+        return _load(call)
+    table = read_table(call)
+    return table.shaped("array") if isinstance(table, Table) else table
+
+
+def _load(call: Call) -> Value:
+    m, path = call.m, call.arg(0, *_PATH_NAMES)
+    key = _file_key(m, path)
+    if key not in m.files:
+        loaded = Unknown(_role_of_path(path), loop=loop_of(path))
+        loaded.maker = LOADED
+        return loaded
+    stored = m.files[key]
+    return stored.copy() if isinstance(stored, Table) else stored
+
+
+def save(call: Call, value: Value) -> Value:
+    path = call.arg(0, *_PATH_NAMES)
+    if path is not None:
+        call.m.files[_file_key(call.m, path)] = value.copy() if isinstance(value, Table) else value
+    return None
+
+
+def _dump(call: Call) -> Value:
+    return save(call.passing(call.arg(1, *_PATH_NAMES)), call.arg(0, "value", "obj"))
+
+
+def _open(call: Call) -> Value:
+    path = call.arg(0, "file")
+    handle = Unknown(_role_of_path(path), loop=loop_of(path))
+    call.m.notes["opened", handle] = path
+    return handle
+
+
+def _exists(call: Call) -> Value:
+    is_written = _file_key(call.m, call.arg(0)) in call.m.files
+    return is_written or call.m.derived("exists", call.arg(0))
+
+
+def _join_path(call: Call) -> Value:
+    return joined_text(call.m, [piece for part in call.args for piece in ("/", part)][1:])
+
+
+def bundled_data(call: Call, name: str) -> Value:
+    """`load_*`, `fetch_*` and `make_*` of a library's `datasets` module."""
+    arguments = tuple(symbol_of(call.kwargs.get(key)) for key in ("subset", "name", "data_id"))
+    key = (name, arguments, *map(symbol_of, call.args))
+    origin = call.m.origin(object() if name.startswith("make_") else key, vague=False)
+    subset = call.arg(None, "subset")
+    origin.role = origin.role or (role_of(subset) if isinstance(subset, str) else None)
+    whole = whole_table(origin)
+    features = whole.drop(["target"]).shaped("frame" if call.arg(None, "as_frame") else "array")
+    labels = whole.select(["target"]).shaped("series")
+    if call.arg(None, "return_X_y") is True or name.startswith("make_"):
+        is_pair = not name.endswith(("matrix", "_signal")) and not call.arg(None, "coef")
+        return Seq([features, labels], is_tuple=True) if is_pair else Unknown()
+    return Dataset(Seq([features, labels], is_tuple=True), whole)
+
+
+def note_plotted(m: Machine, values: Iterable[Value]) -> None:
+    for value in values:
+        if table := peek(m, value):
+            for step in m.record.steps_in(table.steps):
+                step.plotted = True
+
+
+FUNCTIONS: dict[str, FunctionHandler] = {
+    **named("read_csv read_table read_excel read_parquet read_feather", read_table, "pandas"),
+    **named("read_json read_sql read_sql_query read_hdf read_fwf read_stata", read_table, "pandas"),
+    **named("read_sas read_spss read_orc scan_csv scan_parquet read_ipc", read_table, "pandas"),
+    **named("read_pickle", _load, "pandas"),
+    **named("load loadtxt genfromtxt", _read_array, "numpy"),
+    **named("load_dataset", read_table, "seaborn"),
+    **named("download", read_table, "yfinance"),
+    **named("pickle.load joblib.load dill.load torch.load json.load *.load_model", _load),
+    **named("pickle.dump joblib.dump dill.dump torch.save", _dump),
+    **named("io.open codecs.open gzip.open", _open),
+    **named("exists isfile", _exists, "os"),
+    **named("os.join pathlib.Path pathlib.PurePath", _join_path),
+    "numpy.save": lambda call: save(call, call.arg(1, "arr")),
+}

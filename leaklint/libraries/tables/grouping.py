@@ -1,0 +1,182 @@
+"""Statistics per group, and windows along the rows."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from leaklint.domain.site import Site
+from leaklint.domain.steps import Kind
+from leaklint.domain.symbols import Loop, Value
+from leaklint.domain.tables import Column, Table, blend
+from leaklint.flow.arguments import Call
+from leaklint.flow.data.coercion import peek
+from leaklint.flow.values import External, LibraryObject, Mapping, Seq, Unknown, constants_in
+from leaklint.libraries.step_making import STATISTICS, lent_step, summary_table
+from leaklint.libraries.tables.applying import apply_to_whole, is_callable
+from leaklint.libraries.tables.column_names import keys_in, select_columns
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+_COUNTS = frozenset({"size", "count", "len", "nunique", "value_counts"})
+_PICKS_ROWS = frozenset({"head", "tail", "filter", "nth", "get_group"})
+
+
+class Window(LibraryObject):
+    """`rolling`, `expanding`, `ewm`: each row sees its neighbours, and nothing is kept."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table.recomputed()
+
+    def attribute(self, m: Machine, name: str, site: Site) -> Value:
+        return self.item(m, name, site)
+
+    def item(self, m: Machine, key: Value, site: Site) -> Value:
+        return Window(select_columns(m, self.table, key))
+
+    def method(self, call: Call, name: str) -> Value:
+        return self.table.copy()
+
+
+class Groups(LibraryObject):
+    def __init__(self, table: Table, keys: frozenset[Hashable]) -> None:
+        self.table = table.copy()
+        self.table.group_keys = keys
+        self.keys = keys
+
+    def attribute(self, m: Machine, name: str, site: Site) -> Value:
+        return Unknown() if name in ("groups", "indices", "ngroups") else self.item(m, name, site)
+
+    def item(self, m: Machine, key: Value, site: Site) -> Value:
+        return Groups(select_columns(m, self.table, key), self.keys)
+
+    def each(self, m: Machine, loop: Loop) -> Value:
+        return Seq([Unknown(loop=loop), self.table.copy()], is_tuple=True)
+
+    def method(self, call: Call, name: str) -> Value:
+        function = call.arg(0, "func")
+        if name == "transform":
+            return self._transform(call, function)
+        if name in ("apply", "map_groups") and is_callable(function):
+            return self._apply(call, function)
+        if name in ("agg", "aggregate"):
+            return self._aggregate(call, function)
+        if name in STATISTICS or name in _COUNTS:
+            return self.summary(call, [name])
+        if name in ("first", "last", "unique", "apply"):
+            return summary_table({}, Column())
+        if name in ("rolling", "expanding", "ewm"):
+            return Window(self._ungrouped(self.table))
+        if name in _PICKS_ROWS:
+            return call.m.library.table_method(call, self._ungrouped(self.table), "query")
+        if name in ("fillna", "sample"):
+            return call.m.library.table_method(call, self._ungrouped(self.table), name)
+        return self._ungrouped(self.table.recomputed())
+
+    @staticmethod
+    def _ungrouped(table: Table) -> Table:
+        plain = table.copy()
+        plain.group_keys = None
+        return plain
+
+    def _step(self, call: Call, names: list[str], of: Table) -> int:
+        if self.table.is_row or not self.table.rows:
+            return 0
+        counts = bool(names) and all(name in _COUNTS for name in names)
+        kind = Kind.FREQUENCY if counts else Kind.STATISTIC
+        bit = lent_step(call, kind, of, names[0] if names else "agg", is_method=True)
+        step = call.m.steps[-1]
+        if (counts and names != ["value_counts"]) or of.rest is not None:
+            step.of = frozenset()
+        return bit
+
+    def summary(self, call: Call, names: list[str], of: Table | None = None) -> Table:
+        of = of or self.table
+        bit = self._step(call, names, of)
+        if of.rest is not None or names == ["size"]:
+            return summary_table({}, Column(bit, object()))
+        columns = {key: Column(c.steps | bit, object(), c.origins) for key, c in of.columns.items()}
+        return summary_table(columns, None).shaped(of.form)
+
+    def _aggregate(self, call: Call, how: Value) -> Value:
+        m = call.m
+        if isinstance(how, LibraryObject) or (isinstance(how, Seq) and _holds_objects(how)):
+            outputs = m.library.table_method(call, self.table, "select")
+            table = peek(m, outputs)
+            return summary_table(table.columns, table.rest) if table else Unknown()
+        if is_callable(how) and not isinstance(how, External):
+            return self._apply(call, how)
+        if isinstance(how, Mapping):
+            read = [key for key, _ in how.entries.values()]
+            of = select_columns(m, self.table, Seq(read, how.exact))
+            is_renaming = self.table.only_column is not None
+            return self.summary(call, _names_in(how.values()), None if is_renaming else of)
+        if how is None and call.kwargs:
+            specs = list(call.kwargs.values())
+            read = [spec.items[0] for spec in specs if isinstance(spec, Seq) and spec.items]
+            of = select_columns(m, self.table, Seq(read)) if read else self.table
+            functions = [s.items[-1] if isinstance(s, Seq) and s.items else s for s in specs]
+            column = self.summary(call, _names_in(functions), of).blended()
+            return summary_table(dict.fromkeys(call.kwargs, column), None)
+        result = self.summary(call, _names_in([how]))
+        return summary_table({}, result.blended()) if isinstance(how, Seq) else result
+
+    def _apply(self, call: Call, function: Value) -> Table:
+        result = apply_to_whole(call, self.table, function)
+        if result.holds_rows:
+            return self._ungrouped(result)
+        return summary_table({}, blend(result.every_column()))
+
+    def _transform(self, call: Call, how: Value) -> Table:
+        names = _names_in([how])
+        if is_callable(how) and not isinstance(how, External):
+            result = apply_to_whole(call, self.table, how)
+            if result.holds_rows:
+                return self._ungrouped(result)
+            steps = result.steps
+        elif names[0] in STATISTICS or names[0] in _COUNTS:
+            steps = self._step(call, names, self.table)
+        else:
+            steps = 0
+        # Left unapplied, so that what the result is then used for says what kind of step it is.
+        return self._ungrouped(self.table.plus(steps).recomputed())
+
+
+def _holds_objects(items: Seq) -> bool:
+    return any(isinstance(item, LibraryObject) for item in items.items)
+
+
+def _names_in(functions: list[Value]) -> list[str]:
+    flat = [f for entry in functions for f in (entry.items if isinstance(entry, Seq) else [entry])]
+    names = [f.name.rpartition(".")[2] if isinstance(f, External) else f for f in flat]
+    return [name if isinstance(name, str) else "agg" for name in names] or ["agg"]
+
+
+def keys_of(m: Machine, by: Value) -> frozenset[Hashable]:
+    table = peek(m, by)
+    if table is not None:
+        return table.blended().origins | frozenset(table.columns)
+    return frozenset(constants_in(by) or keys_in(by))
+
+
+def group_by(call: Call, table: Table) -> Groups:
+    by = call.arg(0, "by", "level") if len(call.args) < 2 else Seq(call.args)
+    return Groups(table, keys_of(call.m, by))
+
+
+def pivot_table(call: Call, table: Table) -> Value:
+    values = call.arg(0, "values")
+    keys = keys_of(call.m, call.arg(1, "index")) | keys_of(call.m, call.arg(2, "columns"))
+    of = table if values is None else select_columns(call.m, table, values)
+    names = _names_in([call.arg(3, "aggfunc", default="mean")])
+    return Groups(of, keys).summary(call, names)
+
+
+def crosstab(call: Call) -> Value:
+    tables = [table for value in call.values() if (table := peek(call.m, value))]
+    if not tables:
+        return Unknown()
+    both = tables[0].holding(None, {"counts": blend(table.blended() for table in tables[1:])})
+    groups = Groups(both, tables[0].blended().origins)
+    return summary_table({}, groups.summary(call, ["crosstab"]).blended())

@@ -1,0 +1,194 @@
+"""Subscripts of tables: `df[...]`, `.loc`, `.iloc` and array indexing, to read and to write."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from leaklint.domain.amounts import Amount, loop_of
+from leaklint.domain.site import Site
+from leaklint.domain.steps import Kind
+from leaklint.domain.symbols import Loop, Thing, Value
+from leaklint.domain.tables import Column, Table, is_known
+from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.combining import apply_statistics, combine
+from leaklint.flow.data.cutting import length_of, pick_rows
+from leaklint.flow.guesses.names import names_rows
+from leaklint.flow.python.iteration import Range
+from leaklint.flow.text import is_text
+from leaklint.flow.values import LibraryObject, Seq, Slice, Unknown
+from leaklint.libraries.tables.column_names import (
+    ColumnNames,
+    choosing_steps,
+    keys_in,
+    select_columns,
+)
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+EVERYTHING = Slice()
+
+
+class Indexer(LibraryObject):
+    """`.loc` and its kin, whose first subscript always picks rows."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+    def item(self, m: Machine, key: Value, site: Site) -> Value:
+        return _read(m, self.table, *(_pair(key) or (key, EVERYTHING)), site)
+
+    def store(self, m: Machine, key: Value, value: Value, site: Site) -> None:
+        _write(m, self.table, *(_pair(key) or (key, EVERYTHING)), value, site)
+
+
+class Shape(LibraryObject):
+    truth = None
+
+    def __init__(self, table: Table) -> None:
+        self.table = table.copy()
+
+    def length(self, m: Machine) -> Value:
+        table = self.table
+        return length_of(table.rows) if table.rows and not table.is_row else m.derived(0, self)
+
+    def item(self, m: Machine, key: Value, site: Site) -> Value:
+        return self.length(m) if key == 0 else m.derived("item", self, key)
+
+    def unpack(self, m: Machine, count: int) -> list[Value] | None:
+        return [self.length(m), *(m.derived("item", self, axis) for axis in range(1, count))]
+
+
+def _pair(key: Value) -> tuple[Value, Value] | None:
+    if type(key) is Seq and key.is_tuple and key.exact and key.items:
+        columns = [item for item in key.items[1:] if item is not None]
+        picking = [item for item in columns if not (type(item) is Slice and item.is_everything)]
+        rows = EVERYTHING if key.items[0] is None else key.items[0]
+        return rows, picking[0] if picking else EVERYTHING
+    return None
+
+
+def _split_key(m: Machine, table: Table, key: Value) -> tuple[Value, Value]:
+    """A plain subscript as (rows, columns)."""
+    if pair := _pair(key):
+        return pair
+    return (key, EVERYTHING) if _picks_rows(m, table, key) else (EVERYTHING, key)
+
+
+def _picks_rows(m: Machine, table: Table, key: Value) -> bool:
+    if is_text(key) or isinstance(key, ColumnNames) or choosing_steps(m, key):
+        return False
+    if isinstance(key, Slice | Range):
+        return True
+    picker = peek(m, key)
+    if picker is not None and picker.holds_rows:
+        # One cell of another table can only name a column of a frame.
+        return not (picker.is_row and picker.form != "index" and table.form == "frame")
+    if table.form != "frame":
+        return True
+    if isinstance(key, Loop | Amount):
+        return True
+    return isinstance(key, Unknown) and names_rows(key.name)
+
+
+def table_item(m: Machine, table: Table, key: Value, site: Site) -> Value:
+    if type(key) is str:
+        return select_columns(m, table, key)
+    return _read(m, table, *_split_key(m, table, key), site)
+
+
+def _read(m: Machine, table: Table, rows: Value, columns: Value, site: Site) -> Table:
+    if isinstance(rows, Seq | Unknown | Range):
+        rows = peek(m, rows) or rows
+    if table.is_summary and isinstance(rows, Table):
+        # A look-up by the values of other rows, or a choice among the statistics.
+        return combine(m, [rows, table] if rows.holds_rows else [table, rows]).recomputed()
+    if rows is EVERYTHING or (isinstance(rows, Slice) and rows.is_everything):
+        return select_columns(m, table, columns)
+    picked = table.copy() if table.is_summary else pick_rows(m, table, rows, site)
+    if columns is EVERYTHING:
+        return picked
+    chosen = select_columns(m, picked, columns)
+    chosen.owner = None
+    return chosen
+
+
+def store_item(m: Machine, table: Table, key: Value, value: Value, site: Site) -> None:
+    _write(m, table, *_split_key(m, table, key), value, site)
+
+
+def _write(m: Machine, table: Table, rows: Value, columns: Value, value: Value, site: Site) -> None:
+    is_partial = not (isinstance(rows, Slice) and rows.is_everything)
+    source = peek(m, value)
+    mask = peek(m, rows) if is_partial else None
+    # A mask that compares rows with a statistic decides which of them change.
+    extra = m.learned(mask.steps) & ~table.steps if mask and mask.form != "index" else 0
+    if source is not None and table.holds_rows:
+        filling = mask is not None and any(cut.on_missing for cut, _ in mask.condition)
+        apply_statistics(m, source.steps, Kind.IMPUTE if filling else None)
+    if source is not None and source.rows and not table.rows and not table.is_summary:
+        table.rows, table.order = source.rows, source.order
+        table.is_summary = source.is_summary
+    if isinstance(columns, Slice) and columns.is_everything:
+        added = (source.steps if source else 0) & ~table.steps
+        changed = table.plus(added | extra)
+    else:
+        is_partial = is_partial or bool(loop_of(rows))
+        changed = with_assigned(m, table, columns, value, site, keeps=is_partial, extra=extra)
+    change_in_place(table, changed)
+
+
+def with_assigned(
+    m: Machine,
+    table: Table,
+    key: Value,
+    value: Value,
+    site: Site,
+    *,
+    keeps: bool = False,
+    extra: int = 0,
+) -> Table:
+    """`table` after `table[key] = value`. With `keeps`, some rows keep their old values."""
+    source, keys = peek(m, value), keys_in(key)
+    if source is not None and table.holds_rows:
+        apply_statistics(m, source.steps, None)
+    columns = {}
+    for name, column in zip(keys, _new_columns(m, table, keys, source, value, site), strict=True):
+        old = table.columns.get(name)
+        if not is_known(name):
+            # Read back under an unknown key, a column seems to hold every step of its table.
+            steps = column.steps & ~table.steps | (old.steps if old else 0)
+            column = column._replace(steps=steps)
+        elif keeps or (m.undecided and old):
+            old = table.column(name)
+            column = Column(old.steps | column.steps, old.identity, old.origins | column.origins)
+        columns[name] = column.plus(extra) if extra else column
+    return table.with_columns(columns)
+
+
+def _new_columns(
+    m: Machine, table: Table, keys: list[Hashable], source: Table | None, value: Value, site: Site
+) -> list[Column]:
+    if source is None:
+        if isinstance(value, Thing):
+            return [Column(m.mark(Kind.UNSEEN, site), object()) for _ in keys]
+        flags = tuple((path, value) for path in table.rows)
+        return [Column(0, object(), flags=flags) for _ in keys]
+    if len(keys) > 1 and all(key in source.columns for key in keys):
+        return [source.columns[key] for key in keys]
+    column = source.blended()
+    if len(keys) == 1 and keys[0] in source.columns and source.only_column:
+        return [column._replace(flags=())]
+    return [Column(column.steps, object(), column.origins) for _ in keys]
+
+
+def change_in_place(table: Table, changed: Table) -> None:
+    """A change to a column that was taken from a table is a change to that table."""
+    table.become(changed)
+    if table.owner is not None and (column := table.only_column):
+        whole, key = table.owner
+        if not is_known(key):
+            old = whole.columns.get(key)
+            column = column._replace(steps=column.steps & ~whole.steps | (old.steps if old else 0))
+        whole.become(whole.with_columns({key: column}))

@@ -1,0 +1,178 @@
+"""Putting tables together: stacking rows, adding columns, merging on a key."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from leaklint.domain.overlap import contains
+from leaklint.domain.rows import CutKind, Rows
+from leaklint.domain.steps import Kind
+from leaklint.domain.symbols import Value
+from leaklint.domain.tables import Column, Table, is_known, whole_table
+from leaklint.flow.arguments import Call
+from leaklint.flow.data.coercion import peek, vague_origin
+from leaklint.flow.data.combining import apply_statistics, side_by_side, stack
+from leaklint.flow.data.cutting import PART_KEYS
+from leaklint.flow.values import Mapping, Seq, Unknown, constants_in
+from leaklint.libraries.handlers import FunctionHandler, named
+from leaklint.libraries.step_making import learn, learned_in_place, runs_along_rows
+from leaklint.libraries.tables.column_names import mark_aligned
+
+
+def _parts(call: Call, holder: Value) -> list[Table]:
+    m = call.m
+    items = holder.values() if isinstance(holder, Mapping) else getattr(holder, "items", [holder])
+    tables = [table for item in items if (table := m.as_table(item))]
+    return [table for table in tables if table.rows or table.steps] or tables
+
+
+def stack_rows(call: Call, parts: list[Table]) -> Table:
+    data = [part for part in parts if part.holds_rows]
+    result = stack(data or parts)
+    if data and all(part.is_row for part in data):
+        return result
+    result.loop = None
+    _infer_training_part(result.rows)
+    if _repeats_rows(data) or _are_versions_of_one_table(data):
+        step = learn(call, Kind.RESAMPLE, data[-1], "concat")
+        step.rows = result.rows
+        result = result.plus(step.bit)
+    return result
+
+
+def _infer_training_part(rows: Rows) -> None:
+    """What a function stacks on its test table, and does not call training rows, still is."""
+    if len(rows) == 2 and all(path.origin.is_given for path in rows):
+        if rows[0].nearest_role is None and rows[1].nearest_role == "test":
+            rows[0].origin.role = "train"
+
+
+def _repeats_rows(parts: list[Table]) -> bool:
+    """Whether a stack holds one class of rows more than once, and not by an earlier draw."""
+    paths = [path for part in parts if not part.is_row for path in part.rows]
+    for position, path in enumerate(paths):
+        if path.cut and path.cut.kind is CutKind.VALUE and not path.cut.is_folds:
+            others = paths[:position] + paths[position + 1 :]
+            if any(contains(other, path) for other in others) and len(set(paths)) > 1:
+                return True
+    return False
+
+
+def _are_versions_of_one_table(parts: list[Table]) -> bool:
+    """As when noisy or mirrored copies are added."""
+    if len(parts) < 2 or not parts[0].exact or any(path.origin.is_vague for path in parts[0].rows):
+        return False
+    return all(part.rows == parts[0].rows and part.rest and not part.loop for part in parts)
+
+
+def _repeat(call: Call) -> Value:
+    table = call.table(0, "a")
+    if table is None:
+        return Unknown()
+    is_along_rows = call.arg(2, "axis") == 0 and table.holds_rows
+    return learned_in_place(call, Kind.RESAMPLE, table, "repeat") if is_along_rows else table.copy()
+
+
+def add_columns(call: Call, parts: list[Table]) -> Table:
+    result = side_by_side(parts)
+    if result.holds_rows:
+        apply_statistics(call.m, result.steps, None)
+    return result
+
+
+def concatenate(call: Call, axis: Value) -> Value:
+    parts = _parts(call, call.arg(0, "objs", "tup", "arrays", "tensors", "blocks", "items"))
+    if not parts:
+        return Unknown()
+    return stack_rows(call, parts) if runs_along_rows(axis) else add_columns(call, parts)
+
+
+def _concat(call: Call) -> Value:
+    horizontal = call.arg(None, "how") == "horizontal"
+    result = concatenate(call, 1 if horizontal else call.arg(1, "axis", "dim"))
+    given = call.arg(0, "objs")
+    keys = (
+        list(given.entries) if isinstance(given, Mapping) else constants_in(call.arg(None, "keys"))
+    )
+    if keys and isinstance(result, Table) and result.rest and len(keys) == len(result.rows) > 1:
+        flags = tuple(zip(result.rows, keys, strict=True))
+        return result.with_columns({PART_KEYS: Column(flags=flags)})
+    return result
+
+
+def _hstack(call: Call) -> Value:
+    parts = _parts(call, call.arg(0, "tup"))
+    # Side by side needs equal rows. Other rows can only be flat arrays, end to end.
+    roles = {path.nearest_role for part in parts for path in part.rows}
+    return concatenate(call, 0 if {"train", "test"} <= roles else 1)
+
+
+def _append(call: Call) -> Value:
+    pair = Seq([call.arg(0, "arr"), call.arg(1, "values")])
+    return concatenate(call.passing(pair), call.arg(2, "axis"))
+
+
+def as_array(call: Call) -> Value:
+    m, source = call.m, call.arg(0, "data", "object", "a")
+    table = m.as_table(source)
+    if table is None:
+        return Table(()).shaped("array") if isinstance(source, Seq) else Unknown()
+    if isinstance(source, Seq) and not source.exact and table.holds_rows:
+        if all(isinstance(item, Table) and not item.loop for item in source.items):
+            # Each table in the list becomes one row: what it learned alone stays in that row.
+            return whole_table(vague_origin()).shaped("array")
+    return table.shaped("index" if table.form == "index" else "array")
+
+
+def merge(call: Call, left: Table, right: Table | None) -> Table:
+    if right is None:
+        return left.uncertain()
+    if (not left.holds_rows and right.holds_rows) or (
+        call.arg(None, "how") == "right" and right.holds_rows
+    ):
+        left, right = right, left
+    keys = constants_in(call.arg(None, "on")) or ()
+    added: dict[Hashable, Column] = {}
+    for name, column in right.columns.items():
+        if name not in keys:
+            # A name that both tables may hold comes out with a suffix.
+            clashes = right.is_summary and (name in column.origins or not is_known(name))
+            added[object() if clashes else name] = column
+    result = left.with_columns(added)
+    if right.rest is not None and right.is_summary:
+        result = result.with_columns({object(): right.rest})
+    elif right.rest is not None:
+        result = side_by_side([result, right.holding(right.rest)])
+    if left.holds_rows:
+        apply_statistics(call.m, right.steps, None)
+    return result
+
+
+def _merge(call: Call) -> Value:
+    left = call.table(0, "left")
+    return merge(call, left, call.table(1, "right")) if left else Unknown()
+
+
+def align(call: Call, table: Table) -> Value:
+    other = peek(call.m, call.arg(0, "other")) or table
+    for side in (table, other):
+        mark_aligned(call.m, side)
+    return Seq([table.uncertain(), other.uncertain()], is_tuple=True)
+
+
+FUNCTIONS: dict[str, FunctionHandler] = {
+    **named("concat", _concat, "pandas"),
+    **named("merge merge_asof", _merge, "pandas"),
+    **named("concatenate cat concat", _concat, "numpy"),
+    **named("vstack row_stack r_[]", lambda call: concatenate(call, 0), "numpy"),
+    **named("column_stack dstack c_[]", lambda call: concatenate(call, 1), "numpy"),
+    **named("repeat", _repeat, "numpy"),
+    **named("hstack", _hstack, "numpy"),
+    **named("append", _append, "numpy"),
+    **named("array asarray asanyarray ascontiguousarray stack matrix", as_array, "numpy"),
+    **named("tensor Tensor FloatTensor LongTensor DoubleTensor from_numpy", as_array, "numpy"),
+    **named("as_tensor Variable constant convert_to_tensor", as_array, "numpy"),
+    **named("csr_matrix csc_matrix coo_matrix csr_array lil_matrix", as_array, "numpy"),
+    **named("chain", lambda call: concatenate(call.passing(Seq(call.args)), 0), "itertools"),
+    **named("from_iterable", lambda call: concatenate(call, 0), "itertools"),
+}

@@ -1,0 +1,1 @@
+"""The project around a file. Every look at another file goes through here."""
