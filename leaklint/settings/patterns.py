@@ -1,12 +1,13 @@
 """Patterns for paths, in the syntax of `.gitignore`."""
 
 import os
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from leaklint import paths
 from leaklint.errors import ConfigurationError
-from leaklint.sources import ignoring
+from leaklint.sources.discovery import ignoring
 
 
 class Patterns(NamedTuple):
@@ -35,7 +36,7 @@ def _anchored(glob: str, folder: str) -> str:
     glob = glob.replace(os.sep, "/")
     if os.path.isabs(glob) and paths.is_below(glob, folder):
         return "/" + paths.relative(glob, folder)
-    return glob[1:] if glob.startswith("./") else glob
+    return re.sub(r"^(!?)\./", r"\1/", glob)
 
 
 @lru_cache(maxsize=1024)

@@ -1,19 +1,10 @@
 """Bytes to text, in a way that can be undone exactly."""
 
-import codecs
 import re
 from typing import NamedTuple
 
 from leaklint.sources.refusals import UnreadableFileError, binary_file
 
-# UTF-32 comes first, since its little-endian mark starts with that of UTF-16.
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 _NOT_FOR_TEXT = "the coding line names a codec that is not a text encoding"
 
 
@@ -33,10 +24,16 @@ class Decoded(NamedTuple):
 
 def marked_encoding(content: bytes) -> Encoding:
     """The encoding that a byte order mark gives, or else UTF-8."""
-    for mark, codec in _MARKS.items():
-        if content.startswith(mark):
-            return Encoding(codec, mark)
-    return Encoding()
+    if content[:4].isascii():
+        return Encoding()
+    import json
+
+    codec = json.detect_encoding(content)
+    # The codecs that read a mark also write one, but in this machine's byte order.
+    mark = content[: len("".encode(codec))]
+    if not mark or codec == "utf-8-sig":
+        return Encoding("utf-8", mark)
+    return Encoding(f"{codec}-{'le' if mark[0] == 0xFF else 'be'}", mark)
 
 
 def script_encoding(content: bytes) -> Encoding:
@@ -69,7 +66,7 @@ def decode(content: bytes, encoding: Encoding) -> Decoded:
             raise UnreadableFileError(
                 f"line {line} is not in the file's declared encoding, {encoding.codec}"
             ) from None
-        # The stray byte is nearly always in a comment or a string, and Latin-1 loses nothing.
+        # Latin-1 loses nothing. `errors="replace"` would, and no parser takes surrogate escapes.
         return Decoded(body.decode("latin-1"), Encoding("latin-1", encoding.bom), line)
     except (LookupError, UnicodeError):
         raise UnreadableFileError(_NOT_FOR_TEXT) from None

@@ -1,4 +1,4 @@
-"""Text to statements: as plain Python first, and only failing that by slower means."""
+"""Plain Python to statements, and what every reader gives back."""
 
 import ast
 from typing import NamedTuple
@@ -24,28 +24,6 @@ class Skipped(NamedTuple):
 class Parsed(NamedTuple):
     body: list[ast.stmt]
     skipped: list[Skipped]
-
-
-def parse_script(text: str) -> Parsed:
-    try:
-        return Parsed(ast.parse(text).body, [])
-    except PARSE_ERRORS:
-        from leaklint.sources.recovery import recover
-
-        return recover(text, 0)
-
-
-def parse_cell(text: str, lines_before: int) -> Parsed:
-    """Parse IPython code. `lines_before` is added to the line of every node."""
-    # Python would take the pasted prompt in `In [1]: x = 1` for an annotation.
-    if not text.startswith("In ["):
-        try:
-            return Parsed(parse_below(text, lines_before), [])
-        except PARSE_ERRORS:
-            pass
-    from leaklint.sources.cell_magics import parse_ipython_cell
-
-    return parse_ipython_cell(text, lines_before)
 
 
 def parse_below(text: str, lines_before: int) -> list[ast.stmt]:

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from leaklint.findings import Problem
 from leaklint.sources import refusals
+from leaklint.sources.cell import Cell
 from leaklint.sources.decoding import (
     Decoded,
     Encoding,
@@ -18,9 +19,9 @@ from leaklint.sources.decoding import (
     unify_line_ends,
     utf8,
 )
-from leaklint.sources.parsing import Parsed, Skipped, parse_cell, parse_script
+from leaklint.sources.parsing import PARSE_ERRORS, Parsed, Skipped
 from leaklint.sources.refusals import UnreadableFileError
-from leaklint.sources.source import Cell, Source
+from leaklint.sources.source import Source
 
 _MAX_WARNINGS = 20
 
@@ -72,14 +73,14 @@ def _read_script(content: bytes, decoded: Decoded, path: str, tree: ast.Module |
     text = unify_line_ends(decoded.text)
     refusals.refuse_stand_in(text)
     refusals.refuse_long_code(len(text), text.count("\n"))
-    body, skipped = parse_script(text) if tree is None else Parsed(tree.body, [])
+    body, skipped = _parse_script(text) if tree is None else Parsed(tree.body, [])
     if "get_ipython" in text:
-        from leaklint.sources.exported_magics import unwrap_magics
+        from leaklint.sources.notebooks.nbconvert import unwrap_magics
 
         body, more = unwrap_magics(body, text)
         skipped = skipped + more
     if "marimo" in text:
-        from leaklint.sources.marimo import unwrap_app
+        from leaklint.sources.notebooks.marimo import unwrap_app
 
         body, more = unwrap_app(body)
         skipped = skipped + more
@@ -92,8 +93,18 @@ def _read_script(content: bytes, decoded: Decoded, path: str, tree: ast.Module |
     )
 
 
+def _parse_script(text: str) -> Parsed:
+    try:
+        return Parsed(ast.parse(text).body, [])
+    except PARSE_ERRORS:
+        from leaklint.sources.recovery.broken_code import recover
+
+        return recover(text, 0)
+
+
 def _read_notebook(content: bytes, path: str) -> Source:
-    from leaklint.sources.notebook import read_notebook
+    from leaklint.sources.notebooks.cell_parsing import parse_cell
+    from leaklint.sources.notebooks.jupyter import read_notebook
 
     cells, encoding, guessed_at = read_notebook(content)
     body: list[ast.stmt] = []

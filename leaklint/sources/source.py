@@ -8,11 +8,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from leaklint.findings import Problem
+from leaklint.sources.cell import Cell
 from leaklint.sources.decoding import Encoding, unify_line_ends, utf8
 
 if TYPE_CHECKING:
-    from leaklint.sources.extents import StatementExtents
-    from leaklint.sources.notebook_layout import NotebookLayout
+    from leaklint.sources.notebooks.json_layout import NotebookLayout
+    from leaklint.sources.statement_extents import StatementExtents
 
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
@@ -32,17 +33,6 @@ class Comment(NamedTuple):
     line: int
     text: str
     """From the `#` to the end of the line."""
-
-
-class Cell(NamedTuple):
-    """A Python cell of a notebook, or the whole of a script."""
-
-    number: int | None
-    text: str
-    """As the user wrote it, with its magics and its own line ends."""
-    lines_before: int = 0
-    """What the tree adds to this cell's line numbers, which keeps them apart from other cells'."""
-    tags: tuple[str, ...] = ()
 
 
 class Source:
@@ -123,13 +113,13 @@ class Source:
 
     @cached_property
     def _extents(self) -> StatementExtents:
-        from leaklint.sources.extents import StatementExtents
+        from leaklint.sources.statement_extents import StatementExtents
 
         return StatementExtents(self.tree, self._tree_line_text)
 
     @cached_property
     def _layout(self) -> NotebookLayout:
-        from leaklint.sources.notebook_layout import NotebookLayout
+        from leaklint.sources.notebooks.json_layout import NotebookLayout
 
         return NotebookLayout(self.content, self.encoding)
 

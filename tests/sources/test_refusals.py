@@ -20,10 +20,14 @@ CONFLICT = "<<<<<<< HEAD\nseed = 0\n=======\nseed = 1\n>>>>>>> feature\n"
         ("ä = 1; fit(X)  # coding: nonsense", "utf-8"),
         ("ä = 1; fit(X)", "utf-8-sig"),
         ("ä = 1; fit(X)", "utf-16"),
+        ("\ufeff数 = 1; fit(X)", "utf-16-be"),
+        ("\ufeff数 = 1; fit(X)", "utf-32-be"),
+        ("\ufeff数 = 1; fit(X)", "utf-32-le"),
     ],
 )
 def test_a_declared_encoding_is_used_and_can_be_undone(text, codec):
     source = script(text.encode(codec))
+    text = text.removeprefix("\ufeff")
     assert (spelling(source, "fit"), source.problems) == ("fit(X)", [])
     assert source.cells[None].text == text
     assert source.encoding.bom + text.encode(source.encoding.codec) == source.content

@@ -3,11 +3,12 @@
 import re
 from itertools import zip_longest
 
-from leaklint.sources.blocks import BlockBuilder, MisplacedLineError
-from leaklint.sources.lexing import LogicalLine, logical_lines, mask
+from leaklint.sources.lexing import mask
 from leaklint.sources.parsing import Parsed, Skipped
+from leaklint.sources.recovery.blocks import BlockBuilder, MisplacedLineError
+from leaklint.sources.recovery.line_parsing import Piece, parse_line, stand_in_for
+from leaklint.sources.recovery.logical_lines import LogicalLine, logical_lines
 from leaklint.sources.refusals import CONFLICT_MARKER, refuse_many_broken
-from leaklint.sources.statements import Piece, parse_line, stand_in_for
 
 
 def recover(text: str, lines_before: int) -> Parsed:

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from leaklint.sources import UnreadableFileError, notebook, parse_source
+from leaklint.sources import UnreadableFileError, parse_source
+from leaklint.sources.notebooks import jupyter
 from tests.sources import ordinary_files as ordinary
 from tests.sources.looking import cells, code
 from tests.sources.ordinary_files import cell
@@ -74,7 +75,7 @@ class TestLargeNotebooks:
 
     @pytest.fixture(autouse=True)
     def every_notebook_is_large(self, monkeypatch):
-        monkeypatch.setattr(notebook, "_MAX_BYTES_LOADED_WHOLE", 0)
+        monkeypatch.setattr(jupyter, "_MAX_BYTES_LOADED_WHOLE", 0)
 
     @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
     def test_the_cells_are_the_same(self, encoding):

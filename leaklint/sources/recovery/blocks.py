@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from leaklint.sources.statements import Piece
+from leaklint.sources.recovery.line_parsing import Piece
 
 # Python's own limit on levels of indentation.
 _MAX_DEPTH = 100

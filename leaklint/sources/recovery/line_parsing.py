@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from leaklint.sources.dialects import dialect_edits
-from leaklint.sources.lexing import ESCAPE, LogicalLine
-from leaklint.sources.line_magics import (
+from leaklint.sources.ipython.line_magics import (
+    ESCAPE,
     bare_edits,
     code_prefix,
     neutralising_edits,
@@ -15,6 +14,8 @@ from leaklint.sources.line_magics import (
 )
 from leaklint.sources.parsing import PARSE_ERRORS
 from leaklint.sources.positions import Edit, EditedText, Position, relocate
+from leaklint.sources.recovery.logical_lines import LogicalLine
+from leaklint.sources.recovery.other_versions import dialect_edits
 from leaklint.sources.stand_ins import UNKNOWN, in_own_scope
 
 _FIRST_WORD = re.compile(r"@|(?:async\s+)?(\w*)")

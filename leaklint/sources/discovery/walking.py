@@ -4,7 +4,12 @@ import os
 from collections.abc import Iterable, Sequence
 
 from leaklint.findings import Problem
-from leaklint.sources.ignoring import Patterns, inherited_ignores, is_ignored, read_ignores
+from leaklint.sources.discovery.ignoring import (
+    Patterns,
+    inherited_ignores,
+    is_ignored,
+    read_ignores,
+)
 
 SUFFIXES = (".py", ".pyw", ".ipynb")
 DEFAULT_EXCLUDES = {

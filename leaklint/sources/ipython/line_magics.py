@@ -3,10 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from leaklint.sources import magics
-from leaklint.sources.lexing import ESCAPE
+from leaklint.sources.ipython import magic_names
 from leaklint.sources.positions import Edit
 from leaklint.sources.stand_ins import UNKNOWN
+
+ESCAPE = re.compile(
+    r"(?P<targets>(?:[\w.,() \t]|\[[^\[\]\n]*\]){1,200}=[ \t]*)?"
+    r"(?P<escape>!(?!=)|\?|%%?(?P<magic>[A-Za-z_]\w*| ))"
+)
+"""The start of a line that IPython does not pass on to Python."""
 
 _OPTION = r"-[nrpi][ \t]*[\d.]+|-[slTDfu][ \t]*[\w./]+|--?[A-Za-z][\w-]*"
 _OPTIONS = re.compile(rf"(?:[ \t]+(?:{_OPTION}))*(?:\s|\\\n)*")
@@ -20,7 +25,7 @@ def code_prefix(text: str) -> Edit | None:
     if not escape or escape["escape"].startswith("%%"):
         return None
     # `x = %timeit -o fit()` binds the timings, not the result.
-    runs_code = {"time"} if escape["targets"] else magics.RUN_CODE | magics.RUN_CODE_APART
+    runs_code = {"time"} if escape["targets"] else magic_names.RUN_CODE | magic_names.RUN_CODE_APART
     options = _OPTIONS.match(text, escape.end())
     if escape["magic"] in runs_code and options and text[options.end() :].strip("?"):
         return Edit(escape.start("escape"), options.end(), "")
@@ -29,7 +34,7 @@ def code_prefix(text: str) -> Edit | None:
 
 def runs_code_apart(text: str) -> bool:
     escape = ESCAPE.match(text)
-    return bool(escape and escape["magic"] in magics.RUN_CODE_APART and code_prefix(text))
+    return bool(escape and escape["magic"] in magic_names.RUN_CODE_APART and code_prefix(text))
 
 
 def neutralising_edits(text: str) -> list[Edit]:
@@ -45,5 +50,5 @@ def bare_edits(text: str) -> Iterator[list[Edit]]:
     command = _AUTOMAGIC.match(text)
     if command and command[1] == "time":
         yield [Edit(0, command.end(), "")]
-    elif _HELP.fullmatch(text) or (command and command[1] in magics.AUTOMAGICS):
+    elif _HELP.fullmatch(text) or (command and command[1] in magic_names.AUTOMAGICS):
         yield [Edit(0, len(text), "pass")]

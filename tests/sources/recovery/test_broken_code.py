@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from leaklint.sources import recovery
+from leaklint.sources.recovery import broken_code
 from tests.sources.looking import cells, code, script, spelling, warnings
 
 EVERY_STATEMENT = '''
@@ -53,10 +53,10 @@ match a:
 
 
 @pytest.mark.parametrize(
-    "text", [EVERY_STATEMENT, Path(recovery.__file__).read_text()], ids=["grammar", "module"]
+    "text", [EVERY_STATEMENT, Path(broken_code.__file__).read_text()], ids=["grammar", "module"]
 )
 def test_valid_python_read_line_by_line_is_what_the_parser_gives(text):
-    body, skipped = recovery.recover(text, 0)
+    body, skipped = broken_code.recover(text, 0)
     assert not skipped
     expected = ast.dump(ast.parse(text), include_attributes=True, indent=1)
     assert ast.dump(ast.Module(body, []), include_attributes=True, indent=1) == expected

@@ -3,40 +3,23 @@
 import contextlib
 import os
 import re
+import warnings
 from collections.abc import Container, Iterable
-from functools import lru_cache
-from typing import Any
+from typing import NamedTuple
 
 # Later ones take precedence.
 _IGNORE_FILES = (os.path.join(".git", "info", "exclude"), ".gitignore", ".ignore")
+# A pattern of pathspec's also matches all that a folder holds, so `!src` would take back
+# `src/a.py`, as git does not. A last part that no name can have ties each pattern to a whole path.
+_END = "/\0"
 
 
-class _Pattern:
-    """Matches a file or folder itself, where pathspec's patterns also match all that it holds."""
-
-    def __init__(self, line: str) -> None:
-        self.excludes = not line.startswith("!")
-        glob = line.removeprefix("!")
-        glob = glob if glob.endswith("\\ ") else glob.rstrip()
-        self._folders_only = glob.endswith("/")
-        glob = glob.rstrip("/")
-        is_anchored = "/" in glob
-        glob = glob.removeprefix("./").removeprefix("/")
-        self._slashes = None if "**" in glob else glob.count("/")
-        self._name = glob.rpartition("/")[2]
-        self._path = glob if is_anchored else None
-        self._suffix = re.split(r"[][*?\\]", self._name)[-1]
-
-    def matches(self, relative: str, is_folder: bool) -> bool:
-        # Most of a long .gitignore is ruled out here, and is never compiled.
-        if not relative.endswith(self._suffix) or (self._folders_only and not is_folder):
-            return False
-        if self._path is not None and not (
-            self._slashes in (None, relative.count("/")) and _matches(self._path, relative)
-        ):
-            return False
-        name = relative.rpartition("/")[2]
-        return name == self._name if self._name == self._suffix else _matches(self._name, name)
+class _Pattern(NamedTuple):
+    regex: re.Pattern[str]
+    excludes: bool
+    is_anchored: bool
+    """It is matched against the whole path, and not the name alone."""
+    folders_only: bool
 
 
 class Patterns:
@@ -44,9 +27,8 @@ class Patterns:
 
     def __init__(self, folder: str, lines: Iterable[str]) -> None:
         self._prefix = os.path.join(folder, "")
-        self._patterns = [
-            _Pattern(line) for line in lines if line.strip("!/ \t") and not line.startswith("#")
-        ]
+        globs = (line for line in lines if line.strip("!/ ") and not line.startswith("#"))
+        self._last_first = list(filter(None, map(_compile, globs)))[::-1]
 
     def holds(self, path: str) -> bool:
         return path.startswith(self._prefix)
@@ -64,14 +46,15 @@ class Patterns:
 
     def own_verdict(self, path: str, is_folder: bool) -> bool | None:
         """True if the path itself is excluded, False if a `!` pattern takes it back, else None."""
-        if not self._patterns:
+        if not self._last_first:
             return None
         # Outside the folder, a pattern can still match a name.
         relative = path[len(self._prefix) :] if self.holds(path) else f"../{os.path.basename(path)}"
-        relative = relative.replace(os.sep, "/")
-        for pattern in reversed(self._patterns):
-            if pattern.matches(relative, is_folder):
-                return pattern.excludes
+        whole = relative.replace(os.sep, "/") + _END
+        name = os.path.basename(path) + _END
+        for regex, excludes, is_anchored, folders_only in self._last_first:
+            if (is_folder or not folders_only) and regex.match(whole if is_anchored else name):
+                return excludes
         return None
 
 
@@ -110,16 +93,20 @@ def is_ignored(ignores: list[Patterns], path: str, is_folder: bool) -> bool:
     return False
 
 
-def _matches(glob: str, relative: str) -> bool:
-    return any(pattern.match_file(relative) for pattern in _compile(glob))
-
-
-@lru_cache(maxsize=4096)
-def _compile(glob: str) -> list[Any]:
-    """Empty for a malformed pattern, which git also passes over."""
+def _compile(line: str) -> _Pattern | None:
+    """None for a malformed pattern, which git also passes over."""
     from pathspec import GitIgnoreSpec
 
+    line = re.sub(r"(\\.)| +$", r"\1", line)
+    glob = line.removeprefix("!").removesuffix("/")
+    # `logs/**` is all that the folder holds, and not the folder.
+    rooted = "/" + glob.removeprefix("/") + ("/*" if f"/{glob}".endswith("/**") else "")
     try:
-        return list(GitIgnoreSpec.from_lines(["/" + glob]).patterns)
+        # `re` warns of a class such as `[[:digit:]]`, which pathspec does not know.
+        with warnings.catch_warnings(action="ignore"):
+            (pattern,) = GitIgnoreSpec.from_lines([rooted + _END]).patterns
     except (ValueError, re.error):
-        return []
+        return None
+    if (regex := getattr(pattern, "regex", None)) is None:
+        return None
+    return _Pattern(regex, not line.startswith("!"), "/" in glob, line.endswith("/"))

@@ -6,7 +6,8 @@ import re
 from typing import Any
 
 from leaklint.sources.decoding import unify_line_ends, utf8
-from leaklint.sources.parsing import Parsed, Skipped, parse_cell
+from leaklint.sources.notebooks.cell_parsing import parse_cell
+from leaklint.sources.parsing import Parsed, Skipped
 from leaklint.sources.positions import Edit, EditedText, Position, relocate
 from leaklint.sources.stand_ins import is_stand_in
 

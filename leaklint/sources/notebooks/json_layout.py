@@ -6,8 +6,8 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from leaklint.sources.decoding import Encoding, unify_line_ends
-from leaklint.sources.json_scanning import MalformedJsonError, load, outline
-from leaklint.sources.notebook import all_cells, source_key, source_pieces
+from leaklint.sources.notebooks.json_scanning import MalformedJsonError, load, outline
+from leaklint.sources.notebooks.json_versions import all_cells, source_key, source_pieces
 
 _CELLS: Any = {"cells": [{}]}
 _NOTEBOOK = {**_CELLS, "worksheets": [_CELLS], "metadata": {}}

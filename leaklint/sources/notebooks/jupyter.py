@@ -5,9 +5,10 @@ import re
 from typing import Any, NamedTuple
 
 from leaklint.sources import refusals
+from leaklint.sources.cell import Cell
 from leaklint.sources.decoding import Encoding, decode, marked_encoding, unify_line_ends
+from leaklint.sources.notebooks.json_versions import all_cells, member, source_key, source_pieces
 from leaklint.sources.refusals import UnreadableFileError
-from leaklint.sources.source import Cell
 
 # `json` is faster, but can take ten times a file's size in memory.
 _MAX_BYTES_LOADED_WHOLE = 16_000_000
@@ -22,7 +23,7 @@ class Notebook(NamedTuple):
 def read_notebook(content: bytes) -> Notebook:
     encoding = marked_encoding(content)
     if len(content) > _MAX_BYTES_LOADED_WHOLE and encoding.codec == "utf-8":
-        from leaklint.sources.notebook_layout import without_outputs
+        from leaklint.sources.notebooks.json_layout import without_outputs
 
         content = without_outputs(content, len(encoding.bom))
     text, encoding, guessed_at = decode(content, encoding)
@@ -35,31 +36,6 @@ def read_notebook(content: bytes) -> Notebook:
     except (RecursionError, ValueError):
         raise UnreadableFileError("not a notebook: its JSON is too deep or too long") from None
     return Notebook(_python_cells(document), encoding, guessed_at)
-
-
-def all_cells(document: Any) -> list[Any]:
-    """Cells of every type. Before version 4 they stood in worksheets."""
-    if isinstance(document, dict):
-        sheets = [document] if "cells" in document else document.get("worksheets")
-        if isinstance(sheets, list):
-            lists = [_member(sheet, "cells") for sheet in sheets]
-            if all(isinstance(cells, list) for cells in lists):
-                return [cell for cells in lists for cell in cells]
-    raise UnreadableFileError("not a notebook: the JSON has no list of cells")
-
-
-def source_key(cell: dict[str, Any]) -> str:
-    return "source" if "source" in cell else "input" if "input" in cell else "code"
-
-
-def source_pieces(source: str | list[str], key: str) -> list[str]:
-    """Strings that join to the cell's text, one for each string in the JSON."""
-    if isinstance(source, str):
-        return [source]
-    # The oldest writers left out the line ends.
-    if key != "source" and source and not source[0].endswith(("\n", "\r")):
-        return [f"{line}\n" for line in source[:-1]] + source[-1:]
-    return source
 
 
 def _python_cells(document: Any) -> list[Cell]:
@@ -97,19 +73,19 @@ def _cell_text(cell: dict[str, Any], number: int) -> str:
 
 def _kernel_language(metadata: Any) -> Any:
     return (
-        _member(metadata, "kernelspec", "language")
-        or _member(metadata, "language_info", "name")
-        or _member(metadata, "language")
+        member(metadata, "kernelspec", "language")
+        or member(metadata, "language_info", "name")
+        or member(metadata, "language")
         # Colab records no language for its R kernel.
-        or ("R" if _member(metadata, "kernelspec", "name") == "ir" else None)
+        or ("R" if member(metadata, "kernelspec", "name") == "ir" else None)
     )
 
 
 def _cell_language(metadata: Any) -> Any:
     return (
-        _member(metadata, "vscode", "languageId")
-        or _member(metadata, "polyglot_notebook", "kernelName")
-        or _member(metadata, "language")
+        member(metadata, "vscode", "languageId")
+        or member(metadata, "polyglot_notebook", "kernelName")
+        or member(metadata, "language")
     )
 
 
@@ -121,16 +97,8 @@ def _is_python(language: Any) -> bool:
 
 
 def _tags(metadata: Any) -> tuple[str, ...]:
-    tags = _member(metadata, "tags")
+    tags = member(metadata, "tags")
     return tuple(tag for tag in tags if isinstance(tag, str)) if isinstance(tags, list) else ()
-
-
-def _member(value: Any, *keys: str) -> Any:
-    for key in keys:
-        if not isinstance(value, dict):
-            return None
-        value = value.get(key)
-    return value
 
 
 def _explain(text: str, error: json.JSONDecodeError) -> UnreadableFileError:

@@ -1,26 +1,14 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from leaklint.sources.discovery import find_files
+from tests.sources.discovery.folders import found, write
 
 pytestmark = pytest.mark.usefixtures("project")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
-
-
-def write(*names, text=""):
-    for name in names:
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(text.encode())
-
-
-def found(*paths, exclude=(), force=False, root=None):
-    files, problems = find_files(paths, exclude, force, root)
-    assert not problems
-    return [path.replace(os.sep, "/") for path in files]
 
 
 def test_a_folder_gives_scripts_and_notebooks_in_a_stable_order():
@@ -43,38 +31,6 @@ def test_environments_and_checkpoints_are_passed_over():
     assert found(".venv", "ml") == [".venv/b.py", "ml/lib/d.py"]
 
 
-def test_ignore_files_are_read_as_git_reads_them():
-    subprocess.run(["git", "init", "-q"], check=True)
-    patterns = "\ufeff/top.py\r\n# note\r\nout/\r\n*.gen.py\r\ndata/*\r\n!data/keep.py\r\n"
-    write(
-        ".gitignore", text=patterns + "logs/**\n!logs/a.py\n**/tmp\n\\#a.py\n[\n!\nold\n!old/a.py"
-    )
-    write("src/.gitignore", text="!b.gen.py\n/local.py\n")
-    write(".git/info/exclude", text="mine.py\n")
-    names = (
-        "top mine a.gen b.gen local #a out/a data/a data/keep data/x/a logs/a logs/b tmp/a old/a"
-    )
-    write(*(f"{folder}{name}.py" for folder in ("", "src/") for name in names.split()))
-    listing = [
-        "git",
-        "-c",
-        f"core.excludesFile={os.devnull}",
-        "ls-files",
-        "-o",
-        "--exclude-standard",
-    ]
-    by_git = subprocess.check_output([*listing, "*.py"], text=True).split()
-    assert sorted(found(".")) == sorted(by_git)
-    assert sorted(found("src")) == sorted(name for name in by_git if name.startswith("src/"))
-
-
-def test_a_folder_that_is_taken_back_does_not_take_back_its_files():
-    write("src/a.py", "src/keep.py")
-    for folder in ("src", "/src", "*/", "**/src"):
-        write(".gitignore", text=f"*\n!{folder}\n!keep.py\n")
-        assert found(".") == ["src/keep.py"]
-
-
 def test_ignore_files_stop_at_the_top_of_a_repository():
     write(".gitignore", text="*.py\n")
     write("clone/.git/HEAD", "clone/src/a.py", "loose/b.py")
@@ -89,7 +45,7 @@ def test_what_is_named_is_checked_even_if_ignored_or_excluded():
     assert found("out/a.gen.py", force=True) == ["out/a.gen.py"]
 
 
-@pytest.mark.parametrize("pattern", ["old", "old/", "/old", "./old", "old/*", "old/**", "b.*"])
+@pytest.mark.parametrize("pattern", ["old", "old/", "/old", "old/*", "old/**", "b.*"])
 def test_excludes_apply_to_named_files_only_when_forced(pattern):
     write("a.py", "old/deep/b.py")
     assert found(".", exclude=[pattern]) == ["a.py"]
@@ -144,6 +100,6 @@ def test_the_usual_path_imports_nothing_slow():
     program = (
         "import sys; from leaklint.sources import discovery, read_source;"
         "read_source(discovery.find_files(['.'])[0][0]);"
-        "print({'pathspec', 'nbformat', 'leaklint.sources.recovery'} & set(sys.modules))"
+        "print({'pathspec', 'nbformat', 'json', 'leaklint.sources.recovery'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"

@@ -1,0 +1,1 @@
+"""What IPython adds to Python, and the edits that take it away again."""

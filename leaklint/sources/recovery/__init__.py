@@ -1,0 +1,1 @@
+"""Reading code that does not parse as a whole, statement by statement."""
