@@ -11,6 +11,7 @@ from leaklint.flow.interpreter import interpret
 from leaklint.libraries.knowledge import PACKAGES, Knowledge
 from leaklint.project.modules import ModuleFinder
 from leaklint.project.relevance import may_hold_findings
+from leaklint.registry import RULES
 from leaklint.sources import Source
 
 _DEEPEST_RECURSION = 15_000
@@ -36,4 +37,4 @@ def analyse(
         records, warnings = interpret(source, Knowledge(extensions), finder)
     finally:
         sys.setrecursionlimit(limit)
-    return Analysis(run_checks(records, source, codes), warnings)
+    return Analysis(run_checks(records, source, RULES.values(), codes), warnings)

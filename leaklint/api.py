@@ -3,12 +3,14 @@
 import os
 from collections.abc import Callable, Iterable
 from contextlib import closing
+from functools import partial
 
 from leaklint.errors import ConfigurationError
 from leaklint.findings import Impact, Report
 from leaklint.results import Details, Entry, FileResult, Run
 from leaklint.runner.inputs import find_inputs, is_excluded
 from leaklint.runner.linter import Input, Linter
+from leaklint.runner.one_file import check_file
 from leaklint.runner.scheduling import check_all
 from leaklint.selection import Selection, parse_selectors
 from leaklint.settings import Options, SettingsFinder
@@ -85,9 +87,9 @@ def run(
     if text is not None:
         exclude = finder.for_file(text.path).exclude
         if not (options.force_exclude and is_excluded(text.path, exclude)):
-            results[text.path] = linter.check(text)
+            results[text.path] = check_file(linter, text)
             inputs = [given for given in inputs if given.path != text.path]
-    with closing(check_all(linter.check, inputs, jobs)) as outcomes:
+    with closing(check_all(partial(check_file, linter), inputs, jobs)) as outcomes:
         for done, (given, result) in enumerate(outcomes, 1):
             results[given.path] = result
             if progress is not None:

@@ -26,7 +26,5 @@ class Detection(NamedTuple):
     related: tuple[Label, ...] = ()
     calls: tuple[Site, ...] = ()
     """The calls that lead into the helper which holds `at`, outermost first."""
-    fault: Fault | None = None
-    """The step and the experiment behind it, for the rules about one step."""
     faults: tuple[Fault, ...] = ()
-    """Every fault that was merged into it, which a fix has to mend together."""
+    """For the rules about a step: the fault that it describes, then any merged into it."""

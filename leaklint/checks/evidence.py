@@ -3,24 +3,53 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
+from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from leaklint.domain.experiments import Experiment, Fit
 from leaklint.domain.overlap import Relation, contains, narrowings, overlap, parting_cut, relate
-from leaklint.domain.record import Experiment, Fit, Record
+from leaklint.domain.record import Record
 from leaklint.domain.rows import Cut, CutKind, Path, Rows, role_of_rows
-from leaklint.domain.steps import CATEGORY_KINDS, CATEGORY_LISTS, Kind, Step
+from leaklint.domain.steps import CATEGORY_LISTS, Kind, Step, Trait
 from leaklint.domain.tables import Table
-from leaklint.flow.guesses.names import names_labels
+from leaklint.flow.guesses.labels import seems_for_labels
+
+
+class Exposure(Enum):
+    LEAKED = auto()
+    """The step learned from held-out rows, and shaped the training."""
+    REFITTED = auto()
+    """It learned from the held-out rows alone, and was applied to them."""
+    SKIPPED = auto()
+    """Only one side went through it."""
 
 
 class Fault(NamedTuple):
-    code: str
+    """A step that spoils an experiment."""
+
     step: Step
     experiment: Experiment
     cut: Cut | None
-    record: Record | None = None
+    record: Record
     """The run, in which a fix looks up the other steps."""
+    exposure: Exposure
+
+    @property
+    def leaks_values(self) -> bool:
+        """What leaks is neither new rows nor a mere list of categories."""
+        kind = self.step.kind
+        is_special = kind is Kind.RESAMPLE or kind in CATEGORY_LISTS
+        return self.exposure is Exposure.LEAKED and not is_special
+
+    @property
+    def saw_a_held_out_part(self) -> bool:
+        """The held-out rows were already apart when the step learned from them."""
+        trained, used = _narrow_to_parts(
+            self.experiment.fit.features.rows, self.experiment.used.rows
+        )
+        parts = [path for path in self.step.rows if not overlap((path,), trained)]
+        return any(contains(part, path) for part in parts for path in used)
 
 
 class Evidence:
@@ -55,50 +84,50 @@ class Evidence:
         in_training = self.feature_steps(fit.features, fit)
         in_use = self.feature_steps(experiment.used, fit)
         cut = parting_cut(trained, used)
-        for step in self.record.steps_in(in_training | in_use):
+        for step in self.record.ledger.steps_in(in_training | in_use):
             if not _saw(step.rows, used) or _stays_on_one_side(step, cut):
                 continue
-            if experiment.implied and (step.plotted or _seems_for_labels(step)):
+            if experiment.implied and (Trait.PLOTTED in step.traits or seems_for_labels(step)):
                 continue
             trains, applies = bool(step.bit & in_training), bool(step.bit & in_use)
             to_training = relate(step.rows, trained)
             saw_training = to_training is Relation.OVERLAPPING
             if experiment.implied and not trains and saw_training:
                 continue
-            if saw_training or (trains and (step.extends or _chooses(step))):
-                code = _leak_code(step, experiment, trained, used, cut)
+            if saw_training or (trains and (Trait.EXTENDS in step.traits or _chooses(step))):
+                if _leaks(step, fit):
+                    yield Fault(step, experiment, cut, self.record, Exposure.LEAKED)
             elif applies and to_training is Relation.DISJOINT:
-                code = self._mismatch_code(step, experiment, in_training)
-            else:
-                code = None
-            if code is not None:
-                yield Fault(code, step, experiment, cut, self.record)
+                if self._is_refitted(step, experiment, in_training):
+                    yield Fault(step, experiment, cut, self.record, Exposure.REFITTED)
 
-    def _mismatch_code(self, step: Step, experiment: Experiment, in_training: int) -> str | None:
-        if step.kind is Kind.RESAMPLE or step.aligned:
-            return None
+    def _is_refitted(self, step: Step, experiment: Experiment, in_training: int) -> bool:
+        if step.kind is Kind.RESAMPLE or Trait.ALIGNED in step.traits:
+            return False
         labels = experiment.fit.labels
         if labels and any(name in labels.columns for name in step.looked_for):
             # Learning only from a table that has labels is a way to tell train from test.
-            return None
+            return False
         if experiment.implied:
             # With no model in sight, only a twin shows that the two tables go together.
             trained = experiment.fit.features.rows
-            twins = [s for s in self.record.steps_in(in_training) if overlap(s.rows, trained)]
-            if not any(twin.kind is step.kind and not twin.plotted for twin in twins):
-                return None
-        if step.kind is Kind.VOCABULARY:
-            return "LKL202"
-        return "LKL203" if step.kind in CATEGORY_KINDS else "LKL201"
+            twins = [
+                s for s in self.record.ledger.steps_in(in_training) if overlap(s.rows, trained)
+            ]
+            return any(
+                twin.kind is step.kind and Trait.PLOTTED not in twin.traits for twin in twins
+            )
+        return True
 
     def _resampled_into_training(self) -> Iterator[Fault]:
         """Resampling every row after the split puts the held-out rows back into training."""
         for experiment in self.record.experiments:
             features = experiment.fit.features
             if experiment.scored and scores_held_out_side(experiment):
-                for step in self.record.steps_in(features.steps & ~experiment.used.steps):
+                for step in self.record.ledger.steps_in(features.steps & ~experiment.used.steps):
                     if step.kind is Kind.RESAMPLE and overlap(step.rows, experiment.used.rows):
-                        yield Fault("LKL105", step, experiment, experiment.used.rows[0].cut)
+                        cut = experiment.used.rows[0].cut
+                        yield Fault(step, experiment, cut, self.record, Exposure.LEAKED)
 
 
 def _likeness(experiment: Experiment) -> Hashable:
@@ -172,37 +201,11 @@ def _stays_on_one_side(step: Step, cut: Cut | None) -> bool:
     return bool(cut and step.group_keys and cut.columns & step.group_keys)
 
 
-def _seems_for_labels(step: Step) -> bool:
-    names = [name for name in step.of if isinstance(name, str)]
-    return bool(names) and step.group_keys is None and all(map(names_labels, names))
-
-
 def _chooses(step: Step) -> bool:
     return step.kind in (Kind.SELECT, Kind.FILTER)
 
 
-def _leak_code(
-    step: Step, experiment: Experiment, trained: Rows, used: Rows, cut: Cut | None
-) -> str | None:
+def _leaks(step: Step, fit: Fit) -> bool:
     if step.kind is Kind.RESAMPLE:
-        return "LKL105" if step.bit & experiment.fit.features.steps else None
-    if step.kind in CATEGORY_LISTS:
-        return None if step.kind is Kind.CODES and step.aligned else "LKL106"
-    if _encodes_target(step, experiment.fit):
-        return "LKL104"
-    held_out_parts = [path for path in step.rows if not overlap((path,), trained)]
-    if step.extends or any(contains(part, path) for part in held_out_parts for path in used):
-        return "LKL102" if len(step.rows) > 1 or step.extends else "LKL101"
-    return "LKL103" if cut is not None and cut.is_folds else "LKL101"
-
-
-def _encodes_target(step: Step, fit: Fit) -> bool:
-    if step.kind is Kind.TARGET:
-        return True
-    if fit.labels is None or (step.group_keys is None and step.kind is not Kind.FREQUENCY):
-        return False
-    label = fit.labels.blended()
-    names = label.origins if not fit.labels.only_column else frozenset(fit.labels.columns)
-    if step.group_keys is not None and step.of & names:
-        return True
-    return any(cut.columns & names for path in step.rows for cut, _ in path.sides)
+        return bool(step.bit & fit.features.steps)
+    return not (step.kind is Kind.CODES and Trait.ALIGNED in step.traits)

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
-from leaklint.checks.evidence import Evidence, Fault
-from leaklint.domain.steps import CATEGORY_KINDS, Kind, Step
+from leaklint.checks.evidence import Evidence, Exposure, Fault
+from leaklint.checks.rule import Names, Rule, StepCheck
+from leaklint.domain.site import Site
+from leaklint.domain.steps import CATEGORY_KINDS, CATEGORY_LISTS, Kind, Step
 from leaklint.findings import IMPACTS, Impact
 
-_PRECEDENCE = ("LKL105", "LKL104", "LKL102", "LKL101", "LKL103", "LKL106")
 _LEAK_IMPACTS: dict[Kind, Impact] = {
     **dict.fromkeys((Kind.IMPUTE, *CATEGORY_KINDS), "negligible"),
     Kind.SELECT: "large",
@@ -19,82 +20,74 @@ _LEAK_IMPACTS: dict[Kind, Impact] = {
 }
 
 
-class Names(NamedTuple):
-    """The parts of a message, in the user's own words."""
+class _Charge(NamedTuple):
+    """A fault, and the rule that claims it."""
 
-    step: str
-    data: str
-    training: str
-    held_out: str
-    is_fitted: bool
-    """An object with `fit` and `transform`, not a function or a statistic."""
-
-
-class StepRule(NamedTuple):
     code: str
-    describe: Callable[[Names], tuple[str, str]]
-    """The message and the help."""
-    impact: Impact | None = None
-    """None where it depends on the kind of step."""
+    check: StepCheck
+    fault: Fault
+
+    @property
+    def site(self) -> Site:
+        return self.fault.step.site
 
 
-def detect_step_faults(evidence: Iterable[Evidence], rules: dict[str, StepRule]) -> list[Detection]:
+def detect_step_faults(evidence: Iterable[Evidence], rules: Iterable[Rule]) -> list[Detection]:
     """One mistake, one finding: statistics that one statement applies together count as one."""
-    mistakes: dict[object, list[Fault]] = {}
+    checks = [(rule.code, rule.check) for rule in rules if isinstance(rule.check, StepCheck)]
+    checks.sort(key=lambda pair: pair[1].precedence)
+    mistakes: dict[object, list[_Charge]] = {}
     mistake_at: dict[object, object] = {}
-    for run in evidence:
-        for fault in run.faults:
-            step, family = fault.step, fault.code[:4]
-            line = (step.site.source, step.site.node.lineno, family, fault.code == "LKL106")
-            together = (step.applied, family) if step.applied and step.built is None else line
-            key = mistake_at.setdefault(line, mistake_at.setdefault(together, line))
-            mistakes.setdefault(key, []).append(fault)
-    return [found for faults in mistakes.values() for found in _detections(faults, rules)]
+    for fault in (fault for run in evidence for fault in run.faults):
+        step, exposure = fault.step, fault.exposure
+        only_lists = exposure is Exposure.LEAKED and step.kind in CATEGORY_LISTS
+        line = (step.site.source, step.site.node.lineno, exposure, only_lists)
+        together = (step.applied, exposure) if step.applied and step.learner.built is None else line
+        key = mistake_at.setdefault(line, mistake_at.setdefault(together, line))
+        code, check = next(pair for pair in checks if pair[1].claims(fault))
+        mistakes.setdefault(key, []).append(_Charge(code, check, fault))
+    return [found for charges in mistakes.values() for found in _detections(charges)]
 
 
-def _rank(fault: Fault) -> tuple[int, bool, int, int]:
-    node = fault.step.site.node
-    precedence = (
-        _PRECEDENCE.index(fault.code) if fault.code in _PRECEDENCE else -int(fault.code[3:])
-    )
-    return precedence, fault.experiment.scored is None, node.lineno, node.col_offset
+def _rank(charge: _Charge) -> tuple[int, bool, int, int]:
+    node, is_unscored = charge.site.node, charge.fault.experiment.scored is None
+    return charge.check.precedence, is_unscored, node.lineno, node.col_offset
 
 
-def _detections(faults: list[Fault], rules: dict[str, StepRule]) -> list[Detection]:
-    ranked = sorted(faults, key=_rank)
-    first = min((f for f in ranked if f.code == ranked[0].code), key=lambda f: _rank(f)[2:])
-    rule = rules.get(first.code)
-    if rule is None:
-        return []
-    impacts = [_LEAK_IMPACTS.get(fault.step.kind, "small") for fault in faults]
-    impact = rule.impact or max(impacts, key=IMPACTS.index)
+def _detections(charges: list[_Charge]) -> Iterator[Detection]:
+    ranked = sorted(charges, key=_rank)
+    first = min((c for c in ranked if c.code == ranked[0].code), key=lambda c: _rank(c)[2:])
+    impacts = [_LEAK_IMPACTS.get(charge.fault.step.kind, "small") for charge in charges]
+    impact = first.check.impact or max(impacts, key=IMPACTS.index)
     also = {
-        fault.step.site.node.lineno: Label(fault.step.site, "and here")
-        for fault in reversed(ranked)
-        if fault.step.site.node.lineno != first.step.site.node.lineno
+        charge.site.node.lineno: Label(charge.site, "and here")
+        for charge in reversed(ranked)
+        if charge.site.node.lineno != first.site.node.lineno
     }
     by_calls = {
-        fault.step.calls: fault
-        for fault in reversed(ranked)
-        if fault.step.site == first.step.site and fault.code == first.code
+        charge.fault.step.calls: charge
+        for charge in reversed(ranked)
+        if charge.site == first.site and charge.code == first.code
     }
-    found = (_detection(fault, rule, impact, list(also.values())) for fault in by_calls.values())
-    return [detection._replace(faults=tuple(ranked)) for detection in found]
+    for charge in by_calls.values():
+        faults = (charge.fault, *(other.fault for other in ranked if other is not charge))
+        yield _detection(charge, impact, list(also.values()))._replace(faults=faults)
 
 
-def _detection(fault: Fault, rule: StepRule, impact: Impact, also: list[Label]) -> Detection:
+def _detection(charge: _Charge, impact: Impact, also: list[Label]) -> Detection:
+    fault = charge.fault
     step, experiment = fault.step, fault.experiment
     names = Names(
         wording.step_name(step),
         wording.step_data(step),
         wording.training_name(experiment.fit),
         wording.held_out_name(experiment),
-        step.built is not None,
+        step.learner.built is not None,
     )
-    message, help_text = rule.describe(names)
+    message, help_text = charge.check.describe(names)
     related = (*also, *wording.story(experiment, fault.cut))
     at = Label(step.site, _verb(step))
-    return Detection(rule.code, impact, message, help_text, at, related, step.calls, fault)
+    return Detection(charge.code, impact, message, help_text, at, related, step.calls)
 
 
 def _verb(step: Step) -> str:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 
 from leaklint.checks.detection import Detection, Label
-from leaklint.domain.record import Experiment, Fit
+from leaklint.domain.experiments import Experiment, Fit
 from leaklint.domain.rows import Cut, Rows
 from leaklint.domain.site import Site
-from leaklint.domain.steps import Step
-from leaklint.flow.guesses.names import role_of
+from leaklint.domain.steps import Step, Trait
+from leaklint.flow.guesses.spellings import is_called_held_out
 
 LONGEST_QUOTE = 40
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -27,17 +27,17 @@ def quoted(site: Site, node: ast.expr | None) -> str | None:
 
 def step_name(step: Step, *, by_class: bool = False) -> str:
     """`by_class` tells the parts of one pipeline apart."""
-    subject = step.subject
+    subject = step.learner.subject
     if subject is not None and not isinstance(subject, ast.Call) and not by_class:
-        return quoted(step.site, subject) or f"`{step.maker}`"
-    if step.built is not None:
-        return f"`{step.maker}`"
-    maker = "quantile" if step.maker == "quartile" else step.maker
+        return quoted(step.site, subject) or f"`{step.learner.name}`"
+    if step.learner.built is not None:
+        return f"`{step.learner.name}`"
+    maker = "quantile" if Trait.QUARTILE in step.traits else step.learner.name
     return f"the per-group `{maker}`" if step.group_keys is not None else f"this `{maker}`"
 
 
 def step_data(step: Step) -> str:
-    data = step.data if step.group_keys is None else None
+    data = step.learner.data if step.group_keys is None else None
     return quoted(step.site, data) or rows_name(step.rows) or "the table"
 
 
@@ -59,7 +59,7 @@ def held_out_name(experiment: Experiment) -> str:
 
 def is_called_test(experiment: Experiment) -> bool:
     """Whether the user's name for the used table says that it is held out."""
-    return role_of(quoted(experiment.site, experiment.data) or "") == "test"
+    return is_called_held_out(quoted(experiment.site, experiment.data) or "")
 
 
 def model_name(fit: Fit) -> str:

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from enum import Enum, auto
 from itertools import count
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
+from leaklint.domain.basis import Ground, Guess
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Value
-from leaklint.flow.guesses.names import Role
+
+Role = Literal["train", "test"]
 
 DEEPEST_FILTER = 48
 MOST_PARTS = 24
@@ -50,8 +52,8 @@ class Cut:
     __slots__ = (
         "by_chance",
         "columns",
+        "guess",
         "is_folds",
-        "is_seen",
         "kind",
         "on_missing",
         "seed",
@@ -67,14 +69,18 @@ class Cut:
         """Where each side was picked, for a cut whose sides are written apart."""
         self.by_chance = kind in (CutKind.RANDOM, CutKind.FOLD)
         self.is_folds = kind is CutKind.FOLD
-        self.is_seen = kind is not CutKind.OPAQUE
-        """False where the code that picks the rows is out of sight."""
+        self.guess = Guess(Ground.UNSEEN, site) if kind is CutKind.OPAQUE else None
+        """Set where the code that picks the rows is out of sight."""
         self.whole: Rows = ()
         """The rows that a splitter was given."""
         self.seed: Hashable = None
         self.columns: frozenset[Hashable] = frozenset()
         """The columns whose values decide the side."""
         self.on_missing = False
+
+    @property
+    def is_seen(self) -> bool:
+        return self.guess is None or self.guess.ground is not Ground.UNSEEN
 
     def site_of(self, rows: Rows) -> Site:
         sides = [side for path in rows[:1] for cut, side in path.sides if cut is self]
@@ -88,19 +94,26 @@ class Path:
         "_children",
         "cut",
         "depth",
+        "guess",
         "is_given",
-        "is_vague",
         "name",
         "named_role",
         "origin",
         "parent",
         "role",
+        "role_guess",
         "serial",
         "side",
         "sides",
     )
 
-    def __init__(self, parent: Path | None = None, cut: Cut | None = None, side: Side = 0) -> None:
+    def __init__(
+        self,
+        parent: Path | None = None,
+        cut: Cut | None = None,
+        side: Side = 0,
+        guess: Guess | None = None,
+    ) -> None:
         self.serial = next(_SERIALS)
         self.parent = parent
         self.cut = cut
@@ -111,15 +124,29 @@ class Path:
         """From the first cut to the last."""
         if parent and cut:
             self.sides = (*parent.sides, (cut, side))
-        self.is_vague = False
-        """For an origin: nothing shows where its rows come from."""
+        self.guess = guess
+        """For an origin: set where nothing shows where its rows come from."""
         self.is_given = False
         """For an origin: an unbound name or a parameter, not the result of unseen code."""
         self.role: Role | None = None
-        """From the splitter or the file, and failing those from `named_role`."""
+        self.role_guess: Guess | None = None
+        """What `role` rests on; None where a splitter shows it."""
         self.named_role: Role | None = None
+        """What the first telling variable called these rows, whatever they are."""
         self.name = ""
         self._children: dict[tuple[Cut, Side], Path] = {}
+
+    @property
+    def is_vague(self) -> bool:
+        return self.guess is not None
+
+    def show_role(self, role: Role) -> None:
+        self.role, self.role_guess = role, None
+
+    def guess_role(self, role: Role | None, guess: Guess | None) -> None:
+        """A guess never replaces a role that is already there."""
+        if role and not self.role:
+            self.role, self.role_guess = role, guess
 
     def child(self, cut: Cut, side: Side) -> Path:
         if self.depth > DEEPEST_FILTER * (2 if cut.by_chance else 1):

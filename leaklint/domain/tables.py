@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
+from enum import Enum, auto
 from typing import NamedTuple
 
 from leaklint.domain.rows import Cut, Path, Rows, Side
@@ -11,6 +12,15 @@ from leaklint.domain.symbols import Loop, Thing
 MOST_COLUMNS = 200
 MOST_ORIGINS = 64
 _NONE: frozenset[Hashable] = frozenset()
+
+
+class Form(Enum):
+    FRAME = auto()
+    SERIES = auto()
+    ARRAY = auto()
+    LIST = auto()
+    INDEX = auto()
+    """Row numbers or labels, which pick rows of other tables."""
 
 
 class Column(NamedTuple):
@@ -76,8 +86,7 @@ class Table(Thing):
         self.dropped = _NONE
         self.exact = True
         """False after a choice of columns that is out of sight: any of them may be gone."""
-        self.form = "frame"
-        """`frame`, `series`, `array`, `list`, or `index` for row numbers."""
+        self.form = Form.FRAME
         self.is_summary = False
         """A statistic, or a table of them: it lends its steps to other rows."""
         self.order: Hashable = None
@@ -142,10 +151,14 @@ class Table(Thing):
         twin.rows = rows
         return twin
 
-    def shaped(self, form: str) -> Table:
+    def shaped(self, form: Form) -> Table:
         twin = self.copy()
         twin.form = form
         return twin
+
+    def converted(self, form: Form) -> Table:
+        """Row numbers stay row numbers, in an array or a list."""
+        return self.copy() if self.form is Form.INDEX else self.shaped(form)
 
     def reordered(self, order: Hashable = None) -> Table:
         twin = self.copy()
@@ -253,4 +266,4 @@ def whole_table(origin: Path) -> Table:
 
 
 def row_numbers(rows: Rows) -> Table:
-    return Table(rows).shaped("index")
+    return Table(rows).shaped(Form.INDEX)

@@ -64,7 +64,10 @@ def untouched_training_table(program: Program, detection: Detection, step: Step)
 
 def _fills(program: Program, step: Step) -> bool:
     applied = step.applied or program.statement(step.site.node)
-    return step.maker in _KEPT_BY_FILLING and called(getattr(applied, "value", None)) == "fillna"
+    return (
+        step.learner.name in _KEPT_BY_FILLING
+        and called(getattr(applied, "value", None)) == "fillna"
+    )
 
 
 def _filled_columns(program: Program, step: Step) -> frozenset[str]:

@@ -4,8 +4,8 @@ import ast
 import builtins
 
 from leaklint.checks.detection import Detection
+from leaklint.domain.experiments import Fit
 from leaklint.domain.overlap import overlap
-from leaklint.domain.record import Fit
 from leaklint.domain.rows import Between
 from leaklint.domain.steps import Step
 from leaklint.fixes import learning

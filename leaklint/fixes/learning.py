@@ -3,7 +3,7 @@
 import ast
 
 from leaklint.checks.detection import Detection
-from leaklint.domain.steps import CATEGORY_KINDS, Kind, Step
+from leaklint.domain.steps import CATEGORY_KINDS, Kind, Step, Trait
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.columns import is_column_key
 from leaklint.fixes.naming import fresh_name, imports_of, snake_case
@@ -32,7 +32,9 @@ def steps_of(program: Program, detection: Detection, change: Change | None = Non
     With a `change`, a one-hot encoder is told to ignore the categories that it will no longer see.
     """
     for step in (fault.step for fault in detection.faults):
-        if not (change and step.rejects_unseen and _ignore_unseen(program, change, step)):
+        if not (
+            change and Trait.REJECTS_UNSEEN in step.traits and _ignore_unseen(program, change, step)
+        ):
             require_transferable(step)
     return distinct_steps(program, detection)
 
@@ -47,13 +49,13 @@ def distinct_steps(program: Program, detection: Detection) -> list[Step]:
 
 def _ignore_unseen(program: Program, change: Change, step: Step) -> bool:
     if (
-        step.maker != "OneHotEncoder"
-        or step.built is None
-        or step.built.source is not program.source
+        step.learner.name != "OneHotEncoder"
+        or step.learner.built is None
+        or step.learner.built.source is not program.source
     ):
         return False
-    built = step.built.node
-    if not isinstance(built, ast.Call) or called(built) != step.maker or built.args:
+    built = step.learner.built.node
+    if not isinstance(built, ast.Call) or called(built) != step.learner.name or built.args:
         return False
     # With `drop`, an unseen category would look like the dropped one.
     if is_unpacking(built) or keyword(built, "drop") or keyword(built, "handle_unknown"):
@@ -80,25 +82,27 @@ def picks_no_rows(program: Program, name: ast.Name) -> bool:
 
 def require_transferable(step: Step) -> None:
     if step.kind in CATEGORY_KINDS:
-        is_handled = step.maker in _HANDLING_UNSEEN and not step.rejects_unseen
+        is_handled = (
+            step.learner.name in _HANDLING_UNSEEN and Trait.REJECTS_UNSEEN not in step.traits
+        )
         require(is_handled, "an unseen category would raise an error or shift the columns")
     is_by_key = step.group_keys is not None or step.kind in (Kind.FREQUENCY, Kind.TARGET)
     require(is_fitted(step) or not is_by_key, "an unseen key would get no value")
-    require(step.maker not in _WITHOUT_TRANSFORM, "the step cannot transform other rows")
-    require(step.maker != "OutlierTrimmer", "the step drops rows")
-    is_guessed = step.maker[:1].isupper() and step.maker not in LEARNING
+    require(step.learner.name not in _WITHOUT_TRANSFORM, "the step cannot transform other rows")
+    require(step.learner.name != "OutlierTrimmer", "the step drops rows")
+    is_guessed = step.learner.name[:1].isupper() and step.learner.name not in LEARNING
     require(step.kind is not Kind.OTHER and not is_guessed, "the step's class is not known")
 
 
 def is_fitted(step: Step) -> bool:
-    return step.built is not None and called(step.site.node) in FITTING
+    return step.learner.built is not None and called(step.site.node) in FITTING
 
 
 def is_statistic(step: Step) -> bool:
     name = called(step.site.node)
     # A sum grows with the number of rows, and `describe` holds their count.
     is_size_free = name not in ("sum", "nansum", "describe")
-    return step.built is None and STATISTICS.get(name) is Kind.STATISTIC and is_size_free
+    return step.learner.built is None and STATISTICS.get(name) is Kind.STATISTIC and is_size_free
 
 
 def call_of(step: Step) -> ast.Call:
@@ -117,7 +121,9 @@ def subject_of(call: ast.Call) -> ast.expr:
 
 def data_of(step: Step) -> ast.expr:
     call = call_of(step)
-    data = argument(call, 0, "X", "raw_documents", "texts") if is_fitted(step) else step.data
+    data = (
+        argument(call, 0, "X", "raw_documents", "texts") if is_fitted(step) else step.learner.data
+    )
     if data is None:
         raise Doubt("the step's data is not in sight")
     return data
@@ -154,7 +160,9 @@ def whole_statistic(program: Program, step: Step) -> ast.expr:
     up = program.parents[call]
     if isinstance(up, ast.Attribute) and up.attr in ("iloc", "values", "iat"):
         up = program.parents[up]
-    is_picked = isinstance(up, ast.Subscript) and is_constant(up.slice, 0) and step.maker == "mode"
+    is_picked = (
+        isinstance(up, ast.Subscript) and is_constant(up.slice, 0) and step.learner.name == "mode"
+    )
     return up if is_picked and isinstance(up, ast.expr) else call
 
 

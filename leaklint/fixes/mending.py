@@ -75,9 +75,14 @@ def _applied(program: Program, change: Change, judge: Callable[[Source], Judged]
 
 def _identity(detection: Detection) -> tuple[str, str]:
     """A fit keeps its identity when another fix gives its object a name."""
-    node, fault = detection.at.site.node, detection.fault
-    if fault and fault.step.site.node is node and fault.step.subject and fault.step.data:
-        return detection.code, f"{fault.step.maker} {fingerprint(fault.step.data)}"
+    node, fault = detection.at.site.node, next(iter(detection.faults), None)
+    if (
+        fault
+        and fault.step.site.node is node
+        and fault.step.learner.subject
+        and fault.step.learner.data
+    ):
+        return detection.code, f"{fault.step.learner.name} {fingerprint(fault.step.learner.data)}"
     return detection.code, fingerprint(node)
 
 

@@ -4,7 +4,7 @@ import ast
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.overlap import overlap
-from leaklint.domain.steps import MARKS, Step
+from leaklint.domain.steps import Step
 from leaklint.fixes import learning
 from leaklint.fixes.change import require
 from leaklint.fixes.program import Program
@@ -15,13 +15,13 @@ def twins_of(program: Program, detection: Detection, step: Step) -> list[Step]:
     """The steps of its kind in the features of the models that it feeds, one for each place."""
     twins: dict[ast.AST, Step] = {}
     for fault in detection.faults:
-        if fault.step.site.node is not step.site.node or fault.record is None:
+        if fault.step.site.node is not step.site.node:
             continue
         require(fault.step.calls == step.calls, "the step is in a helper that is called twice")
         features = fault.experiment.fit.features
         require(not fault.step.bit & features.steps, "the step also shapes the training rows")
-        for other in fault.record.steps_in(features.steps):
-            if other.maker == fault.step.maker and overlap(other.rows, features.rows):
+        for other in fault.record.ledger.steps_in(features.steps):
+            if other.learner.name == fault.step.learner.name and overlap(other.rows, features.rows):
                 require(other.site.node is not step.site.node, "one piece of code fits both sides")
                 if other.site.source is program.source and isinstance(other.site.node, ast.Call):
                     twins[other.site.node] = other
@@ -30,12 +30,12 @@ def twins_of(program: Program, detection: Detection, step: Step) -> list[Step]:
 
 def parts_of(detection: Detection, step: Step) -> list[Step]:
     """Every step that the same call fits, as a pipeline's call does."""
-    records = {fault.record for fault in detection.faults if fault.record}
+    records = {fault.record for fault in detection.faults}
     return [
         part
         for record in records
-        for part in record.steps
-        if part.site == step.site and part.kind not in MARKS
+        for part in record.ledger.steps_in(record.ledger.next_bit - 1)
+        if part.site == step.site
     ]
 
 

@@ -10,11 +10,13 @@ from leaklint.domain.record import Record
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Value
 from leaklint.flow.arguments import Call
+from leaklint.flow.data import coercion
 from leaklint.flow.exploration import Exploration
 from leaklint.flow.guesses.implied import add_implied_experiments
+from leaklint.flow.guesses.variables import note_name
 from leaklint.flow.limits import MOST_RUNS, Budget, OutOfBudgetError
 from leaklint.flow.machine import Machine
-from leaklint.flow.python.binding import note_name
+from leaklint.flow.python import calls, expressions, statements
 from leaklint.flow.python.calls import run_function
 from leaklint.flow.python.imports import run_module
 from leaklint.flow.values import Class, Function, Instance, Module, Seq, Unknown
@@ -23,6 +25,14 @@ if TYPE_CHECKING:
     from leaklint.flow.library import Library
     from leaklint.project.modules import ModuleFinder
     from leaklint.sources import Source
+
+
+class Interpreter(Machine):
+    evaluate = expressions.evaluate
+    run_block = statements.run_block
+    call = calls.call_value
+    call_method = calls.call_method
+    as_table = coercion.as_table
 
 
 class Interpretation(NamedTuple):
@@ -58,7 +68,7 @@ def _run_top_level(
     called: set[ast.AST] = set()
     first = None
     for run in range(1, MOST_RUNS + 1):
-        m = Machine(source, library, finder, budget, exploration)
+        m = Interpreter(source, library, finder, budget, exploration)
         first = first or m
         m.frame.scope.names["__name__"] = "__main__"
         if finder is not None:
@@ -66,17 +76,12 @@ def _run_top_level(
             m.modules[path] = Module("__main__", path, m.frame.scope)
         records.append(m.record)
         run_module(m, source.tree)
-        _finish(m, Site(source, source.tree.body[-1]))
+        add_implied_experiments(m, Site(source, source.tree.body[-1]))
         called.update(m.entered)
         if not _runs_again(m, run):
             break
     assert first is not None
     return first, called
-
-
-def _finish(m: Machine, site: Site) -> None:
-    add_implied_experiments(m, site)
-    m.record.last_step = len(m.steps)
 
 
 def _runs_again(m: Machine, run: int) -> bool:
@@ -122,16 +127,17 @@ def _run_entry(
 ) -> list[Record]:
     site = Site(function.scope.source, function.node)
     m.exploration = Exploration()
+    m.statement = function.node if isinstance(function.node, ast.stmt) else m.statement
     made = []
     for run in range(1, MOST_RUNS + 1):
-        m.record, m.bound, m.entered = Record(m.steps, m.record.marks), {}, {}
+        m.record, m.bound, m.entered = Record(m.ledger), {}, {}
         made.append(m.record)
         call = Call(m, site, [], _symbolic_arguments(function))
         result = run_function(call, function, _receiver(call, function, instances))
         for position, value in enumerate(result.items if isinstance(result, Seq) else [result]):
             if not any(value is table for table in m.bound.values()):
                 note_name(m, (function, position), "", value)
-        _finish(m, site)
+        add_implied_experiments(m, site)
         called.update(node for node in m.entered if node is not function.node)
         if not _runs_again(m, run):
             break

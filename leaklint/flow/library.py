@@ -47,8 +47,8 @@ class Library(Protocol):
     def distinct(self, m: Machine, values: Value, site: Site) -> Value:
         """The set of some values."""
 
-    def tally(self, m: Machine, table: Table, site: Site) -> int:
-        """The step that counts or numbers the values of a table."""
+    def tally(self, m: Machine, table: Table, site: Site, summed: Table | None = None) -> int:
+        """The step that counts or numbers the values of a table, or sums another by them."""
 
     def unknown_attribute(self, m: Machine, holder: Unknown, name: str, site: Site) -> Value:
         """None unless the attribute shows the value to be a table or an estimator."""

@@ -1,38 +1,36 @@
-"""The state of one run of the interpreter, and the way into each of its parts."""
+"""The state of one run, and the small interface through which the interpreter recurses."""
 
 from __future__ import annotations
 
 import ast
+from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import loop_of
+from leaklint.domain.basis import Ground, Guess
+from leaklint.domain.ledger import Ledger
+from leaklint.domain.marks import Mark, MarkKind
 from leaklint.domain.record import Record
 from leaklint.domain.rows import Cut, CutKind, Path, Rows
 from leaklint.domain.site import Site
-from leaklint.domain.steps import MARKS, Kind, Step
+from leaklint.domain.steps import Kind, Learner, Step
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table
 from leaklint.flow.call_stack import Frame
-from leaklint.flow.data import coercion
 from leaklint.flow.exploration import Exploration
-from leaklint.flow.python import calls, expressions, statements
 from leaklint.flow.values import Function, Module, Scope, Unknown, symbol_of
 
 if TYPE_CHECKING:
+    from leaklint.flow.arguments import Call
+    from leaklint.flow.call_stack import Signal
     from leaklint.flow.library import Library
     from leaklint.flow.limits import Budget
     from leaklint.project.modules import ModuleFinder
     from leaklint.sources import Source
 
 
-class Machine:
-    evaluate = expressions.evaluate
-    run_block = statements.run_block
-    call = calls.call_value
-    call_method = calls.call_method
-    as_table = coercion.as_table
-
+class Machine(ABC):
     def __init__(
         self,
         source: Source,
@@ -47,9 +45,9 @@ class Machine:
         self.exploration = exploration
         self.frame = Frame(Scope(source))
         self.calls: tuple[Site, ...] = ()
-        self.statement: ast.AST = source.tree
-        self.steps: list[Step] = []
-        self.record = Record(self.steps)
+        self.statement: ast.stmt = source.tree.body[0]
+        self.ledger = Ledger()
+        self.record = Record(self.ledger)
         self.defined: dict[ast.AST, Function] = {}
         self.entered: dict[ast.AST, int] = {}
         """How many calls of each function are under way; 0 once it has run."""
@@ -72,11 +70,30 @@ class Machine:
         """How many of those are run once to stand for every pass."""
         self.undecided = 0
         """How many conditions enclose it whose arms are both run."""
-        self._masks: dict[Kind, int] = {}
-        self._marks: dict[tuple[Kind, ast.AST], int] = {}
+        self._marks: dict[tuple[MarkKind, ast.AST], int] = {}
         self._cuts: dict[Hashable, Cut] = {}
         self._derived: dict[Hashable, Unknown] = {}
         self._origins: dict[Hashable, Path] = {}
+
+    @abstractmethod
+    def evaluate(self, node: ast.expr) -> Value: ...
+
+    @abstractmethod
+    def run_block(self, block: list[ast.stmt]) -> Signal | None: ...
+
+    @abstractmethod
+    def call(self, call: Call, callee: Value) -> Value: ...
+
+    @abstractmethod
+    def call_method(self, call: Call, receiver: Value, name: str) -> Value: ...
+
+    @abstractmethod
+    def as_table(self, value: Value) -> Table | None:
+        """The table that a value is, given that the code uses it as data."""
+
+    def guess(self, ground: Ground, subject: str = "") -> Guess:
+        """A guess that the running statement makes necessary."""
+        return Guess(ground, self.site(self.statement), subject)
 
     def site(self, node: ast.expr | ast.stmt) -> Site:
         # As `Site(...)`, without a call into Python for nearly every node.
@@ -88,34 +105,26 @@ class Machine:
             return usual
         return self.exploration.choose(place, test, usual, other_matters)
 
-    def new_step(self, kind: Kind, rows: Rows, site: Site) -> Step:
-        step = Step(1 << len(self.steps), kind, rows, site, self.calls)
+    def new_step(self, kind: Kind, learner: Learner, rows: Rows, site: Site) -> Step:
+        step = Step(self.ledger.next_bit, kind, learner, rows, site, self.calls)
         step.looked_for = self.looked_for
-        self.steps.append(step)
-        if kind in MARKS:
-            self.record.marks |= step.bit
-        self._masks[kind] = self._masks.get(kind, 0) | step.bit
+        self.ledger.add(step)
+        self.record.steps.append(step)
         return step
 
-    def reclassify(self, step: Step, kind: Kind) -> None:
-        self._masks[step.kind] &= ~step.bit
-        self._masks[kind] = self._masks.get(kind, 0) | step.bit
-        step.kind = kind
-
-    def steps_of(self, *kinds: Kind) -> int:
-        mask = 0
-        for kind in kinds:
-            mask |= self._masks.get(kind, 0)
-        return mask
-
     def learned(self, mask: int) -> int:
-        return mask & ~self.record.marks
+        return mask & ~self.ledger.marks
 
-    def mark(self, kind: Kind, site: Site) -> int:
+    def new_mark(self, kind: MarkKind, site: Site) -> int:
+        mark = Mark(self.ledger.next_bit, kind, site)
+        self.ledger.add(mark)
+        return mark.bit
+
+    def mark(self, kind: MarkKind, site: Site) -> int:
         """One bit for each place, so that a helper leaves the same mark on each table."""
         bit = self._marks.get((kind, site.node))
         if bit is None:
-            bit = self._marks[kind, site.node] = self.new_step(kind, (), site).bit
+            bit = self._marks[kind, site.node] = self.new_mark(kind, site)
         return bit
 
     def cut(self, kind: CutKind, key: Hashable, site: Site) -> Cut:
@@ -127,11 +136,10 @@ class Machine:
             found = self._cuts[kind, key] = Cut(kind, site)
         return found
 
-    def origin(self, key: Hashable, *, vague: bool) -> Path:
+    def origin(self, key: Hashable, guess: Guess | None = None) -> Path:
         found = self._origins.get(key)
         if found is None:
-            found = self._origins[key] = Path()
-            found.is_vague = vague
+            found = self._origins[key] = Path(guess=guess)
         return found
 
     def derived(self, operation: object, *operands: Value) -> Unknown:

@@ -11,11 +11,10 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 LONGEST_TEXT = 400
-_TEXT = "text"
 
 
 def is_text(value: Value) -> bool:
-    return isinstance(value, str) or (type(value) is Unknown and value.maker == _TEXT)
+    return isinstance(value, str) or (type(value) is Unknown and value.is_text)
 
 
 def hint_of(value: Value) -> str:
@@ -30,6 +29,6 @@ def joined_text(m: Machine, parts: list[Value]) -> Value:
     text = ("" if known else " ").join(map(hint_of, parts))
     if known and len(text) <= LONGEST_TEXT:
         return text
-    result = m.derived(_TEXT, *parts)
-    result.name, result.maker = text[-LONGEST_TEXT:], _TEXT
+    result = m.derived("text", *parts)
+    result.name, result.is_text = text[-LONGEST_TEXT:], True
     return result

@@ -26,6 +26,8 @@ class Unknown(Thing):
         "fact",
         "from_data",
         "inputs",
+        "is_loaded",
+        "is_text",
         "key",
         "loop",
         "maker",
@@ -57,6 +59,15 @@ class Unknown(Thing):
         self.fact: tuple[Hashable, Hashable, bool] | None = None
         """As a condition: (subject, value, whether it says that they are equal)."""
         self.from_data = False
+        self.is_text = False
+        """A string whose known parts are in `name`."""
+        self.is_loaded = False
+        """It was read from a file that this code did not write."""
+
+    @property
+    def is_made(self) -> bool:
+        """The code made it, where an unbound name or a parameter is just given."""
+        return bool(self.maker) or self.is_text or self.is_loaded
 
 
 class External(Thing):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from leaklint.domain.record import Fit
+from leaklint.domain.experiments import Fit
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.rows import Path, role_of_rows
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
@@ -13,11 +14,11 @@ from leaklint.domain.tables import whole_table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.unseen import unseen_call
-from leaklint.flow.guesses.names import role_of, words_of
+from leaklint.flow.guesses.objects import kind_by_name, seems_a_network, seems_a_splitter
+from leaklint.flow.guesses.sides import is_side_key, side_named_by
 from leaklint.flow.python.calls import run_method
 from leaklint.flow.text import is_text
 from leaklint.flow.values import External, Function, Instance, LibraryObject, Unknown
-from leaklint.libraries.estimators.classes import kind_by_name
 from leaklint.libraries.estimators.models import PREDICTING, SCORING, TRAINING, Model, examples_in
 from leaklint.libraries.estimators.transformers import (
     FEATURES,
@@ -31,7 +32,6 @@ from leaklint.libraries.estimators.transformers import (
 from leaklint.libraries.splitting.validation import Splitter
 from leaklint.libraries.step_making import STATISTICS
 from leaklint.libraries.tables.attributes import TABLE_ATTRIBUTES, table_attribute
-from leaklint.libraries.tables.files import LOADED
 from leaklint.libraries.tables.methods import METHODS, call_table_method
 from leaklint.libraries.utilities import run_objective
 
@@ -45,7 +45,6 @@ _COMMON_METHODS = frozenset(
     collect transform sub view limit resample stack item index""".split()  # noqa: SIM905
 )
 _NETWORK_METHODS = frozenset({"parameters", "zero_grad", "state_dict", "load_state_dict"})
-_NETWORK_WORDS = frozenset({"model", "net", "network"})
 _MOVES = frozenset({"to", "cuda", "cpu", "float", "double", "eval", "train"})
 
 
@@ -60,7 +59,7 @@ class Unlisted(Estimator):
         )
         self.transformer = Transformer(self.name, {}, kind, site)
         self.model = Model(self.name, {})
-        self.is_loaded = value.maker == LOADED
+        self.is_loaded = value.is_loaded
 
     def attribute(self, m: Machine, name: str, site: Site) -> Value:
         is_step = self.transformer.kind not in (None, Kind.OTHER)
@@ -79,7 +78,7 @@ class Unlisted(Estimator):
         if name in FITTING | TRANSFORMING | RESAMPLING or name.endswith("_transform"):
             output = step.method(call, name)
             if step.kind is None and (table := peek(call.m, output)) and name not in RESAMPLING:
-                return table.plus(call.m.mark(Kind.UNSEEN, call.site)).uncertain()
+                return table.plus(call.m.mark(MarkKind.UNSEEN, call.site)).uncertain()
             return output
         if self.is_loaded and (name in PREDICTING or name in SCORING):
             self._assume_training(call)
@@ -88,10 +87,10 @@ class Unlisted(Estimator):
     def _assume_training(self, call: Call) -> None:
         """A stored model was trained elsewhere, so not through steps fitted on the test rows."""
         m, table = call.m, peek(call.m, call.arg(0, *FEATURES))
-        steps = m.record.steps_in(table.steps) if table else []
+        steps = m.ledger.steps_in(table.steps) if table else []
         if self.model.fit is None and steps:
-            if all(step.built and role_of_rows(step.rows) == "test" for step in steps):
-                unseen = whole_table(Path()).plus(m.mark(Kind.UNSEEN, call.site))
+            if all(step.learner.built and role_of_rows(step.rows) == "test" for step in steps):
+                unseen = whole_table(Path()).plus(m.mark(MarkKind.UNSEEN, call.site))
                 self.model.fit = Fit(unseen, None, call.site, m.calls)
 
 
@@ -113,7 +112,7 @@ def unknown_method(call: Call, receiver: Unknown, name: str) -> Value:
     if table is not None and (is_table_method or table.is_row):
         return call_table_method(call, table, name)
     result = unseen_call(call.passing(receiver, *call.values()) if table else call)
-    if role_of(name):
+    if is_side_key(name):
         result.name = name
     if name in ("split", "strip", "lower", "readlines", "read", "decode") and not result.table:
         result.parent, result.loop = receiver, receiver.loop
@@ -124,7 +123,7 @@ def unknown_method(call: Call, receiver: Unknown, name: str) -> Value:
 def _shows_a_table(receiver: Unknown, name: str) -> bool:
     if name not in _COMMON_METHODS:
         return not is_text(receiver)
-    return name in ("append", "join") and role_of(receiver.name) is not None
+    return name in ("append", "join") and side_named_by(receiver) is not None
 
 
 def _recognise(call: Call, receiver: Unknown, name: str) -> LibraryObject | None:
@@ -134,8 +133,7 @@ def _recognise(call: Call, receiver: Unknown, name: str) -> LibraryObject | None
     if first is None or isinstance(first, str | Function):
         return None
     if name == "split":
-        words = {*words_of(receiver.name), *words_of(receiver.maker.rpartition(".")[2])}
-        if peek(call.m, first) or words & {"cv", "kf", "skf", "fold", "folds", "kfold"}:
+        if peek(call.m, first) or seems_a_splitter(receiver):
             return Splitter(receiver.maker, call.passing())
         return None
     is_use = name in PREDICTING or name in SCORING or name in TRANSFORMING
@@ -147,7 +145,7 @@ def _recognise(call: Call, receiver: Unknown, name: str) -> LibraryObject | None
 
 
 def unknown_call(call: Call, callee: Unknown) -> Value:
-    is_network = _NETWORK_WORDS.intersection(words_of(callee.name)) and call.values()
+    is_network = seems_a_network(callee) and call.values()
     if callee.stand_in is None and is_network and peek(call.m, call.values()[0]):
         callee.stand_in = Model(callee.name, {})
     stand_in = callee.stand_in
@@ -155,7 +153,7 @@ def unknown_call(call: Call, callee: Unknown) -> Value:
         return stand_in.model.call(call)
     if stand_in is not None:
         return stand_in.call(call)
-    return unseen_call(call, callee.name if not callee.maker else "")
+    return unseen_call(call, callee.name if not callee.is_made else "")
 
 
 def unknown_attribute(m: Machine, holder: Unknown, name: str, site: Site) -> Value:
@@ -165,7 +163,7 @@ def unknown_attribute(m: Machine, holder: Unknown, name: str, site: Site) -> Val
     shows_a_table = name in TABLE_ATTRIBUTES or name in ("values", "index", "str", "dt")
     if table is None and shows_a_table:
         table = m.as_table(holder)
-    if table is None or (role_of(name) and holder.inputs):
+    if table is None or (is_side_key(name) and holder.inputs):
         return None
     return table_attribute(m, table, name, site)
 
@@ -178,7 +176,7 @@ def _is_network(instance: Instance) -> bool:
 def instance_method(call: Call, instance: Instance, name: str, function: Function | None) -> Value:
     m = call.m
     if name in ("__call__", "forward") and _is_network(instance):
-        outputs = m.steps_of(Kind.PREDICTION)
+        outputs = m.ledger.mask_of(MarkKind.PREDICTION)
         if any((table := peek(m, value)) and table.steps & outputs for value in call.args[:1]):
             return unseen_call(call)
         return _model_of(instance).call(call)

@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from leaklint.domain.extensions import Extensions
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
 from leaklint.flow.arguments import Call
@@ -137,7 +138,7 @@ def _declared(name: str, kind: Kind | None, call: Call) -> Value:
     if table is None:
         return Transformer(name, call.kwargs, kind, call.site)
     if kind is None:
-        return table.plus(call.m.mark(Kind.RESCALED, call.site)).uncertain()
+        return table.plus(call.m.mark(MarkKind.RESCALED, call.site)).uncertain()
     return step_making.learned_in_place(call, kind, table, name).uncertain()
 
 

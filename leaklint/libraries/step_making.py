@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.rows import Equal
 from leaklint.domain.site import Site
-from leaklint.domain.steps import Kind, Step
+from leaklint.domain.steps import Kind, Learner, Step, Trait
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Column, Table, statistic
+from leaklint.domain.tables import Column, Form, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, vague_origin
 from leaklint.flow.data.scoring import note_ranking
@@ -36,15 +37,18 @@ STATISTICS: dict[str, Kind | None] = {
 _RANKING = frozenset({"max", "min", "argmax", "argmin", "idxmax", "idxmin"})
 
 
-def learn(call: Call, kind: Kind, table: Table, maker: str) -> Step:
+def learn(call: Call, kind: Kind, table: Table, learner: Learner) -> Step:
     """A step that learns from `table`, at this call."""
-    step = call.m.new_step(kind, table.rows, call.site)
-    step.maker = maker
+    step = call.m.new_step(kind, learner, table.rows, call.site)
     step.inputs = table.steps
     step.of = table.blended().origins.union(table.columns)
     step.group_keys = table.group_keys or _picked_group(table)
-    step.data = call.node_of(0)
     return step
+
+
+def spelled(call: Call, name: str, *, is_method: bool = False) -> Learner:
+    """`np.mean(X)`, or as a method `X.mean()`."""
+    return Learner(name, call.receiver_node if is_method else call.node_of(0))
 
 
 def _picked_group(table: Table) -> frozenset[Hashable] | None:
@@ -55,20 +59,20 @@ def _picked_group(table: Table) -> frozenset[Hashable] | None:
     return None
 
 
-def learned_in_place(call: Call, kind: Kind, table: Table, maker: str) -> Table:
+def learned_in_place(
+    call: Call, kind: Kind, table: Table, name: str, *, is_method: bool = False
+) -> Table:
     """A function that learns from a table and applies the result to it at once."""
     if table.is_row or not table.rows:
         return table.copy()
-    return table.plus(learn(call, kind, table, maker).bit)
+    return table.plus(learn(call, kind, table, spelled(call, name, is_method=is_method)).bit)
 
 
-def lent_step(call: Call, kind: Kind, table: Table, maker: str, *, is_method: bool = False) -> int:
+def lent_step(call: Call, kind: Kind, table: Table, name: str, *, is_method: bool = False) -> Step:
     """A step that stays apart from any rows until something applies it."""
-    step = learn(call, kind, table, maker)
-    if is_method:
-        step.data = call.receiver_node
+    step = learn(call, kind, table, spelled(call, name, is_method=is_method))
     call.m.unapplied |= step.bit
-    return step.bit
+    return step
 
 
 def runs_along_rows(axis: Value) -> bool:
@@ -81,21 +85,23 @@ def runs_along_rows(axis: Value) -> bool:
 def summarise(call: Call, table: Table, name: str, axis: Value, *, is_method: bool) -> Table:
     m = call.m
     if table.is_row or (table.rows and not runs_along_rows(axis)):
-        return table.merged().shaped("series")
+        return table.merged().shaped(Form.SERIES)
     if name in _RANKING and table.is_summary:
         note_ranking(m, table.steps, call.site)
     kind, source = STATISTICS[name], table.blended()
     counts_a_mask = bool(table.condition) and table.group_keys is None
     if kind is None or not table.rows or counts_a_mask:
         keeps = table.is_summary or not table.rows
-        return statistic(source.steps if keeps else source.steps & m.steps_of(Kind.PREDICTION))
+        return statistic(
+            source.steps if keeps else source.steps & m.ledger.mask_of(MarkKind.PREDICTION)
+        )
     other = peek(m, call.arg(0 if is_method else 1))
     if kind is Kind.FILTER and other is not None and other.holds_rows:
         kind = Kind.SELECT
-    bit = lent_step(call, kind, table, name, is_method=is_method)
-    if name.endswith(("quantile", "percentile")):
-        m.steps[-1].maker = "quartile" if _asks_quartiles(call) else name
-    return statistic(source.steps | bit, source.origins)
+    step = lent_step(call, kind, table, name, is_method=is_method)
+    if name.endswith(("quantile", "percentile")) and _asks_quartiles(call):
+        step.traits.add(Trait.QUARTILE)
+    return statistic(source.steps | step.bit, source.origins)
 
 
 def _asks_quartiles(call: Call) -> bool:
@@ -103,32 +109,37 @@ def _asks_quartiles(call: Call) -> bool:
     return any(value in (0.25, 0.75, 25, 75) for value in values)
 
 
-def summary_table(columns: dict[Hashable, Column], rest: Column | None) -> Table:
+def summary_table(m: Machine, columns: dict[Hashable, Column], rest: Column | None) -> Table:
     """Statistics by group. They have rows of their own, should they be used as data."""
-    table = Table((vague_origin(),), rest, columns)
+    table = Table((vague_origin(m),), rest, columns)
     table.is_summary = True
     return table
 
 
 def _holds_words(m: Machine, table: Table) -> bool:
-    return bool(table.steps & m.steps_of(Kind.WORDS))
+    return bool(table.steps & m.ledger.mask_of(MarkKind.WORDS))
 
 
-def tally(m: Machine, table: Table, site: Site) -> int:
+def tally(m: Machine, table: Table, site: Site, summed: Table | None = None) -> int:
     if not table.holds_rows:
         return table.steps
     kind = Kind.VOCABULARY if _holds_words(m, table) else Kind.FREQUENCY
-    return lent_step(Call(m, site, []), kind, table, "count")
+    step = lent_step(Call(m, site, []), kind, table, "count")
+    if summed is not None and summed.holds_rows:
+        # `totals[city] += price` is a statistic per group.
+        step.group_keys, step.of = table.blended().origins, summed.blended().origins
+    return step.bit
 
 
 def distinct(m: Machine, values: Value, site: Site) -> Value:
     table = peek(m, values)
     if table is None or not table.holds_rows:
         return values
-    if table.form == "index" or table.is_row:
+    if table.form is Form.INDEX or table.is_row:
         return table.copy()
     kind = Kind.VOCABULARY if _holds_words(m, table) else Kind.CODES
-    bit = lent_step(Call(m, site, []), kind, table, "unique")
-    # Which values occur matters only once their positions become codes.
-    m.steps[-1].aligned = kind is Kind.CODES
-    return statistic(bit)
+    step = lent_step(Call(m, site, []), kind, table, "unique")
+    if kind is Kind.CODES:
+        # Which values occur matters only once their positions become codes.
+        step.traits.add(Trait.ALIGNED)
+    return statistic(step.bit)

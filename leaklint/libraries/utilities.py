@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 
-from leaklint.domain.steps import Kind
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table, statistic
 from leaklint.flow.arguments import Call
@@ -73,7 +73,7 @@ def metric(call: Call) -> Value:
     steps = 0
     for value in call.values():
         if (table := peek(m, value)) and table.rows:
-            steps |= table.steps & m.steps_of(Kind.PREDICTION)
+            steps |= table.steps & m.ledger.mask_of(MarkKind.PREDICTION)
     mark_scored(m, steps, call.site)
     return statistic(steps) if steps else Unknown()
 

@@ -8,8 +8,9 @@ from typing import Any
 from urllib.parse import quote
 
 from leaklint import __version__, catalogue
+from leaklint.checks.rule import Rule
 from leaklint.findings import Problem
-from leaklint.registry import RULES, Rule
+from leaklint.registry import RULES
 from leaklint.reports import Style
 from leaklint.reports.hosted import LEVELS, Region, Repository, with_cell
 from leaklint.results import Entry, Run

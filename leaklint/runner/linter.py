@@ -7,13 +7,12 @@ from typing import NamedTuple
 from leaklint import paths
 from leaklint.analysis import analyse
 from leaklint.checks.detection import Detection, Label
-from leaklint.errors import describe_failure
 from leaklint.findings import IMPACTS, Finding, Problem, RelatedLocation
 from leaklint.fingerprints import fingerprint
 from leaklint.registry import RULES
 from leaklint.results import Details, Entry, Excerpt, FileResult
 from leaklint.settings import SettingsFinder
-from leaklint.sources import Source, UnreadableFileError, parse_source, read_source
+from leaklint.sources import Source
 
 
 class Input(NamedTuple):
@@ -37,24 +36,6 @@ class Linter(NamedTuple):
     finder: SettingsFinder
     details: Details = Details()
     obey_markers: bool = True
-
-    def check(self, given: Input) -> FileResult:
-        """Never raises: whatever goes wrong is a problem of this one file."""
-        try:
-            if given.content is None:
-                source = read_source(given.path)
-            else:
-                source = parse_source(given.content, given.path)
-            verdict = self.judge(source, given.has_path)
-            if self.details.fixing and verdict.live:
-                from leaklint.runner.fixing import fix_file
-
-                return fix_file(self, given, source, verdict)
-            return self.result(source, verdict)
-        except UnreadableFileError as error:
-            return FileResult.failure(given.path, str(error))
-        except Exception as error:
-            return FileResult.failure(given.path, describe_failure(error))
 
     def judge(self, source: Source, has_path: bool = True) -> Verdict:
         settings = self.finder.for_file(source.path)

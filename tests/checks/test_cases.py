@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from leaklint.checks.running import CHECKS, STEP_RULES
+from leaklint.checks import rules
 from leaklint.registry import RULES
 from leaklint.selection import DEFAULT_CODES
 from tests.checks.marked import expected, reported
@@ -17,8 +17,9 @@ def test_case_is_reported_exactly_as_marked(case):
     assert reported(text, codes) == expected(text)
 
 
-def test_every_rule_has_a_check():
-    assert sorted([*CHECKS, *(rule.code for rule in STEP_RULES)]) == sorted(RULES)
+def test_each_rule_file_is_named_for_its_rule():
+    files = {path.stem for path in Path(rules.__path__[0]).rglob("*.py")} - {"__init__"}
+    assert files == {f"{r.code.lower()}_{r.name.replace('-', '_')}" for r in RULES.values()}
 
 
 @pytest.mark.parametrize("code", RULES)

@@ -5,7 +5,7 @@ import pytest
 
 from leaklint import api, lint_paths
 from leaklint.analysis import Analysis
-from leaklint.runner import linter
+from leaklint.runner import linter, one_file
 from leaklint.settings import Options
 from tests.scratch import CALL, EVALUATE, HELPER, LEAKY, SETUP, found, invoke, write
 
@@ -52,7 +52,7 @@ def test_a_helper_that_is_called_twice_is_one_finding():
 
 def test_no_syntax_tree_outlives_its_file(monkeypatch):
     trees, alive = [], []
-    read_source = linter.read_source
+    read_source = one_file.read_source
 
     def watch(path):
         source = read_source(path)
@@ -63,7 +63,7 @@ def test_no_syntax_tree_outlives_its_file(monkeypatch):
         gc.collect()
         alive.append(sum(tree() is not None for tree in trees))
 
-    monkeypatch.setattr(linter, "read_source", watch)
+    monkeypatch.setattr(one_file, "read_source", watch)
     for name in "abc":
         write(f"{name}.py", LEAKY)
     assert len(api.run(["."], Options(), progress=count).entries) == 3

@@ -15,9 +15,7 @@ from leaklint.fixes.variables import definition, is_steady
 
 
 def add_transform(program: Program, detection: Detection) -> Change:
-    fault = detection.fault
-    if fault is None or fault.record is None:
-        raise Doubt("the step is not in sight")
+    fault = detection.faults[0]
     step, experiment = fault.step, fault.experiment
     trained, used, data = experiment.fit.features.steps, experiment.used.steps, experiment.data
     require(step.bit & trained, "either side may be the one that is wrong")
@@ -26,9 +24,11 @@ def add_transform(program: Program, detection: Detection) -> Change:
         raise Doubt("the rows are not in sight")
     statement, fitted = program.statement(data), program.statement(step.site.node)
     require(program.dominates(fitted, statement), "the training fit may not have run yet")
-    theirs = [other.maker for other in fault.record.steps_in(used)]
-    for other in fault.record.steps_in(trained & ~step.bit & ~used):
-        require(other.maker in theirs or other.kind is Kind.RESAMPLE, "more steps were skipped")
+    theirs = [other.learner.name for other in fault.record.ledger.steps_in(used)]
+    for other in fault.record.ledger.steps_in(trained & ~step.bit & ~used):
+        require(
+            other.learner.name in theirs or other.kind is Kind.RESAMPLE, "more steps were skipped"
+        )
     transform = _last_transform(program, experiment.fit.data)
     change = Change()
     name = fitted_name(program, change, step)

@@ -115,7 +115,7 @@ def fitted_name(program: Program, change: Change, step: Step) -> str:
     if name := _own_name(program, call):
         return name
     subject = learning.subject_of(call)
-    name = learning.object_name(program, change, step.maker)
+    name = learning.object_name(program, change, step.learner.name)
     change.insert_before(program.statement(call), f"{name} = {program.quote(subject)}")
     change.replaced[subject] = name
     return name

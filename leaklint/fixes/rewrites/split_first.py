@@ -218,7 +218,7 @@ class _Mover:
             setup.append(f"{subject} = {maker}()")
             replacements[call.func] = f"{subject}.fit_transform"
         elif not (subject := name_of(learning.subject_of(call))):
-            subject = learning.object_name(program, self.result, step.maker)
+            subject = learning.object_name(program, self.result, step.learner.name)
             setup.append(f"{subject} = {program.quote(learning.subject_of(call))}")
             replacements[learning.subject_of(call)] = subject
         held_out = program.quote(data, self._on(data, test))
@@ -302,7 +302,7 @@ def _scaler_class(step: Step) -> str:
     }
     # The functions take one column as a vector, which the classes refuse.
     is_plain = len(call.args) == 1 and not call.keywords and isinstance(call.args[0], ast.Name)
-    return classes.get(step.maker, "") if is_plain and step.built is None else ""
+    return classes.get(step.learner.name, "") if is_plain and step.learner.built is None else ""
 
 
 def _target_and_value(statement: ast.stmt) -> tuple[ast.expr, ast.expr]:

@@ -3,6 +3,7 @@
 import ast
 
 from leaklint.checks.detection import Detection
+from leaklint.domain.steps import Trait
 from leaklint.fixes import learning
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.layout import move
@@ -20,7 +21,11 @@ def learn_from_training_part(program: Program, detection: Detection) -> Change:
     splits = set()
     for step in learning.steps_of(program, detection, change):
         call, data = learning.call_of(step), learning.data_of(step)
-        is_fit = learning.is_fitted(step) and called(call) != "fit_transform" and not step.extends
+        is_fit = (
+            learning.is_fitted(step)
+            and called(call) != "fit_transform"
+            and Trait.EXTENDS not in step.traits
+        )
         require(is_fit or learning.is_statistic(step), "the step is applied to the whole table")
         statement, table = program.statement(call), learning.table_in(program, data)
         split = _split_of(program, table.id, statement)

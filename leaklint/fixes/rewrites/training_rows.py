@@ -7,7 +7,7 @@ beforehand: a slice, or a seeded `train_test_split` of the same rows in the same
 import ast
 
 from leaklint.checks.detection import Detection
-from leaklint.domain.steps import Kind, Step
+from leaklint.domain.steps import Kind, Step, Trait
 from leaklint.fixes import learning
 from leaklint.fixes.change import Change, require
 from leaklint.fixes.foresight import Foresight
@@ -25,7 +25,10 @@ def learn_from_training_rows(program: Program, detection: Detection) -> Change:
     foresight = Foresight(program, change, detection, steps, tables.pop())
     hoisted: dict[tuple[ast.stmt, str], str] = {}
     for step in steps:
-        require(step.kind is not Kind.RESAMPLE and not step.extends, "the step adds to another")
+        require(
+            step.kind is not Kind.RESAMPLE and Trait.EXTENDS not in step.traits,
+            "the step adds to another",
+        )
         call, data = learning.call_of(step), learning.data_of(step)
         narrowed = foresight.narrowed(data)
         if learning.is_statistic(step):

@@ -4,7 +4,7 @@ import ast
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.overlap import overlap
-from leaklint.domain.steps import Step
+from leaklint.domain.steps import Step, Trait
 from leaklint.fixes import learning
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.columns import is_column_key
@@ -20,7 +20,7 @@ def unstack(program: Program, detection: Detection) -> Change:
     stacks: list[ast.Name] = []
     for step in learning.steps_of(program, detection, change):
         call, data = learning.call_of(step), learning.data_of(step)
-        if step.extends:
+        if Trait.EXTENDS in step.traits:
             _drop_second_fit(program, change, detection, call)
             continue
         require(learning.is_fitted(step) or learning.is_statistic(step), "it has no fitted form")
@@ -56,7 +56,10 @@ def _drop_second_fit(
     require(isinstance(statement, ast.Expr) and statement.value is call, "its result is used")
     for fault in detection.faults:
         is_held_out = not overlap(fault.step.rows, fault.experiment.fit.features.rows)
-        require(is_held_out and fault.step.extends, "the same call learns from training rows")
+        require(
+            is_held_out and Trait.EXTENDS in fault.step.traits,
+            "the same call learns from training rows",
+        )
     change.removed.append(statement)
 
 

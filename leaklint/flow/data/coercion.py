@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from leaklint.domain.basis import Ground
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.rows import Path, Rows
-from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Column, Table, statistic, whole_table
+from leaklint.domain.tables import Column, Form, Table, statistic, whole_table
 from leaklint.flow.data.combining import side_by_side, stack
-from leaklint.flow.guesses.names import role_of
+from leaklint.flow.guesses.sides import is_side_key, name_side, side_named_by
 from leaklint.flow.values import LibraryObject, Mapping, Seq, Slice, Unknown
 
 if TYPE_CHECKING:
@@ -58,18 +59,17 @@ def with_rows(m: Machine, table: Table) -> Table:
     if not table.is_summary and table.rows:
         return table
     if not table.rows:
-        is_typed = not table.is_summary and table.steps & m.steps_of(Kind.TYPED)
-        table.rows = (Path() if is_typed else vague_origin(),)
+        is_typed = not table.is_summary and table.steps & m.ledger.mask_of(MarkKind.TYPED)
+        table.rows = (Path() if is_typed else vague_origin(m),)
     data = table.copy()
     data.is_summary = False
     return data
 
 
-def vague_origin(name: str = "") -> Path:
-    origin = Path()
-    origin.is_vague = True
+def vague_origin(m: Machine, name: str = "") -> Path:
+    origin = Path(guess=m.guess(Ground.UNSEEN, name))
     origin.name = name
-    origin.role = origin.named_role = role_of(name)
+    name_side(m, origin, name)
     return origin
 
 
@@ -82,15 +82,14 @@ def _descends_from_table(value: Unknown) -> bool:
 
 def _promote(m: Machine, value: Unknown) -> Table:
     parent, key = value.parent, value.key
-    starts_a_side = isinstance(key, str) and role_of(key) is not None
-    if parent is None or (starts_a_side and parent.table is None):
-        table = whole_table(vague_origin(key if isinstance(key, str) else value.name))
-        table.rows[0].is_given = not value.maker
+    if parent is None or (is_side_key(key) and parent.table is None):
+        table = whole_table(vague_origin(m, key if isinstance(key, str) else value.name))
+        table.rows[0].is_given = not value.is_made
     else:
         whole = as_table(m, parent)
         assert whole is not None
         if isinstance(key, str):
-            table = whole.select([key]).shaped("series")
+            table = whole.select([key]).shaped(Form.SERIES)
         elif key is None:
             table = whole.copy()
         else:
@@ -103,10 +102,10 @@ def _table_of_unknowns(m: Machine, items: Seq) -> Table | None:
     if items.exact and not unknowns:
         return _typed_numbers(m, items)
     for item in unknowns:
-        if item.parent is not None or role_of(item.name):
+        if item.parent is not None or side_named_by(item):
             as_table(m, item)
     if items.table is None:
-        items.table = whole_table(vague_origin())
+        items.table = whole_table(vague_origin(m))
     return peek(m, items) or items.table
 
 
@@ -114,7 +113,7 @@ def _typed_numbers(m: Machine, items: Seq) -> Table | None:
     first = items.items[0] if items.items else None
     values = first.items if isinstance(first, Seq) else items.items
     if items.site and any(isinstance(v, int | float) and abs(v) > LARGEST_SCALED for v in values):
-        return Table((), Column(m.mark(Kind.TYPED, items.site))).shaped("array")
+        return Table((), Column(m.mark(MarkKind.TYPED, items.site))).shaped(Form.ARRAY)
     return None
 
 
@@ -147,7 +146,7 @@ def _gather(m: Machine, holder: Seq | Mapping, depth: int) -> Table | None:
         return statistic(lent) if lent else None
     table = stack([side_by_side(parts) for parts in by_rows.values()])
     if isinstance(holder, Seq):
-        table.form = "index" if table.form == "index" else "list"
+        table.form = Form.INDEX if table.form is Form.INDEX else Form.LIST
     if not table.is_row:
         table.loop = None
     if lent:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.rows import MOST_PARTS, CutKind, narrow
 from leaklint.domain.site import Site
-from leaklint.domain.steps import Kind
-from leaklint.domain.tables import Column, Table, blend
+from leaklint.domain.steps import Kind, Trait
+from leaklint.domain.tables import Column, Form, Table, blend
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -59,18 +60,18 @@ def apply_statistics(m: Machine, steps: int, use: Kind | None) -> None:
     if not fresh:
         return
     m.unapplied &= ~fresh
-    for step in m.record.marks_and_steps(fresh):
+    for step in m.ledger.steps_in(fresh):
         step.applied = m.statement
         if (use is Kind.IMPUTE and step.kind in (Kind.FREQUENCY, Kind.CODES)) or (
             use is not None and step.kind is Kind.STATISTIC
         ):
-            m.reclassify(step, use)
+            m.ledger.reclassify(step, use)
 
 
 def note_numbered(m: Machine, values: Table) -> None:
     """The positions in a list of distinct values are being used as codes for them."""
-    for step in m.record.marks_and_steps(values.steps & m.steps_of(Kind.CODES)):
-        step.aligned = False
+    for step in m.ledger.steps_in(values.steps & m.ledger.mask_of(Kind.CODES)):
+        step.traits.discard(Trait.ALIGNED)
 
 
 def side_by_side(tables: Sequence[Table]) -> Table:
@@ -84,7 +85,7 @@ def side_by_side(tables: Sequence[Table]) -> Table:
     open_ended = [table for table in tables if table.rest]
     result = carrier.holding(None).with_columns(columns)
     result.exact = all(table.exact for table in tables) and result.exact
-    result.form = "frame" if carrier.form == "series" else carrier.form
+    result.form = Form.FRAME if carrier.form is Form.SERIES else carrier.form
     if len(open_ended) == 1:
         result.rest = open_ended[0].rest
     elif open_ended:
@@ -135,7 +136,7 @@ def either(one: Table, other: Table) -> Table:
 
 def out_of_sight(m: Machine, table: Table, site: Site) -> Table:
     """What unseen code gives back for a table: its steps, on some of its rows."""
-    result = table.recomputed().plus(m.mark(Kind.UNSEEN, site))
+    result = table.recomputed().plus(m.mark(MarkKind.UNSEEN, site))
     result.exact = False
     if table.holds_rows and not table.is_row:
         result.rows = narrow(table.rows, m.cut(CutKind.OPAQUE, None, site), 0)

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import Amount, add, amount_of, loop_of
+from leaklint.domain.basis import Ground, Guess
 from leaklint.domain.overlap import contains, narrowings
 from leaklint.domain.rows import (
     MOST_PARTS,
@@ -22,8 +23,9 @@ from leaklint.domain.rows import (
 )
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Loop, Value
-from leaklint.domain.tables import Table, row_numbers
-from leaklint.flow.guesses.names import role_of, words_of
+from leaklint.domain.tables import Form, Table, row_numbers
+from leaklint.flow.guesses.keys import numbers_folds
+from leaklint.flow.guesses.sides import seam_between_sides, side_named_by
 from leaklint.flow.values import Slice, Unknown, symbol_of
 
 if TYPE_CHECKING:
@@ -63,7 +65,7 @@ def pick_rows(m: Machine, table: Table, key: Value, site: Site) -> Table:
     if isinstance(key, Table):
         return _by_table(m, table, key, site)
     loop = loop_of(key)
-    if loop and not (isinstance(key, Unknown) and role_of(key.name)):
+    if loop and not side_named_by(key):
         counts = loop in dict(amount_of(key).terms)
         return _one_at_a_time(m, table, loop if counts else None, site).per_row(loop)
     if isinstance(key, str):
@@ -74,7 +76,7 @@ def pick_rows(m: Machine, table: Table, key: Value, site: Site) -> Table:
         return _one_row(m, table, key, site)
     subject, _, holds = key.fact if isinstance(key, Unknown) and key.fact else (key, True, True)
     cut = m.cut(CutKind.FLAG, ("picked by", symbol_of(subject)), site)  # type: ignore[arg-type]
-    cut.is_folds, cut.is_seen = loop is not None, False
+    cut.is_folds, cut.guess = loop is not None, Guess(Ground.UNSEEN, site)
     return table.on_rows(narrow(table.rows, cut, int(not holds)))
 
 
@@ -156,10 +158,8 @@ def _seam(bound: Value, rows: Rows) -> int | None:
     for count in range(1, len(rows)):
         if weights == {path.visible: 1 for path in rows[:count]}:
             return count
-    # A number that is no share of the whole is taken for the seam of a train and a test table.
     is_share = any(weight not in (1, -1) for weight in weights.values())
-    roles = [path.nearest_role for path in rows]
-    return 1 if roles == ["train", "test"] and not is_share else None
+    return None if is_share else seam_between_sides(rows)
 
 
 def _by_table(m: Machine, table: Table, key: Table, site: Site) -> Table:
@@ -170,7 +170,7 @@ def _by_table(m: Machine, table: Table, key: Table, site: Site) -> Table:
     if key.is_summary or not key.rows:
         return table.on_rows(narrow(table.rows, m.cut(CutKind.OPAQUE, None, site), 0))
     # A mask has the table's own rows. What lies on one side of a split lists rows instead.
-    lists_rows = key.form == "index" or role_of_rows(key.rows) not in (
+    lists_rows = key.form is Form.INDEX or role_of_rows(key.rows) not in (
         None,
         role_of_rows(table.rows),
     )
@@ -178,7 +178,7 @@ def _by_table(m: Machine, table: Table, key: Table, site: Site) -> Table:
         return masked(table, flag_of(m, key, site))
     picked = table.on_rows(follow(table.rows, key.rows))
     picked.order = key.order
-    if key.form == "index":
+    if key.form is Form.INDEX:
         # Row numbers that were drawn with replacement repeat the rows that they pick.
         picked = picked.plus(key.steps & ~picked.steps)
     return picked.per_row(key.loop) if key.is_row and key.loop else picked
@@ -205,7 +205,7 @@ def follow(rows: Rows, guide: Rows) -> Rows:
             for step in reversed(narrowings(other, path)):
                 assert step.cut is not None
                 cut_path = cut_path.child(step.cut, step.side)
-                cut_path.role = cut_path.role or step.role
+                cut_path.guess_role(step.role, step.role_guess)
             result[cut_path] = None
     return tuple(result)[:MOST_PARTS] or rows
 
@@ -265,9 +265,7 @@ def _cut_on(m: Machine, kind: CutKind, table: Table, detail: Hashable, site: Sit
     cut = m.cut(kind, (_subject_of(table), detail), site)
     if table.rest is None:
         cut.columns = frozenset(table.columns)
-        names = [key for key in table.columns if isinstance(key, str)]
-        if any("fold" in word for name in names for word in words_of(name)):
-            cut.is_folds = True
+        cut.is_folds = cut.is_folds or numbers_folds(table.columns)
     return cut
 
 
@@ -313,5 +311,6 @@ def split(table: Table, cut: Cut, sides: int = 2) -> list[Table]:
     for side, part in enumerate(parts):
         part.order, part.condition = None, ()
         for path in part.rows:
-            path.role = "test" if side else "train"
+            path.show_role("test" if side else "train")
+            path.role_guess = cut.guess
     return parts

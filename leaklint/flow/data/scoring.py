@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from leaklint.domain.record import Experiment
+from leaklint.domain.experiments import Experiment
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.site import Site
-from leaklint.domain.steps import Kind
 from leaklint.domain.tables import Table
 
 if TYPE_CHECKING:
@@ -15,14 +15,14 @@ if TYPE_CHECKING:
 
 
 def experiments_behind(m: Machine, steps: int) -> Iterator[Experiment]:
-    for step in m.record.marks_and_steps(steps & m.steps_of(Kind.PREDICTION)):
-        if step.experiment is not None:
-            yield step.experiment
+    for output in m.ledger.predictions_in(steps):
+        if output.experiment is not None:
+            yield output.experiment
 
 
 def note_score(m: Machine, tables: Sequence[Table], site: Site) -> None:
     """Predictions are set against a table that holds none: the true labels."""
-    predictions = m.steps_of(Kind.PREDICTION)
+    predictions = m.ledger.mask_of(MarkKind.PREDICTION)
     if not predictions:
         return
     outputs = [table.steps & predictions for table in tables if table.holds_rows]

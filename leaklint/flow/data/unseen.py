@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from leaklint.domain.amounts import loop_of
-from leaklint.domain.steps import Kind
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.symbols import Thing
 from leaklint.domain.tables import statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine, out_of_sight
 from leaklint.flow.data.scoring import note_score
-from leaklint.flow.guesses.names import role_of
+from leaklint.flow.guesses.sides import inherit_side
 from leaklint.flow.values import Mapping, Unknown
 
 
@@ -28,10 +28,8 @@ def unseen_call(call: Call, maker: str = "") -> Unknown:
         table = peek(m, value)
         if type(value) is Unknown:
             result.from_data = result.from_data or value.from_data
-            if table is None and not result.name and role_of(value.name):
-                result.name = value.name
-            elif table is None and role_of(value.name) not in (None, role_of(result.name)):
-                result.name = "several"
+            if table is None:
+                inherit_side(result, value)
         if table is not None:
             tables.append(table)
     if not tables:
@@ -42,7 +40,7 @@ def unseen_call(call: Call, maker: str = "") -> Unknown:
     result.inputs = tuple(data)
     outputs = 0
     for table in tables:
-        outputs |= table.steps & m.steps_of(Kind.PREDICTION)
+        outputs |= table.steps & m.ledger.mask_of(MarkKind.PREDICTION)
     rows = [table for table in data if table.is_row]
     if rows and all(table.rows == rows[0].rows for table in rows):
         result.table = out_of_sight(m, combine(m, rows), call.site).plus(outputs)

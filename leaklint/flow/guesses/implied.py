@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
+from leaklint.domain.experiments import Experiment, Fit
 from leaklint.domain.overlap import Relation, overlap, relate
-from leaklint.domain.record import Experiment, Fit
 from leaklint.domain.rows import Rows, role_of_rows
 from leaklint.domain.site import Site
-from leaklint.domain.tables import Table
+from leaklint.domain.tables import Form, Table
 from leaklint.flow.guesses.names import names_labels
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def add_implied_experiments(m: Machine, site: Site) -> None:
     training: list[Table] = []
     held_out: list[Table] = []
     for key, table in m.bound.items():
-        if not table.holds_rows or table.is_row or table.form == "index" or _holds_labels(key):
+        if not table.holds_rows or table.is_row or table.form is Form.INDEX or _holds_labels(key):
             continue
         labels = [key for key in table.columns if isinstance(key, str) and names_labels(key)]
         for part in _sides_of(table.drop(labels) if labels else table):

@@ -2,9 +2,8 @@
 
 import re
 from functools import lru_cache
-from typing import Literal
 
-Role = Literal["train", "test"]
+from leaklint.domain.rows import Role
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _AFFIXES = ("", "x", "y", "df", "data", "set", "s", "ing", "ds", "dataset", "ingset", "ingdata")

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import Amount, loop_of
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.site import Site
-from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Loop, Value
-from leaklint.domain.tables import Table
+from leaklint.domain.tables import Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
-from leaklint.flow.guesses.names import role_of
+from leaklint.flow.guesses.sides import is_side_key
 from leaklint.flow.python import containers, imports
 from leaklint.flow.values import (
     Class,
@@ -125,9 +125,14 @@ def item_of(m: Machine, holder: Value, key: Value, site: Site) -> Value:
 def _unknown_item(m: Machine, holder: Unknown, key: Value, site: Site) -> Value:
     if holder.members and symbol_of(key) in holder.members and holder.table is None:
         return holder.members[symbol_of(key)]
-    if isinstance(key, Table) and key.is_row and key.form != "index" and holder.table is None:
-        return key.merged(m.mark(Kind.UNSEEN, site))
-    starts_a_side = isinstance(key, str) and role_of(key) and not holder.table
+    if (
+        isinstance(key, Table)
+        and key.is_row
+        and key.form is not Form.INDEX
+        and holder.table is None
+    ):
+        return key.merged(m.mark(MarkKind.UNSEEN, site))
+    starts_a_side = is_side_key(key) and not holder.table
     picks_data = isinstance(key, Slice | Seq | Table | LibraryObject | Loop | Amount)
     if not starts_a_side and (picks_data or (holder.table and not isinstance(key, int))):
         table = m.as_table(holder)
@@ -150,7 +155,7 @@ def store_item(m: Machine, holder: Value, key: Value, value: Value, site: Site) 
 
 
 def _is_column(m: Machine, key: Value, value: Value) -> bool:
-    return peek(m, value) is not None and not (isinstance(key, str) and role_of(key))
+    return peek(m, value) is not None and not is_side_key(key)
 
 
 def delete_item(m: Machine, holder: Value, key: Value, site: Site) -> None:
@@ -164,17 +169,11 @@ def note_tally(m: Machine, counts: Mapping, key: Value, added: Value, site: Site
     """`counts[word] += 1`, for each word of some rows."""
     table = peek(m, key)
     if table is not None and table.is_row and containers.gathers_rows(counts, table):
-        bit, summed = m.library.tally(m, table, site), peek(m, added)
-        counts.steps |= bit
-        if summed is not None and summed.holds_rows and table.holds_rows:
-            m.steps[-1].group_keys, m.steps[-1].of = (
-                table.blended().origins,
-                summed.blended().origins,
-            )
+        counts.steps |= m.library.tally(m, table, site, peek(m, added))
 
 
 def note_discarded(m: Machine, result: Unknown, site: Site) -> None:
     """An unseen call whose result is thrown away may have changed its tables in place."""
     for table in result.inputs:
         if table.holds_rows:
-            table.become(table.plus(m.mark(Kind.UNSEEN, site)).uncertain())
+            table.become(table.plus(m.mark(MarkKind.UNSEEN, site)).uncertain())

@@ -5,17 +5,17 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from leaklint.domain.rows import CutKind, role_of_rows
-from leaklint.domain.steps import Kind
+from leaklint.domain.basis import Ground, Guess
+from leaklint.domain.rows import CutKind, Role, role_of_rows
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import out_of_sight
 from leaklint.flow.data.cutting import split
-from leaklint.flow.guesses.names import Role, names_labels, role_of
+from leaklint.flow.guesses.sides import side_of_target
+from leaklint.flow.guesses.variables import note_name
 from leaklint.flow.python import access
 from leaklint.flow.python.iteration import each_of, items_of
-from leaklint.flow.text import is_text
 from leaklint.flow.values import Instance, LibraryObject, Seq, Unknown
 
 if TYPE_CHECKING:
@@ -40,38 +40,6 @@ def assign(m: Machine, target: ast.expr, value: Value) -> None:
     elif isinstance(target, ast.Tuple | ast.List):
         for element, part in zip(target.elts, _unpack(m, target, value), strict=True):
             assign(m, element.value if isinstance(element, ast.Starred) else element, part)
-
-
-def note_name(m: Machine, holder: object, name: str, value: Value) -> None:
-    """Remember what the user calls these rows: for messages, and as a hint of their role."""
-    table: Table | None = None
-    if type(value) is Table:
-        table = value
-    elif type(value) is Unknown:
-        if not value.name or (not is_text(value) and role_of(name) and not role_of(value.name)):
-            value.name = name
-        table = value.table
-    if table is None or not table.rows or name == "_":
-        m.bound.pop((holder, name), None)
-        return
-    m.bound[holder, name] = table
-    if table.is_row:
-        return
-    role = role_of(name)
-    is_whole = len(table.rows) == 1
-    for path in table.rows:
-        # Of a stack's name, the parts that existed before it take nothing.
-        if is_whole or (path.cut and table.rows[-1].cut is table.rows[0].cut):
-            if not path.name and _holds_features(m, table, name):
-                path.name = name
-            if role and not path.named_role:
-                path.named_role = role
-                path.role = path.role or role
-
-
-def _holds_features(m: Machine, table: Table, name: str) -> bool:
-    is_output = table.steps & m.steps_of(Kind.PREDICTION)
-    return table.form != "index" and not names_labels(name) and not is_output
 
 
 def _unpack(m: Machine, target: ast.Tuple | ast.List, value: Value) -> list[Value]:
@@ -104,21 +72,16 @@ def _misread(m: Machine, target: ast.expr, items: list[Value]) -> Unknown:
     return result
 
 
-def _role_of_target(target: ast.expr) -> Role | None:
-    if isinstance(target, ast.Tuple | ast.List) and target.elts:
-        return _role_of_target(target.elts[0])
-    return role_of(getattr(target, "attr", None) or getattr(target, "id", ""))
-
-
 def _unpack_unknown(m: Machine, target: ast.Tuple | ast.List, value: Unknown) -> list[Value]:
     """With nothing else to go by, the targets' names say which results share rows."""
-    roles = [_role_of_target(element) for element in target.elts]
+    roles = [side_of_target(element) for element in target.elts]
     site = m.site(target)
     inputs = [table for table in value.inputs if table.holds_rows]
     whole = peek(m, value)
     sides: dict[Role | None, Table | None] = dict.fromkeys(roles, whole)
     if whole is not None and whole.holds_rows and {"train", "test"} <= set(roles):
         cut, rows = m.cut(CutKind.FLAG, None, site), whole.copy()
+        cut.guess = Guess(Ground.NAME, site)
         cut.is_folds, rows.loop = rows.is_row, None
         sides["train"], sides["test"] = split(rows, cut)
     elif whole is None:

@@ -8,13 +8,13 @@ from collections.abc import Callable
 from leaklint.domain.amounts import Amount, amount_of
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Loop, Thing, Value
-from leaklint.domain.tables import Table
+from leaklint.domain.tables import Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine
 from leaklint.flow.data.cutting import length_of
 from leaklint.flow.data.scoring import note_ranking
-from leaklint.flow.guesses.names import role_of
+from leaklint.flow.guesses.sides import side_named_by
 from leaklint.flow.python import access
 from leaklint.flow.python.containers import update_mapping
 from leaklint.flow.python.iteration import (
@@ -66,7 +66,7 @@ def _len(call: Call) -> Value:
     if (items := items_of(value)) is not None:
         return _Count(len(items))
     table = peek(m, value)
-    if table is None and isinstance(value, Unknown) and role_of(value.name):
+    if table is None and side_named_by(value):
         table = m.as_table(value)
     if table is not None and table.is_row:
         return table.merged()
@@ -120,7 +120,7 @@ def _list(call: Call) -> Value:
         return twin
     if isinstance(source, Range):
         return peek(m, source) or source
-    if isinstance(source, Table) or (isinstance(source, Unknown) and role_of(source.name)):
+    if isinstance(source, Table) or side_named_by(source):
         table = m.as_table(source)
         assert table is not None
         return m.library.table_method(call.passing(), table, "__iter__")
@@ -221,7 +221,7 @@ def _isinstance(call: Call) -> Value:
             return bool(names & ({"list", "tuple"} if isinstance(value, Seq) else {"dict"}))
         if not isinstance(value, Thing):
             return type(value).__name__ in names
-        if isinstance(value, Table) and not value.is_row and value.form != "list":
+        if isinstance(value, Table) and not value.is_row and value.form is not Form.LIST:
             return False
     if isinstance(value, Table) and len(names) == len(options):
         if (answer := call.m.library.is_of_class(value, names)) is not None:

@@ -10,9 +10,9 @@ from leaklint.domain.tables import Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.call_stack import Frame
 from leaklint.flow.data.unseen import unseen_call
+from leaklint.flow.guesses.variables import note_name
 from leaklint.flow.limits import DEEPEST_CALL
 from leaklint.flow.python import access, containers
-from leaklint.flow.python.binding import note_name
 from leaklint.flow.python.builtin_functions import call_builtin
 from leaklint.flow.python.conditions import either_value
 from leaklint.flow.python.iteration import each_of, items_of

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import Amount, loop_of
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Loop, Thing, Value
-from leaklint.domain.tables import Table, statistic
+from leaklint.domain.tables import Form, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import DEEPEST_NESTING, peek
 from leaklint.flow.data.combining import combine, note_numbered
@@ -35,7 +36,7 @@ def add_item(m: Machine, items: Seq, value: Value) -> None:
     table = peek(m, value)
     if table is None or not table.holds_rows:
         items.steps |= m.deciding
-    elif m.deciding and table.is_row and table.steps & m.steps_of(Kind.WORDS):
+    elif m.deciding and table.is_row and table.steps & m.ledger.mask_of(MarkKind.WORDS):
         items.items[-1] = table.plus(m.deciding)
     if m.loops or m.undecided:
         items.exact = False
@@ -158,7 +159,7 @@ def store_entry(m: Machine, mapping: Mapping, key: Value, value: Value, site: Si
     if not isinstance(value, Table):
         mapping.steps |= m.deciding
     elif value.is_summary:
-        mapping.steps |= value.steps & m.steps_of(Kind.SELECT)
+        mapping.steps |= value.steps & m.ledger.mask_of(Kind.SELECT)
 
 
 def _is_a_position(value: Value, mapping: Mapping) -> bool:
@@ -281,7 +282,7 @@ def update_mapping(call: Call, mapping: Mapping) -> None:
 def string_method(call: Call, text: str, name: str) -> Value:
     m, first = call.m, call.arg(0)
     if name == "join" and (table := peek(m, first)):
-        return table.shaped("series")
+        return table.shaped(Form.SERIES)
     if name == "join" and (parts := items_of(first)):
         return joined_text(m, [piece for part in parts for piece in (text, part)][1:])
     if name in ("exists", "is_file"):

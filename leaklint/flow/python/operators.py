@@ -9,16 +9,22 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from leaklint.domain import amounts
 from leaklint.domain.amounts import Amount, loop_of
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.rows import CutKind, role_of_rows
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Loop, Thing, Value
-from leaklint.domain.tables import Table
+from leaklint.domain.tables import Form, Table
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import carrier_of, combine, stack
 from leaklint.flow.data.scoring import note_comparison, note_score
-from leaklint.flow.guesses.names import role_of, role_of_file
+from leaklint.flow.guesses.sides import (
+    are_opposite_sides,
+    data_side_named_by,
+    is_side_key,
+    side_of_file,
+)
 from leaklint.flow.limits import LONGEST_UNROLLED
 from leaklint.flow.text import is_text, joined_text
 from leaklint.flow.values import (
@@ -97,7 +103,11 @@ def binary(m: Machine, op: ast.operator, left: Value, right: Value, site: Site) 
         merged = Mapping(left.exact and right.exact)
         merged.entries = left.entries | right.entries
         return merged
-    if _is_data(m, left) or _is_data(m, right) or (kind is ast.Add and _opposed(left, right)):
+    if (
+        _is_data(m, left)
+        or _is_data(m, right)
+        or (kind is ast.Add and are_opposite_sides(left, right))
+    ):
         return _on_data(m, kind, left, right, site)
     if is_text(left) or is_text(right):
         if kind is ast.Add or kind is ast.Div:
@@ -119,24 +129,12 @@ def _is_data(m: Machine, value: Value) -> bool:
     return type(value) is Unknown and peek(m, value) is not None
 
 
-def _names_a_side(value: Value) -> str | None:
-    return role_of(value.name) if type(value) is Unknown and not is_text(value) else None
-
-
-def _opposed(left: Value, right: Value) -> bool:
-    """Two unbound names that speak of training rows and of held-out rows, not of their sizes."""
-    names = "".join(value.name.lower() for value in (left, right) if type(value) is Unknown)
-    if any(word in names for word in ("size", "len", "n_", "num", "ratio", "frac", "pct", "count")):
-        return False
-    return {_names_a_side(left), _names_a_side(right)} == {"train", "test"}
-
-
 def _on_numbers(m: Machine, kind: type[ast.AST], left: Value, right: Value) -> Value:
     numeric = (Amount, Loop, Unknown, int, float)
     if not (isinstance(left, numeric) and isinstance(right, numeric)):
         return m.derived(kind, left, right)
     if isinstance(left, Unknown) and not isinstance(right, Thing):
-        if _names_a_side(left) and kind in (ast.Div, ast.Mult) and not 0 < right < 1:
+        if data_side_named_by(left) and kind in (ast.Div, ast.Mult) and not 0 < right < 1:
             # As in `X_train / 255`: still the same rows, should it turn out to be a table.
             result = m.derived(kind, left, right)
             result.parent = left
@@ -183,7 +181,7 @@ def _operand_tables(m: Machine, left: Value, right: Value) -> list[Table]:
     tables = []
     for operand in (left, right):
         table = peek(m, operand)
-        if table is None and _names_a_side(operand):
+        if table is None and data_side_named_by(operand):
             table = m.as_table(operand)
         if table is not None:
             tables.append(table)
@@ -207,8 +205,8 @@ def _on_data(m: Machine, kind: type[ast.AST], left: Value, right: Value, site: S
         result.condition = ((m.cut(CutKind.FLAG, sides, site), 0),)
     else:
         result.condition = ()
-        if result.holds_rows and result.form != "index" and kind is not ast.Add:
-            result = result.plus(m.mark(Kind.RESCALED, site))
+        if result.holds_rows and result.form is not Form.INDEX and kind is not ast.Add:
+            result = result.plus(m.mark(MarkKind.RESCALED, site))
     return result
 
 
@@ -216,7 +214,7 @@ def _are_joined(first: Table, second: Table) -> bool:
     """Whether `+` joins two lists of rows, where it might add them element by element."""
     if not (first.holds_rows and second.holds_rows) or first.rows == second.rows:
         return False
-    if "list" in (first.form, second.form):
+    if Form.LIST in (first.form, second.form):
         return not (first.is_row and second.is_row)
     return {role_of_rows(first.rows), role_of_rows(second.rows)} == {"train", "test"}
 
@@ -257,7 +255,7 @@ def compare(m: Machine, op: ast.cmpop, left: Value, right: Value, site: Site) ->
         return _fold(m, kind, left, right)
     if left is None or right is None:
         other = right if left is None else left
-        if not isinstance(other, Unknown) or other.table or other.stand_in or other.maker:
+        if not isinstance(other, Unknown) or other.table or other.stand_in or other.is_made:
             return kind in _NEGATIVE
     elif kind is not ast.Is and kind is not ast.IsNot:
         for operand in (left, right):
@@ -292,7 +290,7 @@ def _mask(
     result = combine(m, tables, Kind.BOUNDS).recomputed()
     if not subject.holds_rows and kind not in _MIRRORED:
         # Finding a column constant tells nothing that a model could use.
-        return result.minus(m.steps_of(Kind.STATISTIC))
+        return result.minus(m.ledger.mask_of(Kind.STATISTIC))
     if subject.holds_rows:
         result.condition = cutting.comparison(m, subject, kind, other, site)
     return result
@@ -323,7 +321,7 @@ def _hinted_membership(item: Value, holder: Value) -> bool | None:
     if isinstance(item, str) and isinstance(holder, Unknown) and is_text(holder):
         if item in holder.name:
             return True
-        return False if role_of(item) and role_of_file(holder.name) else None
+        return False if is_side_key(item) and side_of_file(holder) else None
     if isinstance(holder, Mapping) and isinstance(item, Unknown) and item.table is None:
         if not holder.entries:
             return False if holder.exact else None

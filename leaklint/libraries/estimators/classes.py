@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from leaklint.domain.record import Family
+from leaklint.domain.experiments import Family
 from leaklint.domain.steps import Kind
-from leaklint.flow.guesses.names import words_of
 from leaklint.libraries.handlers import named
 
 LEARNING: dict[str, Kind] = {
@@ -147,30 +146,6 @@ GIVEN_STATE = {
     "Discretization": "bin_boundaries",
 }
 
-_KIND_BY_WORD: dict[str, Kind] = {
-    **named("scaler standardizer standardiser", Kind.SCALE),
-    **named("imputer", Kind.IMPUTE),
-    **named("pca svd", Kind.PROJECT),
-    **named("vectorizer vectoriser vect tfidf", Kind.VOCABULARY),
-    **named("discretizer discretiser binner", Kind.BINS),
-    **named("smote oversampler", Kind.RESAMPLE),
-}
-_STATELESS_WORDS = frozenset(
-    """hashing hasher cleaner clean extractor dropper drop log function poly polynomial normalizer
-    normaliser binarizer tokenizer stemmer lemmatizer column columns identity""".split()  # noqa: SIM905
-)
-
 
 def model_family(name: str) -> Family | None:
     return MODELS.get(name) or ("other" if name.endswith(("Classifier", "Regressor")) else None)
-
-
-def kind_by_name(name: str, *, is_class: bool) -> Kind | None:
-    """For an object that is fitted and then transforms, but whose class is in no table."""
-    words = words_of(name)
-    if _STATELESS_WORDS.intersection(words):
-        return None
-    if "encoder" in words:
-        return Kind.TARGET if "target" in words else Kind.CODES
-    kind = next((_KIND_BY_WORD[word] for word in words if word in _KIND_BY_WORD), None)
-    return kind or (Kind.OTHER if is_class else None)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Self
 
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.record import ColumnList
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Table
+from leaklint.domain.tables import Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import side_by_side
@@ -49,7 +50,7 @@ def _pass_through(call: Call, part: Value, table: Table, labels: Value, *, fits:
     inner = call.passing(table.copy(), labels) if fits else call.passing(table.copy())
     output = peek(m, m.call_method(inner, part, "fit_transform" if fits else "transform"))
     if output is None or not output.holds_rows:
-        return table.plus(m.mark(Kind.UNSEEN, call.site)).uncertain()
+        return table.plus(m.mark(MarkKind.UNSEEN, call.site)).uncertain()
     return output.on_rows(table.rows)
 
 
@@ -92,7 +93,7 @@ class Pipeline(Composite):
         if table is None or not self.parts:
             return self if name == "fit" else Unknown()
         if name == "inverse_transform":
-            return table.merged().minus(-1).plus(call.m.mark(Kind.UNSEEN, call.site))
+            return table.merged().minus(-1).plus(call.m.mark(MarkKind.UNSEEN, call.site))
         if not (name in _FITS or name in PREDICTING or name in SCORING or name == "transform"):
             return Unknown()
         labels, last = call.arg(1, *LABELS), self.parts[-1][1]
@@ -136,7 +137,7 @@ class ByColumns(Composite):
                 outputs.append(_pass_through(call, part, chosen, labels, fits=fits))
         if self.remainder not in (None, "drop"):
             outputs.append(_pass_through(call, self.remainder, left, labels, fits=fits))
-        return self if name == "fit" else side_by_side(outputs).shaped("frame")
+        return self if name == "fit" else side_by_side(outputs).shaped(Form.FRAME)
 
 
 def _entries(listed: Value, width: int) -> list[list[Value]]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import copy
 from typing import TYPE_CHECKING, Self
 
-from leaklint.domain.record import Experiment, Family, Fit
+from leaklint.domain.experiments import Experiment, Family, Fit, Prediction
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.site import Site
-from leaklint.domain.steps import Kind
+from leaklint.domain.steps import Kind, Learner
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Column, Table, statistic
+from leaklint.domain.tables import Column, Form, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, steps_in, with_rows
 from leaklint.flow.data.combining import side_by_side
@@ -73,7 +74,7 @@ class Model(Estimator):
         if name in ("best_estimator_", "booster_"):
             return self
         if name == "labels_" and self.fit:
-            return self.fit.features.merged(self._step(m, Kind.OTHER)).shaped("array")
+            return self.fit.features.merged(self._step(m, Kind.OTHER)).shaped(Form.ARRAY)
         is_method = name in PREDICTING or name in SCORING or name in self.params
         return super().attribute(m, name, site) if is_method else m.derived(name, self)
 
@@ -83,9 +84,9 @@ class Model(Estimator):
         if fit is None:
             return 0
         if kind not in self._learned:
-            step = m.new_step(kind, fit.features.rows, fit.site)
-            step.calls, step.subject, step.data = fit.calls, fit.subject, fit.data
-            step.maker = self.name
+            learner = Learner(self.name, fit.data, fit.subject)
+            step = m.new_step(kind, learner, fit.features.rows, fit.site)
+            step.calls = fit.calls
             self._learned[kind] = step.bit
         return self._learned[kind]
 
@@ -108,7 +109,7 @@ class Model(Estimator):
         if name in ("transform", "fit_transform", "fit_predict") and (table := call.table(0, "X")):
             is_supervised = self.fit is not None and self.fit.supervised
             step = self._step(m, Kind.SELECT if is_supervised else Kind.OTHER)
-            return table.merged(step or m.mark(Kind.UNSEEN, call.site)).shaped("array")
+            return table.merged(step or m.mark(MarkKind.UNSEEN, call.site)).shaped(Form.ARRAY)
         if name in _RANKING_METHODS:
             return self._ranking(m)
         if name in ("save", "save_model"):
@@ -126,9 +127,8 @@ class Model(Estimator):
         table = peek(call.m, Seq([table for table in tables if table.rows == tables[0].rows]))
         if table is None or not table.holds_rows:
             return Unknown()
-        output = self.use(call, table, scored=False)
-        call.m.steps[-1].forward = (self, table)
-        return output
+        output = ForwardPass(call, self, table, self._experiment(call, table))
+        return _output_of(call.m, output, table)
 
     def _through_layers(self, m: Machine, table: Table) -> Table:
         steps = 0
@@ -166,21 +166,42 @@ class Model(Estimator):
         """Rows that are scored while the model trains."""
         first = entry.items[0] if isinstance(entry, Seq) and entry.items else entry
         features, _ = examples_in(call, first, None)
-        if features is not None and self.fit is not None:
-            self.use(call, features, scored=True)
-            experiment = call.m.record.experiments[-1]
-            experiment.data = None
+        if features is not None and (experiment := self._experiment(call, features)):
+            experiment.data, experiment.scored = None, call.site
             experiment.chose = call.site if stops else None
 
-    def use(self, call: Call, features: Table, *, scored: bool) -> Table:
+    def _experiment(self, call: Call, features: Table) -> Experiment | None:
         m = call.m
-        output = m.new_step(Kind.PREDICTION, (), call.site)
-        if self.fit is not None:
-            used = self._through_layers(m, features)
-            output.experiment = experiment = Experiment(self.fit, used, call.site, m.calls)
-            experiment.data = call.node_of(0, *FEATURES)
-            experiment.scored = call.site if scored else None
-            m.record.experiments.append(experiment)
-        if scored:
-            return statistic(output.bit)
-        return features.holding(Column(output.bit, object())).shaped("array")
+        if self.fit is None:
+            return None
+        experiment = Experiment(self.fit, self._through_layers(m, features), call.site, m.calls)
+        experiment.data = call.node_of(0, *FEATURES)
+        m.record.experiments.append(experiment)
+        return experiment
+
+    def use(self, call: Call, features: Table, *, scored: bool) -> Table:
+        m, experiment = call.m, self._experiment(call, features)
+        output = _output_of(m, Prediction(m.ledger.next_bit, call.site, experiment), features)
+        if scored and experiment:
+            experiment.scored = call.site
+        return statistic(output.steps) if scored else output
+
+
+class ForwardPass(Prediction):
+    """A network's output, which `backward` may yet show to have been training."""
+
+    __slots__ = ("calls", "features", "has_trained", "network")
+
+    def __init__(
+        self, call: Call, network: Model, features: Table, experiment: Experiment | None
+    ) -> None:
+        super().__init__(call.m.ledger.next_bit, call.site, experiment)
+        self.calls = call.m.calls
+        self.network = network
+        self.features = features
+        self.has_trained = False
+
+
+def _output_of(m: Machine, output: Prediction, features: Table) -> Table:
+    m.ledger.add(output)
+    return features.holding(Column(output.bit, object())).shaped(Form.ARRAY)

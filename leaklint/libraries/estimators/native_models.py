@@ -12,7 +12,7 @@ from leaklint.flow.values import Mapping, Seq, Unknown
 from leaklint.libraries.estimators.models import Model, examples_in
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.splitting.validation import cross_validate
-from leaklint.libraries.step_making import learn
+from leaklint.libraries.step_making import learn, spelled
 
 _TRAINING_SET = ("dtrain", "train_set", "pool")
 
@@ -76,7 +76,7 @@ def _word_vectors(call: Call) -> Value:
     table = call.table(0, "sentences", "documents", "corpus")
     if table is None or not table.holds_rows:
         return Unknown()
-    return statistic(learn(call, Kind.VOCABULARY, table, "Word2Vec").bit)
+    return statistic(learn(call, Kind.VOCABULARY, table, spelled(call, "Word2Vec")).bit)
 
 
 FUNCTIONS: dict[str, FunctionHandler] = {

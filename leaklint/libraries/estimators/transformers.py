@@ -5,13 +5,14 @@ from __future__ import annotations
 import copy
 from typing import TYPE_CHECKING, Self
 
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.site import Site
-from leaklint.domain.steps import Kind, Step
+from leaklint.domain.steps import Kind, Learner, Trait
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Table, statistic
+from leaklint.domain.tables import Form, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, with_rows
-from leaklint.flow.guesses.names import names_labels
+from leaklint.flow.guesses.labels import seem_labels
 from leaklint.flow.values import Instance, LibraryObject, Method, Seq, Unknown, constants_in
 from leaklint.libraries.estimators.classes import GIVEN_STATE
 from leaklint.libraries.frameworks.datasets import paired
@@ -57,7 +58,7 @@ def clone(value: Value, depth: int = 0) -> Value:
         return twin
     if isinstance(value, Unknown):
         unknown = Unknown(value.name)
-        unknown.maker = value.maker
+        unknown.maker, unknown.is_loaded = value.maker, value.is_loaded
         return unknown
     return value
 
@@ -116,7 +117,7 @@ class Transformer(Estimator):
         if name in TRANSFORMING or name == "fit_transform":
             return self._transform(call, table)
         if name == "inverse_transform":
-            return table.minus(self.steps).plus(call.m.mark(Kind.UNSEEN, call.site))
+            return table.minus(self.steps).plus(call.m.mark(MarkKind.UNSEEN, call.site))
         return Unknown()
 
     def _given_state(self) -> Value:
@@ -144,25 +145,23 @@ class Transformer(Estimator):
         self.steps, self.is_fitted = earlier, True
         if self.kind is None or not self._learns() or (table.is_row and not adds):
             return
-        step = learn(call, self.kind, table, self.name)
-        self._describe(call, step)
-        step.extends = bool(earlier)
+        learner = Learner(self.name, call.node_of(0, *FEATURES), call.receiver_node, self.built)
+        step = learn(call, self.kind, table, learner)
+        step.group_keys = None
+        if earlier:
+            step.traits.add(Trait.EXTENDS)
+        if self._rejects_unseen():
+            step.traits.add(Trait.REJECTS_UNSEEN)
         self.steps |= step.bit
 
-    def _describe(self, call: Call, step: Step) -> None:
-        step.subject, step.built, step.group_keys = call.receiver_node, self.built, None
-        step.data = call.node_of(0, *FEATURES)
+    def _rejects_unseen(self) -> bool:
         handles = self.params.get("handle_unknown", "error") != "error" or "**" in self.params
-        step.rejects_unseen = not handles and self.name in ("OneHotEncoder", "OrdinalEncoder")
+        return not handles and self.name in ("OneHotEncoder", "OrdinalEncoder")
 
     def _note_fragment(self, m: Machine, table: Table) -> None:
         """In a fragment, a fit may be all there is to see."""
-        if all(path.origin.is_vague for path in table.rows) and not self._is_for_labels(table):
+        if all(path.origin.is_vague for path in table.rows) and not seem_labels(table.rows):
             m.bound[self, ""] = table.plus(self.steps)
-
-    @staticmethod
-    def _is_for_labels(table: Table) -> bool:
-        return any(names_labels(path.origin.name) for path in table.rows)
 
     def _transform(self, call: Call, table: Table) -> Value:
         m = call.m
@@ -173,16 +172,22 @@ class Transformer(Estimator):
         steps = self.steps | (given.steps if given and given.is_summary else 0)
         if not self.steps:
             is_unseen = not self.is_fitted and self._learns()
-            mark = Kind.UNSEEN if is_unseen else Kind.LISTED if self.kind else Kind.RESCALED
+            mark = (
+                MarkKind.UNSEEN
+                if is_unseen
+                else MarkKind.LISTED
+                if self.kind
+                else MarkKind.RESCALED
+            )
             steps |= m.mark(mark, self.built)
         if self.kind in _MIXING or self.name in ("HashingVectorizer", "PolynomialFeatures"):
-            return table.merged(steps).shaped("array")
+            return table.merged(steps).shaped(Form.ARRAY)
         columns = self.params.get("cols") or self.params.get("variables")
         if (names := constants_in(columns)) is not None:
             return table.with_columns(table.select(names).plus(steps).columns)
         result = table.plus(steps)
         if self.kind in (Kind.SCALE, Kind.IMPUTE) and "transform" not in self.params:
-            result.form = "array"
+            result.form = Form.ARRAY
         result.exact = table.exact and self.kind not in _CHOOSING and self.name != "DropFeatures"
         return result
 

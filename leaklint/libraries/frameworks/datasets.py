@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from leaklint.domain.rows import Cut, CutKind
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Loop, Value
-from leaklint.domain.tables import Table
+from leaklint.domain.tables import Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
@@ -122,7 +122,7 @@ def paired(call: Call) -> Value:
 def _loader(call: Call) -> Value:
     dataset = dataset_of(call, call.arg(0, "dataset", "tensors"))
     sampler = peek(call.m, call.arg(None, "sampler"))
-    if sampler is None or sampler.form != "index":
+    if sampler is None or sampler.form is not Form.INDEX:
         return dataset
     return dataset.changed(lambda table: cutting.pick_rows(call.m, table, sampler, call.site))
 

@@ -2,28 +2,25 @@
 
 from __future__ import annotations
 
-from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.values import Unknown
-from leaklint.libraries.estimators.models import Model
+from leaklint.libraries.estimators.models import ForwardPass, Model
 from leaklint.libraries.handlers import FunctionHandler
 
 
 def backward(call: Call, loss: Table) -> Value:
     m = call.m
-    for output in m.record.marks_and_steps(loss.steps & m.steps_of(Kind.PREDICTION)):
-        if output.forward is None:
+    for output in m.ledger.predictions_in(loss.steps):
+        if not isinstance(output, ForwardPass) or output.has_trained:
             continue
-        (network, features), output.forward = output.forward, None
         if output.experiment in m.record.experiments:
             m.record.experiments.remove(output.experiment)
-        output.experiment = None
-        if isinstance(network, Model):
-            fit = network.train(Call(m, output.site, []), features, None)
-            fit.calls, fit.supervised = output.calls, True
-            fit.subject = getattr(output.site.node, "func", None)
+        output.experiment, output.has_trained = None, True
+        fit = output.network.train(Call(m, output.site, []), output.features, None)
+        fit.calls, fit.supervised = output.calls, True
+        fit.subject = getattr(output.site.node, "func", None)
     return None
 
 

@@ -7,13 +7,13 @@ from collections.abc import Hashable
 from leaklint.domain.rows import CutKind, narrow
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Column, Table, row_numbers
+from leaklint.domain.tables import Column, Form, Table, row_numbers
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, vague_origin
 from leaklint.flow.data.cutting import rows_counted_by
 from leaklint.flow.values import External, Seq, Unknown, symbol_of
 from leaklint.libraries.handlers import FunctionHandler, named
-from leaklint.libraries.step_making import learn
+from leaklint.libraries.step_making import learn, spelled
 from leaklint.libraries.tables.indexing import Shape
 
 
@@ -28,8 +28,7 @@ def draw(call: Call, table: Table, size: Value, replace: Value, maker: str) -> T
     if replace is True:
         # Some rows are never drawn, and those may serve as held-out ones.
         drawn = table.on_rows(narrow(table.rows, call.m.cut(CutKind.OPAQUE, None, call.site), 0))
-        step = learn(call, Kind.RESAMPLE, drawn, maker)
-        step.data = call.receiver_node if maker == "sample" else step.data
+        step = learn(call, Kind.RESAMPLE, drawn, spelled(call, maker, is_method=maker == "sample"))
         return drawn.plus(step.bit).reordered()
     key = None if seed is None else (table.rows, table.order, seed, symbol_of(size))
     cut = call.m.cut(CutKind.RANDOM, key, call.site)
@@ -81,7 +80,7 @@ def numbers_for(call: Call, source: Value) -> Table:
     table = peek(call.m, source)
     if table is not None and table.holds_rows:
         return table.copy()
-    return row_numbers(rows_counted_by(source) or (vague_origin(),))
+    return row_numbers(rows_counted_by(source) or (vague_origin(call.m),))
 
 
 def _permutation(call: Call) -> Value:
@@ -103,7 +102,7 @@ def filled_array(call: Call) -> Value:
         size = size.length(call.m)
     elif isinstance(size, Seq) and size.items:
         size = size.items[0]
-    return Table(rows_counted_by(size)).shaped("array")
+    return Table(rows_counted_by(size)).shaped(Form.ARRAY)
 
 
 def _random_values(call: Call) -> Value:

@@ -13,7 +13,7 @@ from leaklint.domain.tables import Table, row_numbers, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, with_rows
 from leaklint.flow.data.cutting import rows_counted_by, split
-from leaklint.flow.data.scoring import mark_scored
+from leaklint.flow.data.scoring import experiments_behind, mark_scored
 from leaklint.flow.python.iteration import Range
 from leaklint.flow.values import Instance, LibraryObject, Seq, Unknown, symbol_of
 from leaklint.libraries.estimators.classes import FOLD_SPLITTERS
@@ -126,12 +126,9 @@ def cross_validate(call: Call, estimator: Value, data: Value, labels: Value, cv:
     output = peek(m, m.call_method(call.passing(held_out), model, "predict"))
     steps = output.steps if output else 0
     mark_scored(m, steps, call.site)
-    for step in m.record.marks_and_steps(steps):
-        if step.experiment is not None:
-            step.experiment.data = step.experiment.fit.data = _data_node(call, data)
-            step.experiment.fit.subject = (
-                call.receiver_node if call.arg(0) is data else call.node_of(0)
-            )
+    for experiment in experiments_behind(m, steps):
+        experiment.data = experiment.fit.data = _data_node(call, data)
+        experiment.fit.subject = call.receiver_node if call.arg(0) is data else call.node_of(0)
     return statistic(steps)
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from leaklint.domain.steps import Kind
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Column, Table
+from leaklint.domain.tables import Column, Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine
@@ -46,7 +46,7 @@ def apply_to_rows(call: Call, table: Table, function: Value) -> Table:
         return table.plus(column.steps & ~table.steps)
     if result is not None and result.rows == table.rows and not result.only_column:
         return table.holding(result.rest, result.columns).uncertain()
-    return table.holding(column).shaped("series")
+    return table.holding(column).shaped(Form.SERIES)
 
 
 def apply_to_whole(call: Call, table: Table, function: Value) -> Table:
@@ -56,7 +56,12 @@ def apply_to_whole(call: Call, table: Table, function: Value) -> Table:
     result = _call_with(call, function, table)
     m.repeats -= 1
     if result is None:
-        return table.plus(m.mark(Kind.UNSEEN, call.site))
-    if result.holds_rows and table.holds_rows and result.form == "series" != table.form:
-        result = result.shaped("frame")
+        return table.plus(m.mark(MarkKind.UNSEEN, call.site))
+    if (
+        result.holds_rows
+        and table.holds_rows
+        and result.form is Form.SERIES
+        and table.form is not Form.SERIES
+    ):
+        result = result.shaped(Form.FRAME)
     return result.copy()

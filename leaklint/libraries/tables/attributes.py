@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Loop, Value
-from leaklint.domain.tables import Table, row_numbers
+from leaklint.domain.tables import Form, Table, row_numbers
 from leaklint.flow.arguments import Call
 from leaklint.flow.values import LibraryObject, Method, constants_in
 from leaklint.libraries.step_making import STATISTICS, distinct, learned_in_place
@@ -42,14 +43,14 @@ class Accessor(LibraryObject):
 
     def method(self, call: Call, name: str) -> Value:
         if name in ("set_categories", "reorder_categories"):
-            return self.table.plus(call.m.mark(Kind.LISTED, call.site))
+            return self.table.plus(call.m.mark(MarkKind.LISTED, call.site))
         if name in ("split", "findall"):
             return METHODS[name](call, self.table)
         return self.table.copy()
 
 
 def has_listed_categories(m: Machine, table: Table) -> bool:
-    listed = m.steps_of(Kind.LISTED, Kind.BINS)
+    listed = m.ledger.mask_of(MarkKind.LISTED, Kind.BINS)
     return all(column.steps & listed for column in table.every_column())
 
 
@@ -62,8 +63,8 @@ def category_codes(call: Call, table: Table) -> Table:
 def table_attribute(m: Machine, table: Table, name: str, site: Site) -> Value:
     if name in ("loc", "iloc", "ix", "at", "iat"):
         return Indexer(table)
-    if name in ("values", "A") or (name == "data" and table.form == "array"):
-        return table.shaped("index" if table.form == "index" else "array")
+    if name in ("values", "A") or (name == "data" and table.form is Form.ARRAY):
+        return table.converted(Form.ARRAY)
     if name in ("columns", "dtypes", "index") and table.is_summary:
         return table.copy()
     if name in ("columns", "dtypes"):
@@ -78,15 +79,15 @@ def table_attribute(m: Machine, table: Table, name: str, site: Site) -> Value:
         return Shape(table).length(m)
     if name == "T":
         return transposed(Call(m, site, []), table)
-    if name in ("str", "dt", "cat") and table.form != "frame":
+    if name in ("str", "dt", "cat") and table.form is not Form.FRAME:
         return Accessor(table)
-    if name == "codes" and table.form != "frame":
+    if name == "codes" and table.form is not Form.FRAME:
         return category_codes(Call(m, site, []), table)
-    if name in _FACTS or (name == "name" and table.form == "series"):
+    if name in _FACTS or (name == "name" and table.form is Form.SERIES):
         return m.derived(name, table)
     if name in _PASSED_METHODS:
         return table.copy() if name != "get" else Method(table, name)
-    if table.form == "frame" or table.is_row or name in table.columns:
+    if table.form is Form.FRAME or table.is_row or name in table.columns:
         return select_columns(m, table, name)
     return Method(table, name) if name in STATISTICS else table.recomputed()
 
@@ -114,7 +115,7 @@ def with_names(table: Table, names: Value) -> Table:
 
 def table_each(m: Machine, table: Table, loop: Loop) -> Value:
     is_loaded = not all(path.origin.is_vague for path in table.rows)
-    if table.form == "frame" and table.holds_rows and is_loaded and not table.is_row:
+    if table.form is Form.FRAME and table.holds_rows and is_loaded and not table.is_row:
         return ColumnNames(table).each(m, loop)
     row = table.per_row(loop)
     row.condition = ()
@@ -122,7 +123,7 @@ def table_each(m: Machine, table: Table, loop: Loop) -> Value:
 
 
 def is_of_class(table: Table, class_names: set[str]) -> bool | None:
-    own = {"frame": "DataFrame", "series": "Series", "array": "ndarray"}.get(table.form)
+    own = {Form.FRAME: "DataFrame", Form.SERIES: "Series", Form.ARRAY: "ndarray"}.get(table.form)
     is_sure = table.holds_rows and not any(path.origin.is_vague for path in table.rows)
     if own is None or not is_sure or table.is_row or not class_names <= _TABLE_CLASSES:
         return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Table
+from leaklint.domain.tables import Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
@@ -39,7 +39,7 @@ def _first_label(labels: Value) -> Value:
 def _pop(call: Call, table: Table) -> Value:
     column = select_columns(call.m, table, call.arg(0, "item"))
     column.owner = None
-    if table.form == "frame":
+    if table.form is Form.FRAME:
         table.become(drop_columns(call.m, table, call.arg(0, "item")))
     return column
 
@@ -85,7 +85,7 @@ def _reindex(call: Call, table: Table) -> Value:
     mark_aligned(call.m, table, call.arg(0, "columns"))
     index = peek(call.m, call.arg(0, "index", "labels"))
     if index is not None and index.holds_rows and "columns" not in call.kwargs:
-        return table_item(call.m, table, index.shaped("index"), call.site)
+        return table_item(call.m, table, index.shaped(Form.INDEX), call.site)
     return table.uncertain()
 
 
@@ -98,5 +98,5 @@ METHODS: dict[str, MethodHandler] = {
     "rename": _rename,
     "reset_index": lambda call, table: renamed(table, call.arg(None, "name")),
     "set_index": _set_index,
-    "to_frame": lambda call, table: renamed(table, call.arg(0, "name")).shaped("frame"),
+    "to_frame": lambda call, table: renamed(table, call.arg(0, "name")).shaped(Form.FRAME),
 }

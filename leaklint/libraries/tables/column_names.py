@@ -7,13 +7,13 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from leaklint.domain.site import Site
-from leaklint.domain.steps import Kind
+from leaklint.domain.steps import Kind, Trait
 from leaklint.domain.symbols import Loop, Value
-from leaklint.domain.tables import Column, Table, is_known, statistic
+from leaklint.domain.tables import Column, Form, Table, is_known, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import apply_statistics
-from leaklint.flow.guesses.names import names_several
+from leaklint.flow.guesses.keys import seems_one_column
 from leaklint.flow.text import is_text
 from leaklint.flow.values import LibraryObject, Seq, Slice, Unknown, constants_in, symbol_of
 
@@ -98,10 +98,10 @@ def choosing_steps(m: Machine, key: Value) -> int:
     table = peek(m, key)
     if table is None or table.holds_rows:
         return 0
-    steps = table.steps & m.steps_of(Kind.SELECT, Kind.FILTER)
-    for step in m.record.marks_and_steps(table.steps & m.steps_of(Kind.STATISTIC)):
-        if step.maker in ("var", "std"):
-            m.reclassify(step, Kind.FILTER)
+    steps = table.steps & m.ledger.mask_of(Kind.SELECT, Kind.FILTER)
+    for step in m.ledger.steps_in(table.steps & m.ledger.mask_of(Kind.STATISTIC)):
+        if step.learner.name in ("var", "std"):
+            m.ledger.reclassify(step, Kind.FILTER)
             steps |= step.bit
     return steps
 
@@ -117,7 +117,7 @@ def _chosen_by(m: Machine, table: Table, key: Value) -> Table:
 
 def is_one_name(key: Value) -> bool:
     if isinstance(key, Unknown) and key.table is None:
-        return bool(key.loop) or is_text(key) or not names_several(key.name or "columns")
+        return bool(key.loop) or is_text(key) or seems_one_column(key)
     return isinstance(key, str)
 
 
@@ -128,7 +128,7 @@ def select_columns(m: Machine, table: Table, key: Value) -> Table:
     if names is not None and all(map(is_known, names)):
         chosen = table.select(names)
         if isinstance(key, str):
-            chosen.form, chosen.owner = "series", (table, key)
+            chosen.form, chosen.owner = Form.SERIES, (table, key)
         if table.is_summary:
             _narrow_statistics(m, table, names)
         elif not isinstance(key, str):
@@ -137,7 +137,7 @@ def select_columns(m: Machine, table: Table, key: Value) -> Table:
     if is_one_name(key):
         symbol = symbol_of(key)
         column = table.column(symbol)._replace(steps=table.steps)
-        chosen = table.holding(None, {symbol: column}).shaped("series")
+        chosen = table.holding(None, {symbol: column}).shaped(Form.SERIES)
         chosen.owner = (table, symbol)
         return chosen
     if isinstance(key, ColumnNames):
@@ -166,19 +166,19 @@ def _select_like(table: Table, model: Table) -> Table:
 
 def _narrow_statistics(m: Machine, table: Table, names: list[str | int]) -> None:
     """A statistic of every column is, once one is picked, a statistic of that one."""
-    for step in m.record.steps_in(table.steps & m.unapplied):
+    for step in m.ledger.steps_in(table.steps & m.unapplied):
         if not step.of and step.kind is not Kind.FREQUENCY:
             step.of = frozenset(names)
-            if step.maker == "corr":
-                m.reclassify(step, Kind.SELECT)
+            if step.learner.name == "corr":
+                m.ledger.reclassify(step, Kind.SELECT)
 
 
 def mark_aligned(m: Machine, table: Table, names: Value = None) -> None:
     """Dummy columns that are then picked by name no longer depend on which categories occur."""
     if isinstance(names, ColumnNames) and names.table.rows == table.rows:
         return
-    for step in m.record.marks_and_steps(table.steps & m.steps_of(Kind.DUMMIES)):
-        step.aligned = True
+    for step in m.ledger.steps_in(table.steps & m.ledger.mask_of(Kind.DUMMIES)):
+        step.traits.add(Trait.ALIGNED)
 
 
 def drop_columns(m: Machine, table: Table, key: Value) -> Table:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Table
+from leaklint.domain.tables import Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.values import Mapping, constants_in
@@ -23,12 +23,12 @@ def _frame(call: Call) -> Value:
         index = peek(m, call.arg(1, "index"))
         return Table(index.rows if index and index.holds_rows else ())
     names = call.arg(2, "columns")
-    if table.form == "frame" and isinstance(data, Table) and constants_in(names) and table.exact:
+    if table.form is Form.FRAME and isinstance(data, Table) and constants_in(names) and table.exact:
         if table.rest is None and all(name in table.columns for name in constants_in(names) or ()):
             return select_columns(m, table, names)
     if names is not None and not table.is_summary:
         table = table.copy() if _keeps_names(table, names) else with_names(table, names)
-    return table.shaped("frame")
+    return table.shaped(Form.FRAME)
 
 
 def _keeps_names(table: Table, names: Value) -> bool:
@@ -39,7 +39,7 @@ def _frame_of_columns(call: Call, data: Mapping) -> Value:
     gathered = peek(call.m, data)
     if gathered is None or not gathered.holds_rows:
         return gathered or Table(())
-    frame = gathered.holding(None).shaped("frame")
+    frame = gathered.holding(None).shaped(Form.FRAME)
     for name, value in data.entries.values():
         frame = with_assigned(call.m, frame, name, value, call.site)
     return frame
@@ -48,8 +48,8 @@ def _frame_of_columns(call: Call, data: Mapping) -> Value:
 def _series(call: Call) -> Value:
     table = call.table(0, "data")
     if table is None:
-        return Table(()).shaped("series")
-    return renamed(table, call.arg(None, "name")).shaped("series")
+        return Table(()).shaped(Form.SERIES)
+    return renamed(table, call.arg(None, "name")).shaped(Form.SERIES)
 
 
 FUNCTIONS: dict[str, FunctionHandler] = {

@@ -6,12 +6,13 @@ from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import loop_of
-from leaklint.domain.steps import Kind
+from leaklint.domain.marks import MarkKind
+from leaklint.domain.steps import Trait
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Table, whole_table
+from leaklint.domain.tables import Form, Table, whole_table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
-from leaklint.flow.guesses.names import role_of, role_of_file
+from leaklint.flow.guesses.sides import guess_side_of_file, side_of_file
 from leaklint.flow.text import hint_of, joined_text
 from leaklint.flow.values import Seq, Unknown, constants_in, symbol_of
 from leaklint.libraries.frameworks.datasets import Dataset
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
 _PATH_NAMES = ("filepath_or_buffer", "path_or_buf", "path", "io", "file", "fname", "filename")
 _PICKS_ROWS = ("skiprows", "sheet_name", "key", "filters", "params")
-LOADED = "loaded"
 PLOTTING = frozenset({"matplotlib", "seaborn", "plotly", "pylab", "bokeh", "altair", "missingno"})
 
 
@@ -33,22 +33,18 @@ def _file_key(m: Machine, path: Value) -> Hashable:
     return symbol_of(opened)
 
 
-def _role_of_path(path: Value) -> str:
-    return role_of_file(hint_of(path)) or ""
-
-
 def read_table(call: Call) -> Value:
     m, path = call.m, call.arg(0, *_PATH_NAMES)
     key = _file_key(m, path)
     written = peek(m, m.files.get(key))
     if written is not None and written.rows:
-        return written.uncertain().shaped("frame")
+        return written.uncertain().shaped(Form.FRAME)
     options = tuple(symbol_of(call.kwargs[name]) for name in _PICKS_ROWS if name in call.kwargs)
-    origin = m.origin((key if path is not None else object(), options), vague=False)
-    origin.role = origin.role or role_of_file(hint_of(path))
+    origin = m.origin((key if path is not None else object(), options))
+    guess_side_of_file(m, origin, path)
     table = whole_table(origin)
     if m.notes.setdefault(origin, table) is not table:
-        table = table.plus(m.new_step(Kind.REREAD, (), call.site).bit)
+        table = table.plus(m.new_mark(MarkKind.REREAD, call.site))
     if names := constants_in(call.arg(None, "usecols")):
         table = table.select(names) if isinstance(names[0], str) else table
     index = call.arg(None, "index_col")
@@ -60,15 +56,15 @@ def _read_array(call: Call) -> Value:
     if loop_of(path) or not hint_of(path).endswith((".npy", ".csv", ".txt", ".data", ".dat")):
         return _load(call)
     table = read_table(call)
-    return table.shaped("array") if isinstance(table, Table) else table
+    return table.shaped(Form.ARRAY) if isinstance(table, Table) else table
 
 
 def _load(call: Call) -> Value:
     m, path = call.m, call.arg(0, *_PATH_NAMES)
     key = _file_key(m, path)
     if key not in m.files:
-        loaded = Unknown(_role_of_path(path), loop=loop_of(path))
-        loaded.maker = LOADED
+        loaded = Unknown(side_of_file(path), loop=loop_of(path))
+        loaded.is_loaded = True
         return loaded
     stored = m.files[key]
     return stored.copy() if isinstance(stored, Table) else stored
@@ -87,7 +83,7 @@ def _dump(call: Call) -> Value:
 
 def _open(call: Call) -> Value:
     path = call.arg(0, "file")
-    handle = Unknown(_role_of_path(path), loop=loop_of(path))
+    handle = Unknown(side_of_file(path), loop=loop_of(path))
     call.m.notes["opened", handle] = path
     return handle
 
@@ -105,12 +101,14 @@ def bundled_data(call: Call, name: str) -> Value:
     """`load_*`, `fetch_*` and `make_*` of a library's `datasets` module."""
     arguments = tuple(symbol_of(call.kwargs.get(key)) for key in ("subset", "name", "data_id"))
     key = (name, arguments, *map(symbol_of, call.args))
-    origin = call.m.origin(object() if name.startswith("make_") else key, vague=False)
-    subset = call.arg(None, "subset")
-    origin.role = origin.role or (role_of(subset) if isinstance(subset, str) else None)
+    origin = call.m.origin(object() if name.startswith("make_") else key)
+    if (subset := call.arg(None, "subset")) in ("train", "test"):
+        origin.show_role("train" if subset == "train" else "test")
     whole = whole_table(origin)
-    features = whole.drop(["target"]).shaped("frame" if call.arg(None, "as_frame") else "array")
-    labels = whole.select(["target"]).shaped("series")
+    features = whole.drop(["target"]).shaped(
+        Form.FRAME if call.arg(None, "as_frame") else Form.ARRAY
+    )
+    labels = whole.select(["target"]).shaped(Form.SERIES)
     if call.arg(None, "return_X_y") is True or name.startswith("make_"):
         is_pair = not name.endswith(("matrix", "_signal")) and not call.arg(None, "coef")
         return Seq([features, labels], is_tuple=True) if is_pair else Unknown()
@@ -120,8 +118,8 @@ def bundled_data(call: Call, name: str) -> Value:
 def note_plotted(m: Machine, values: Iterable[Value]) -> None:
     for value in values:
         if table := peek(m, value):
-            for step in m.record.steps_in(table.steps):
-                step.plotted = True
+            for step in m.ledger.steps_in(table.steps):
+                step.traits.add(Trait.PLOTTED)
 
 
 FUNCTIONS: dict[str, FunctionHandler] = {

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import ast
 
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Table
+from leaklint.domain.tables import Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
@@ -89,11 +90,11 @@ def _row_numbers_of(call: Call, mask: Table) -> Value:
     if not mask.holds_rows or mask.is_row:
         return mask.copy()
     condition = mask.condition or cutting.flag_of(call.m, mask, call.site)
-    return cutting.masked(mask, condition).holding(None).shaped("index")
+    return cutting.masked(mask, condition).holding(None).shaped(Form.INDEX)
 
 
 def rescaled(call: Call, table: Table) -> Value:
-    return table.plus(call.m.mark(Kind.RESCALED, call.site) if table.holds_rows else 0)
+    return table.plus(call.m.mark(MarkKind.RESCALED, call.site) if table.holds_rows else 0)
 
 
 def _arange(call: Call) -> Value:
@@ -144,7 +145,7 @@ def _operator(op: ast.operator) -> FunctionHandler:
 
 
 def _like(call: Call, table: Table) -> Value:
-    return Table(table.rows).shaped("array")
+    return Table(table.rows).shaped(Form.ARRAY)
 
 
 def _row_sorted(call: Call, table: Table) -> Value:
@@ -152,7 +153,7 @@ def _row_sorted(call: Call, table: Table) -> Value:
 
 
 def _argsort(call: Call, table: Table) -> Value:
-    return table.copy() if table.is_summary else table.holding(None).shaped("index").reordered()
+    return table.copy() if table.is_summary else table.holding(None).shaped(Form.INDEX).reordered()
 
 
 _same = on_table(lambda call, table: table.copy())

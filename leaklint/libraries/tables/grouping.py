@@ -65,7 +65,7 @@ class Groups(LibraryObject):
         if name in STATISTICS or name in _COUNTS:
             return self.summary(call, [name])
         if name in ("first", "last", "unique", "apply"):
-            return summary_table({}, Column())
+            return summary_table(call.m, {}, Column())
         if name in ("rolling", "expanding", "ewm"):
             return Window(self._ungrouped(self.table))
         if name in _PICKS_ROWS:
@@ -85,26 +85,25 @@ class Groups(LibraryObject):
             return 0
         counts = bool(names) and all(name in _COUNTS for name in names)
         kind = Kind.FREQUENCY if counts else Kind.STATISTIC
-        bit = lent_step(call, kind, of, names[0] if names else "agg", is_method=True)
-        step = call.m.steps[-1]
+        step = lent_step(call, kind, of, names[0] if names else "agg", is_method=True)
         if (counts and names != ["value_counts"]) or of.rest is not None:
             step.of = frozenset()
-        return bit
+        return step.bit
 
     def summary(self, call: Call, names: list[str], of: Table | None = None) -> Table:
         of = of or self.table
         bit = self._step(call, names, of)
         if of.rest is not None or names == ["size"]:
-            return summary_table({}, Column(bit, object()))
+            return summary_table(call.m, {}, Column(bit, object()))
         columns = {key: Column(c.steps | bit, object(), c.origins) for key, c in of.columns.items()}
-        return summary_table(columns, None).shaped(of.form)
+        return summary_table(call.m, columns, None).shaped(of.form)
 
     def _aggregate(self, call: Call, how: Value) -> Value:
         m = call.m
         if isinstance(how, LibraryObject) or (isinstance(how, Seq) and _holds_objects(how)):
             outputs = m.library.table_method(call, self.table, "select")
             table = peek(m, outputs)
-            return summary_table(table.columns, table.rest) if table else Unknown()
+            return summary_table(call.m, table.columns, table.rest) if table else Unknown()
         if is_callable(how) and not isinstance(how, External):
             return self._apply(call, how)
         if isinstance(how, Mapping):
@@ -118,15 +117,15 @@ class Groups(LibraryObject):
             of = select_columns(m, self.table, Seq(read)) if read else self.table
             functions = [s.items[-1] if isinstance(s, Seq) and s.items else s for s in specs]
             column = self.summary(call, _names_in(functions), of).blended()
-            return summary_table(dict.fromkeys(call.kwargs, column), None)
+            return summary_table(call.m, dict.fromkeys(call.kwargs, column), None)
         result = self.summary(call, _names_in([how]))
-        return summary_table({}, result.blended()) if isinstance(how, Seq) else result
+        return summary_table(call.m, {}, result.blended()) if isinstance(how, Seq) else result
 
     def _apply(self, call: Call, function: Value) -> Table:
         result = apply_to_whole(call, self.table, function)
         if result.holds_rows:
             return self._ungrouped(result)
-        return summary_table({}, blend(result.every_column()))
+        return summary_table(call.m, {}, blend(result.every_column()))
 
     def _transform(self, call: Call, how: Value) -> Table:
         names = _names_in([how])
@@ -179,4 +178,4 @@ def crosstab(call: Call) -> Value:
         return Unknown()
     both = tables[0].holding(None, {"counts": blend(table.blended() for table in tables[1:])})
     groups = Groups(both, tables[0].blended().origins)
-    return summary_table({}, groups.summary(call, ["crosstab"]).blended())
+    return summary_table(call.m, {}, groups.summary(call, ["crosstab"]).blended())

@@ -6,14 +6,15 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import Amount, loop_of
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Loop, Thing, Value
-from leaklint.domain.tables import Column, Table, is_known
+from leaklint.domain.tables import Column, Form, Table, is_known
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import apply_statistics, combine
 from leaklint.flow.data.cutting import length_of, pick_rows
-from leaklint.flow.guesses.names import names_rows
+from leaklint.flow.guesses.keys import seems_to_pick_rows
 from leaklint.flow.python.iteration import Range
 from leaklint.flow.text import is_text
 from leaklint.flow.values import LibraryObject, Seq, Slice, Unknown
@@ -84,12 +85,12 @@ def _picks_rows(m: Machine, table: Table, key: Value) -> bool:
     picker = peek(m, key)
     if picker is not None and picker.holds_rows:
         # One cell of another table can only name a column of a frame.
-        return not (picker.is_row and picker.form != "index" and table.form == "frame")
-    if table.form != "frame":
+        return not (picker.is_row and picker.form is not Form.INDEX and table.form is Form.FRAME)
+    if table.form is not Form.FRAME:
         return True
     if isinstance(key, Loop | Amount):
         return True
-    return isinstance(key, Unknown) and names_rows(key.name)
+    return seems_to_pick_rows(key)
 
 
 def table_item(m: Machine, table: Table, key: Value, site: Site) -> Value:
@@ -123,7 +124,7 @@ def _write(m: Machine, table: Table, rows: Value, columns: Value, value: Value, 
     source = peek(m, value)
     mask = peek(m, rows) if is_partial else None
     # A mask that compares rows with a statistic decides which of them change.
-    extra = m.learned(mask.steps) & ~table.steps if mask and mask.form != "index" else 0
+    extra = m.learned(mask.steps) & ~table.steps if mask and mask.form is not Form.INDEX else 0
     if source is not None and table.holds_rows:
         filling = mask is not None and any(cut.on_missing for cut, _ in mask.condition)
         apply_statistics(m, source.steps, Kind.IMPUTE if filling else None)
@@ -172,7 +173,7 @@ def _new_columns(
 ) -> list[Column]:
     if source is None:
         if isinstance(value, Thing):
-            return [Column(m.mark(Kind.UNSEEN, site), object()) for _ in keys]
+            return [Column(m.mark(MarkKind.UNSEEN, site), object()) for _ in keys]
         flags = tuple((path, value) for path in table.rows)
         return [Column(0, object(), flags=flags) for _ in keys]
     if len(keys) > 1 and all(key in source.columns for key in keys):

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from leaklint.domain.overlap import contains
-from leaklint.domain.rows import CutKind, Rows
+from leaklint.domain.rows import CutKind
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Column, Table, is_known, whole_table
+from leaklint.domain.tables import Column, Form, Table, is_known, whole_table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, vague_origin
 from leaklint.flow.data.combining import apply_statistics, side_by_side, stack
 from leaklint.flow.data.cutting import PART_KEYS
+from leaklint.flow.guesses.sides import guess_training_part
 from leaklint.flow.values import Mapping, Seq, Unknown, constants_in
 from leaklint.libraries.handlers import FunctionHandler, named
-from leaklint.libraries.step_making import learn, learned_in_place, runs_along_rows
+from leaklint.libraries.step_making import learn, learned_in_place, runs_along_rows, spelled
 from leaklint.libraries.tables.column_names import mark_aligned
 
 
@@ -32,19 +33,12 @@ def stack_rows(call: Call, parts: list[Table]) -> Table:
     if data and all(part.is_row for part in data):
         return result
     result.loop = None
-    _infer_training_part(result.rows)
+    guess_training_part(call.m, result.rows)
     if _repeats_rows(data) or _are_versions_of_one_table(data):
-        step = learn(call, Kind.RESAMPLE, data[-1], "concat")
+        step = learn(call, Kind.RESAMPLE, data[-1], spelled(call, "concat"))
         step.rows = result.rows
         result = result.plus(step.bit)
     return result
-
-
-def _infer_training_part(rows: Rows) -> None:
-    """What a function stacks on its test table, and does not call training rows, still is."""
-    if len(rows) == 2 and all(path.origin.is_given for path in rows):
-        if rows[0].nearest_role is None and rows[1].nearest_role == "test":
-            rows[0].origin.role = "train"
 
 
 def _repeats_rows(parts: list[Table]) -> bool:
@@ -116,12 +110,12 @@ def as_array(call: Call) -> Value:
     m, source = call.m, call.arg(0, "data", "object", "a")
     table = m.as_table(source)
     if table is None:
-        return Table(()).shaped("array") if isinstance(source, Seq) else Unknown()
+        return Table(()).shaped(Form.ARRAY) if isinstance(source, Seq) else Unknown()
     if isinstance(source, Seq) and not source.exact and table.holds_rows:
         if all(isinstance(item, Table) and not item.loop for item in source.items):
             # Each table in the list becomes one row: what it learned alone stays in that row.
-            return whole_table(vague_origin()).shaped("array")
-    return table.shaped("index" if table.form == "index" else "array")
+            return whole_table(vague_origin(call.m)).shaped(Form.ARRAY)
+    return table.converted(Form.ARRAY)
 
 
 def merge(call: Call, left: Table, right: Table | None) -> Table:

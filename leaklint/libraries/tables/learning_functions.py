@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Column, Table, statistic
+from leaklint.domain.tables import Column, Form, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine
@@ -15,6 +16,7 @@ from leaklint.libraries.step_making import (
     learned_in_place,
     lent_step,
     runs_along_rows,
+    spelled,
 )
 from leaklint.libraries.tables.attributes import has_listed_categories
 from leaklint.libraries.tables.column_names import drop_columns, select_columns
@@ -54,7 +56,7 @@ def _cut(call: Call, table: Table) -> Value:
     ):
         edges = statistic(0)
     result = combine(call.m, [table, edges], Kind.BINS).recomputed()
-    return result.plus(call.m.mark(Kind.LISTED, call.site))
+    return result.plus(call.m.mark(MarkKind.LISTED, call.site))
 
 
 def _with_edges(call: Call, result: Table) -> Value:
@@ -73,14 +75,14 @@ def _dummies(call: Call, table: Table) -> Value:
     is_listed = has_listed_categories(m, source) or table.is_row or not table.holds_rows
     bit = 0
     if not is_listed:
-        step = learn(call, Kind.DUMMIES, table, "get_dummies")
+        step = learn(call, Kind.DUMMIES, table, spelled(call, "get_dummies"))
         # Left to choose, it expands only text, so not what an earlier step has numbered.
-        bit, step.inputs = step.bit, source.steps if columns or table.form == "series" else 0
+        bit, step.inputs = step.bit, source.steps if columns or table.form is Form.SERIES else 0
     if columns is not None:
         made = Column(source.steps | bit, None, source.blended().origins)
         return drop_columns(m, table, columns).with_columns({object(): made})
-    if table.rest is None and table.form == "series":
-        return table.merged(bit).shaped("frame")
+    if table.rest is None and table.form is Form.SERIES:
+        return table.merged(bit).shaped(Form.FRAME)
     result = table.plus(bit)
     # A text label gives way to its dummies, so a name no longer tells which column it is.
     return result.recomputed().uncertain() if table.rest is None else _renewed(result)
@@ -94,9 +96,9 @@ def _renewed(table: Table) -> Table:
 def _categorical(call: Call, table: Table) -> Value:
     categories = call.arg(1, "categories")
     if categories is None:
-        return table.shaped("series")
+        return table.shaped(Form.SERIES)
     lent = peek(call.m, categories)
-    return table.plus(call.m.mark(Kind.LISTED, call.site) | (lent.steps if lent else 0))
+    return table.plus(call.m.mark(MarkKind.LISTED, call.site) | (lent.steps if lent else 0))
 
 
 def _relevance(call: Call, table: Table) -> Value:
@@ -107,13 +109,13 @@ def _relevance(call: Call, table: Table) -> Value:
     if other is not None and other.holds_rows and other.rows != table.rows:
         if other.rows[0].origin is table.rows[0].origin:
             table = table.on_rows(table.rows + other.rows)
-    return statistic(lent_step(call, Kind.SELECT, table, "test of relevance"))
+    return statistic(lent_step(call, Kind.SELECT, table, "test of relevance").bit)
 
 
 def _decomposition(call: Call, table: Table) -> Value:
     if table.is_row or not table.holds_rows:
         return table.copy()
-    return statistic(lent_step(call, Kind.PROJECT, table, "svd"))
+    return statistic(lent_step(call, Kind.PROJECT, table, "svd").bit)
 
 
 def _permutation_importance(call: Call) -> Value:

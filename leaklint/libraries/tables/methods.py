@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import ast
 
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Table, row_numbers, statistic
+from leaklint.domain.tables import Form, Table, row_numbers, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
@@ -35,7 +36,7 @@ def call_table_method(call: Call, table: Table, name: str) -> Value:
         axis = None if name == "value_counts" else call.arg(position, "axis", "dim")
         axis = None if position and name != "quantile" else axis
         result = summarise(call, table, name, axis, is_method=True)
-    elif table.is_row or table.form == "series" or not table.holds_rows:
+    elif table.is_row or table.form is Form.SERIES or not table.holds_rows:
         result = table.recomputed()
     else:
         result = out_of_sight(call.m, table, call.site)
@@ -51,16 +52,16 @@ def _same(call: Call, table: Table) -> Value:
 
 
 def _to_array(call: Call, table: Table) -> Value:
-    return table.shaped("index" if table.form == "index" else "array")
+    return table.converted(Form.ARRAY)
 
 
 def _to_list(call: Call, table: Table) -> Value:
-    return table.shaped("index" if table.form == "index" else "list")
+    return table.converted(Form.LIST)
 
 
 def _iterated(call: Call, table: Table) -> Value:
     """`list(table)`: the names of a frame, and the rows of anything else."""
-    is_frame = table.form == "frame" and table.holds_rows and not table.is_row
+    is_frame = table.form is Form.FRAME and table.holds_rows and not table.is_row
     is_frame = is_frame and not all(path.origin.is_vague for path in table.rows)
     return ColumnNames(table.copy()) if is_frame else _to_list(call, table)
 
@@ -69,7 +70,7 @@ def _astype(call: Call, table: Table) -> Value:
     dtype = call.arg(0, "dtype")
     if isinstance(dtype, Unknown):
         lent = peek(call.m, dtype)
-        return table.plus(call.m.mark(Kind.LISTED, call.site) | (lent.steps if lent else 0))
+        return table.plus(call.m.mark(MarkKind.LISTED, call.site) | (lent.steps if lent else 0))
     return table.copy()
 
 
@@ -79,7 +80,7 @@ def with_operands(use: Kind | None) -> MethodHandler:
     def handle(call: Call, table: Table) -> Value:
         m, result = call.m, table.plus(0)
         for value in call.values():
-            if isinstance(value, Mapping) and value.exact and table.form == "frame":
+            if isinstance(value, Mapping) and value.exact and table.form is Form.FRAME:
                 if all(isinstance(key, str) for key in value.entries):
                     result = _by_column(call, result, value, use)
                     continue
@@ -115,7 +116,7 @@ def _map(call: Call, table: Table) -> Value:
     if lookup is not None:
         return combine(call.m, [table, statistic(lookup.steps, lookup.blended().origins)])
     if isinstance(how, Mapping):
-        return table.plus(call.m.mark(Kind.LISTED, call.site))
+        return table.plus(call.m.mark(MarkKind.LISTED, call.site))
     return apply_to_rows(call, table, how)
 
 
@@ -123,7 +124,7 @@ def _apply(call: Call, table: Table) -> Value:
     function, axis = call.arg(0, "func"), call.arg(1, "axis")
     if isinstance(function, str):
         return call_table_method(call.passing(), table, function)
-    if table.form == "series" or table.is_row or axis in (1, "columns"):
+    if table.form is Form.SERIES or table.is_row or axis in (1, "columns"):
         inner = call.passing(**{**call.kwargs, "axis": axis})
         return apply_to_rows(inner, table, function)
     return apply_to_whole(call, table, function)
@@ -145,7 +146,7 @@ def _pipe(call: Call, table: Table) -> Value:
 def _append(call: Call, table: Table) -> Value:
     other = call.table(0, "other")
     result = joining.stack_rows(call, [table, other]) if other else table.copy()
-    if table.form == "list":
+    if table.form is Form.LIST:
         table.become(result)
     return result
 
@@ -153,19 +154,14 @@ def _append(call: Call, table: Table) -> Value:
 def _rank(call: Call, table: Table) -> Value:
     if call.arg(0, "axis") == 1 or table.group_keys is not None:
         return table.recomputed()
-    result = learned_in_place(call, Kind.SCALE, table, "rank")
-    return _about_receiver(call, table, result)
+    return learned_in_place(call, Kind.SCALE, table, "rank", is_method=True)
 
 
 def factorize(call: Call, table: Table) -> Value:
-    codes = _about_receiver(call, table, learned_in_place(call, Kind.CODES, table, "factorize"))
+    codes = learned_in_place(
+        call, Kind.CODES, table, "factorize", is_method=call.node_of(0) is None
+    )
     return Seq([codes, statistic(codes.steps)], is_tuple=True)
-
-
-def _about_receiver(call: Call, table: Table, result: Table) -> Table:
-    for step in call.m.record.marks_and_steps(result.steps & ~table.steps):
-        step.data = step.data or call.receiver_node
-    return result
 
 
 def _unique(call: Call, table: Table) -> Value:
@@ -178,20 +174,20 @@ def _position_of(call: Call, values: Table) -> Value:
 
 
 def _words(call: Call, table: Table) -> Value:
-    return table.recomputed().plus(call.m.mark(Kind.WORDS, call.site))
+    return table.recomputed().plus(call.m.mark(MarkKind.WORDS, call.site))
 
 
 def _each_row(call: Call, table: Table) -> Value:
-    return table.shaped("list")
+    return table.shaped(Form.LIST)
 
 
 def _numbered_rows(call: Call, table: Table) -> Value:
-    return Unknown() if table.form == "frame" and table.holds_rows else _numbered(table)
+    return Unknown() if table.form is Form.FRAME and table.holds_rows else _numbered(table)
 
 
 def _numbered(table: Table) -> Value:
     labels = table.copy() if table.is_summary else row_numbers(table.rows)
-    return Zipped([labels, table.shaped("list")])
+    return Zipped([labels, table.shaped(Form.LIST)])
 
 
 def _get(call: Call, table: Table) -> Value:

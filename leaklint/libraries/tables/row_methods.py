@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 import re
 
+from leaklint.domain.basis import Ground, Guess
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.rows import CutKind, Equal, narrow, role_of_rows
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
@@ -94,9 +96,9 @@ def _regrouped(call: Call, table: Table) -> Table:
     """Other rows altogether, as after a pivot or a change of frequency."""
     if not table.holds_rows or table.is_row:
         return table.copy()
-    origin = call.m.origin(("reshaped", table.rows), vague=True)
-    origin.role = origin.role or role_of_rows(table.rows)
-    return Table((origin,), Column(call.m.mark(Kind.UNSEEN, call.site), origin))
+    origin = call.m.origin(("reshaped", table.rows), Guess(Ground.UNSEEN, call.site))
+    origin.guess_role(role_of_rows(table.rows), origin.guess)
+    return Table((origin,), Column(call.m.mark(MarkKind.UNSEEN, call.site), origin))
 
 
 def transposed(call: Call, table: Table) -> Value:
@@ -108,7 +110,7 @@ def transposed(call: Call, table: Table) -> Value:
     m = call.m
     first = m.notes.get(("transposed", table.rows))
     if isinstance(first, Table):
-        return first.plus(m.mark(Kind.UNSEEN, call.site)).uncertain()
+        return first.plus(m.mark(MarkKind.UNSEEN, call.site)).uncertain()
     result = _regrouped(call, table)
     m.notes["transposed", result.rows] = table.copy()
     return result

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence
+from leaklint.checks.rule import Rule
+from leaklint.domain.experiments import Experiment
 from leaklint.domain.overlap import overlap, parting_cut
-from leaklint.domain.record import Experiment
 
 
-def check(evidence: Evidence) -> Iterator[Detection]:
+def _check(evidence: Evidence) -> Iterator[Detection]:
     uses = [use for use in evidence.held_out if not use.implied and not _is_fold(use)]
     for chooser in uses:
         if chooser.chose is None:
@@ -35,3 +36,12 @@ def check(evidence: Evidence) -> Iterator[Detection]:
 def _is_fold(experiment: Experiment) -> bool:
     cut = parting_cut(experiment.fit.features.rows, experiment.used.rows)
     return cut is not None and cut.is_folds
+
+
+RULE = Rule(
+    "LKL302",
+    "tuned-on-test",
+    "The rows that choose a model give its last score",
+    _check,
+    default=False,
+)

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence
-from leaklint.domain.steps import Kind, Step
+from leaklint.checks.rule import Rule
+from leaklint.domain.steps import Kind, Step, Trait
 
 _MANY_VALUED = ("KNNImputer", "IterativeImputer", "RandomSampleImputer")
 
 
-def check(evidence: Evidence) -> Iterator[Detection]:
+def _check(evidence: Evidence) -> Iterator[Detection]:
     record = evidence.record
     reported = set()
-    for step in filter(_is_iqr_bound, record.own_steps()):
-        fills = [fill for fill in record.steps_in(step.inputs) if _fills_one_value(fill)]
+    for step in filter(_is_iqr_bound, record.steps):
+        fills = [fill for fill in record.ledger.steps_in(step.inputs) if _fills_one_value(fill)]
         # The two quartiles of one pair of bounds are one mistake.
         if fills and (mistake := (fills[-1].site, step.applied or step.site)) not in reported:
             reported.add(mistake)
@@ -32,8 +33,18 @@ def check(evidence: Evidence) -> Iterator[Detection]:
 
 
 def _is_iqr_bound(step: Step) -> bool:
-    return step.kind is Kind.BOUNDS and step.maker in ("quartile", "iqr", "IQROutlierDetector")
+    is_iqr = Trait.QUARTILE in step.traits or step.learner.name in ("iqr", "IQROutlierDetector")
+    return step.kind is Kind.BOUNDS and is_iqr
 
 
 def _fills_one_value(step: Step) -> bool:
-    return step.kind is Kind.IMPUTE and step.maker not in _MANY_VALUED and step.group_keys is None
+    return (
+        step.kind is Kind.IMPUTE
+        and step.learner.name not in _MANY_VALUED
+        and step.group_keys is None
+    )
+
+
+RULE = Rule(
+    "LKL402", "impute-before-outliers", "Imputation collapses IQR bounds", _check, default=False
+)

@@ -4,19 +4,22 @@ from collections.abc import Iterator
 
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
-from leaklint.checks.evidence import Evidence, Fault
+from leaklint.checks.evidence import Evidence, Exposure, Fault
+from leaklint.checks.rule import Rule
+from leaklint.domain.experiments import Experiment
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.overlap import overlap
-from leaklint.domain.record import Experiment, Record
+from leaklint.domain.record import Record
 from leaklint.domain.steps import Kind, Step
 from leaklint.domain.tables import Table, is_known
 
 _RESHAPING = frozenset({Kind.SCALE, Kind.PROJECT, Kind.VOCABULARY})
-_BY_HAND = frozenset({Kind.UNSEEN, Kind.RESCALED})
+_BY_HAND = frozenset({MarkKind.UNSEEN, MarkKind.RESCALED})
 
 
-def check(evidence: Evidence) -> Iterator[Detection]:
-    typed = evidence.record.mask_of(Kind.TYPED)
-    refitted = {fault.step for fault in evidence.faults if fault.code.startswith("LKL2")}
+def _check(evidence: Evidence) -> Iterator[Detection]:
+    typed = evidence.record.ledger.mask_of(MarkKind.TYPED)
+    refitted = {fault.step for fault in evidence.faults if fault.exposure is Exposure.REFITTED}
     for experiment in evidence.record.experiments:
         if experiment.implied or not _is_followed(experiment):
             continue
@@ -38,9 +41,9 @@ def _check_typed_rows(record: Record, experiment: Experiment) -> Iterator[Detect
     in_every_column = -1
     for column in experiment.fit.features.every_column():
         in_every_column &= column.steps
-    if all(step.kind is Kind.TYPED for step in record.marks_and_steps(experiment.used.steps)):
-        for step in record.steps_in(in_every_column & experiment.fit.features.steps):
-            if step.kind is Kind.SCALE and step.built:
+    if not experiment.used.steps & ~record.ledger.mask_of(MarkKind.TYPED):
+        for step in record.ledger.steps_in(in_every_column & experiment.fit.features.steps):
+            if step.kind is Kind.SCALE and step.learner.built:
                 yield _detection(record, experiment, step, in_training=True)
 
 
@@ -72,19 +75,24 @@ def _skipped(record: Record, one: int, other: int, table: Table) -> Step | None:
     """A step on one side that has no counterpart on the other."""
     if not one & ~other:
         return None
-    theirs = list(record.marks_and_steps(other & ~one))
-    if any(step.kind in _BY_HAND for step in theirs):
+    if other & ~one & record.ledger.mask_of(*_BY_HAND):
         return None
-    for step in record.steps_in(one & ~other):
-        if step.kind not in _RESHAPING or not (overlap(step.rows, table.rows) or step.built):
+    theirs = record.ledger.steps_in(other & ~one)
+    for step in record.ledger.steps_in(one & ~other):
+        if step.kind not in _RESHAPING or not (
+            overlap(step.rows, table.rows) or step.learner.built
+        ):
             continue
         if step.kind is Kind.VOCABULARY:
             # Counts, where the model learned from weighted counts: the same words, other numbers.
-            makers = {s.maker for s in record.steps_in(other) if s.kind is step.kind}
-            if step.maker.startswith("Tfidf") and makers == {"CountVectorizer"}:
+            makers = {s.learner.name for s in record.ledger.steps_in(other) if s.kind is step.kind}
+            if step.learner.name.startswith("Tfidf") and makers == {"CountVectorizer"}:
                 return step
         elif not any(s.kind is step.kind or s.kind is Kind.OTHER for s in theirs):
-            if not any(s.kind is step.kind for s in record.steps_in(other)) or step.built:
+            if (
+                not any(s.kind is step.kind for s in record.ledger.steps_in(other))
+                or step.learner.built
+            ):
                 return step
     return None
 
@@ -102,5 +110,8 @@ def _detection(
         help_text = f"train {model} on transformed rows too, or put both in one pipeline"
     related = (Label(step.site, "learned here"), Label(experiment.fit.site, "trained here"))
     at = Label(experiment.site, "used here")
-    fault = Fault("LKL204", step, experiment, None, record)
-    return Detection("LKL204", "large", message, help_text, at, related, experiment.calls, fault)
+    fault = Fault(step, experiment, None, record, Exposure.SKIPPED)
+    return Detection("LKL204", "large", message, help_text, at, related, experiment.calls, (fault,))
+
+
+RULE = Rule("LKL204", "transform-skipped", "Only one side passes through a fitted step", _check)

@@ -1,6 +1,12 @@
 """LKL101: a step learns from a table that includes the rows split off."""
 
-from leaklint.checks.step_faults import Names, StepRule
+from leaklint.checks.evidence import Fault
+from leaklint.checks.rule import Names, Rule, StepCheck
+
+
+def _claims(fault: Fault) -> bool:
+    is_fold = fault.cut is not None and fault.cut.is_folds
+    return fault.leaks_values and (not is_fold or fault.saw_a_held_out_part)
 
 
 def _describe(names: Names) -> tuple[str, str]:
@@ -15,4 +21,9 @@ def _describe(names: Names) -> tuple[str, str]:
     return message, f"split first, {mend}"
 
 
-RULE = StepRule("LKL101", _describe)
+RULE = Rule(
+    "LKL101",
+    "fit-before-split",
+    "A step learns from rows that are split off",
+    StepCheck(_claims, 4, _describe),
+)

@@ -1,6 +1,12 @@
 """LKL105: rows are oversampled before the split or the folds."""
 
-from leaklint.checks.step_faults import Names, StepRule
+from leaklint.checks.evidence import Fault
+from leaklint.checks.rule import Names, Rule, StepCheck
+from leaklint.domain.steps import Kind
+
+
+def _claims(fault: Fault) -> bool:
+    return fault.step.kind is Kind.RESAMPLE
 
 
 def _describe(names: Names) -> tuple[str, str]:
@@ -11,4 +17,9 @@ def _describe(names: Names) -> tuple[str, str]:
     )
 
 
-RULE = StepRule("LKL105", _describe, "large")
+RULE = Rule(
+    "LKL105",
+    "resample-before-split",
+    "Rows are oversampled before the split",
+    StepCheck(_claims, 1, _describe, "large"),
+)

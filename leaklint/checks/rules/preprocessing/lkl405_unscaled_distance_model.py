@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence
+from leaklint.checks.rule import Rule
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.steps import Kind
 
 _LEAVES_UNITS = frozenset(
@@ -16,19 +18,18 @@ _LEAVES_UNITS = frozenset(
         Kind.RESAMPLE,
         Kind.CODES,
         Kind.ORDINAL,
-        Kind.REREAD,
     }
 )
 
 
-def check(evidence: Evidence) -> Iterator[Detection]:
+def _check(evidence: Evidence) -> Iterator[Detection]:
     for fit in evidence.record.fits:
         features = fit.features
         if fit.family != "distance" or features.only_column:
             continue
         if any(path.origin.is_vague for path in features.rows):
             continue
-        if all(s.kind in _LEAVES_UNITS for s in evidence.record.marks_and_steps(features.steps)):
+        if not features.steps & ~evidence.record.ledger.mask_of(*_LEAVES_UNITS, MarkKind.REREAD):
             yield Detection(
                 "LKL405",
                 "small",
@@ -39,3 +40,8 @@ def check(evidence: Evidence) -> Iterator[Detection]:
                 (),
                 fit.calls,
             )
+
+
+RULE = Rule(
+    "LKL405", "unscaled-distance-model", "Raw columns feed a distance model", _check, default=False
+)

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence
-from leaklint.domain.record import Fit
+from leaklint.checks.rule import Rule
+from leaklint.domain.experiments import Fit
 
 
-def check(evidence: Evidence) -> Iterator[Detection]:
+def _check(evidence: Evidence) -> Iterator[Detection]:
     for fit in evidence.record.fits:
         if name := _label_among_features(fit):
             yield Detection(
@@ -34,3 +35,6 @@ def _label_among_features(fit: Fit) -> str | None:
         return None
     is_there = name in features.columns or features.rest is not None
     return name if is_there and features.column(name).identity == label.identity else None
+
+
+RULE = Rule("LKL303", "target-in-features", "The label column is still a feature", _check)

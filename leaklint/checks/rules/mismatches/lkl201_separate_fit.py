@@ -1,6 +1,11 @@
 """LKL201: a step is fitted afresh on the held-out rows."""
 
-from leaklint.checks.step_faults import Names, StepRule
+from leaklint.checks.evidence import Exposure, Fault
+from leaklint.checks.rule import Names, Rule, StepCheck
+
+
+def _claims(fault: Fault) -> bool:
+    return fault.exposure is Exposure.REFITTED
 
 
 def _describe(names: Names) -> tuple[str, str]:
@@ -13,4 +18,9 @@ def _describe(names: Names) -> tuple[str, str]:
     return message, f"use the value computed from {names.training} on both sides"
 
 
-RULE = StepRule("LKL201", _describe, "small")
+RULE = Rule(
+    "LKL201",
+    "separate-fit",
+    "A step is fitted afresh on the held-out rows",
+    StepCheck(_claims, 3, _describe, "small"),
+)

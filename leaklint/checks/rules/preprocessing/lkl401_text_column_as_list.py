@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence
+from leaklint.checks.rule import Rule
 
 
-def check(evidence: Evidence) -> Iterator[Detection]:
+def _check(evidence: Evidence) -> Iterator[Detection]:
     for given in evidence.record.column_lists:
         if len(given.names) == 1:
             help_text = f"pass `{given.names[0]!r}` without the brackets"
@@ -24,3 +25,6 @@ def check(evidence: Evidence) -> Iterator[Detection]:
             (),
             given.calls,
         )
+
+
+RULE = Rule("LKL401", "text-column-as-list", "A text vectoriser is handed a column list", _check)

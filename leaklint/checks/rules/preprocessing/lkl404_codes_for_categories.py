@@ -5,20 +5,21 @@ from collections.abc import Iterator
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence
+from leaklint.checks.rule import Rule
 from leaklint.domain.steps import Kind
 
 _CODERS = ("LabelEncoder", "OrdinalEncoder", "factorize", "cat.codes")
 _EXPANDING = (Kind.ONE_HOT, Kind.DUMMIES, Kind.TARGET)
 
 
-def check(evidence: Evidence) -> Iterator[Detection]:
+def _check(evidence: Evidence) -> Iterator[Detection]:
     for fit in evidence.record.fits:
         if fit.family == "other":
             continue
-        steps = evidence.record.steps_in(evidence.feature_steps(fit.features, fit))
+        steps = evidence.record.ledger.steps_in(evidence.feature_steps(fit.features, fit))
         for step in steps:
             is_expanded = any(s.kind in _EXPANDING and s.inputs & step.bit for s in steps)
-            if step.maker in _CODERS and not is_expanded:
+            if step.learner.name in _CODERS and not is_expanded:
                 yield Detection(
                     "LKL404",
                     "small",
@@ -29,3 +30,8 @@ def check(evidence: Evidence) -> Iterator[Detection]:
                     (Label(fit.site, "trained here"),),
                     step.calls,
                 )
+
+
+RULE = Rule(
+    "LKL404", "codes-for-categories", "Unordered codes feed a linear model", _check, default=False
+)

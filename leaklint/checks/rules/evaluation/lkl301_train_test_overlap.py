@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence, scores_held_out_side
+from leaklint.checks.rule import Rule
+from leaklint.domain.experiments import Experiment
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.overlap import contains, parting_cut
-from leaklint.domain.record import Experiment
 from leaklint.domain.steps import Kind
 
 
-def check(evidence: Evidence) -> Iterator[Detection]:
-    resampled = {fault.experiment for fault in evidence.faults if fault.code == "LKL105"}
-    reread = evidence.record.mask_of(Kind.REREAD)
+def _check(evidence: Evidence) -> Iterator[Detection]:
+    resampled = {fault.experiment for fault in evidence.faults if fault.step.kind is Kind.RESAMPLE}
+    reread = evidence.record.ledger.mask_of(MarkKind.REREAD)
     evaluated = {experiment.fit for experiment in evidence.held_out if not experiment.implied}
     for experiment in evidence.record.experiments:
         fit = experiment.fit
@@ -54,3 +56,6 @@ def _detection(experiment: Experiment) -> Detection:
         tuple(wording.story(experiment, cut)),
         fit.calls,
     )
+
+
+RULE = Rule("LKL301", "train-test-overlap", "A model is trained on its held-out rows", _check)

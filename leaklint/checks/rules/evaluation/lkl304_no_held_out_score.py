@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence
+from leaklint.checks.rule import Rule
 
 
-def check(evidence: Evidence) -> Iterator[Detection]:
+def _check(evidence: Evidence) -> Iterator[Detection]:
     evaluated = {use.fit.model for use in evidence.held_out if use.scored}
     for use in evidence.record.experiments:
         fit = use.fit
@@ -23,3 +24,12 @@ def check(evidence: Evidence) -> Iterator[Detection]:
                     (Label(fit.site, "trained here"),),
                     use.calls,
                 )
+
+
+RULE = Rule(
+    "LKL304",
+    "no-held-out-score",
+    "A model is scored only on its training rows",
+    _check,
+    default=False,
+)

@@ -1,6 +1,11 @@
 """LKL103: a step learns outside the folds, and its output is cross-validated."""
 
-from leaklint.checks.step_faults import Names, StepRule
+from leaklint.checks.evidence import Fault
+from leaklint.checks.rule import Names, Rule, StepCheck
+
+
+def _claims(fault: Fault) -> bool:
+    return fault.leaks_values and fault.cut is not None and fault.cut.is_folds
 
 
 def _describe(names: Names) -> tuple[str, str]:
@@ -12,4 +17,9 @@ def _describe(names: Names) -> tuple[str, str]:
     return message, f"put {step} in a pipeline with the model, and cross-validate the raw features"
 
 
-RULE = StepRule("LKL103", _describe)
+RULE = Rule(
+    "LKL103",
+    "fit-before-cv",
+    "A step learns outside the cross-validation folds",
+    StepCheck(_claims, 5, _describe),
+)

@@ -1,0 +1,1 @@
+"""LKL3xx: the model, its features or its split spoil the score."""

@@ -1,0 +1,1 @@
+"""LKL1xx: held-out rows shape a step."""

@@ -1,0 +1,35 @@
+"""LKL104: a per-group statistic of the target includes held-out rows."""
+
+from leaklint.checks.evidence import Fault
+from leaklint.checks.rule import Names, Rule, StepCheck
+from leaklint.domain.steps import Kind
+
+
+def _claims(fault: Fault) -> bool:
+    step, labels = fault.step, fault.experiment.fit.labels
+    if not fault.leaks_values:
+        return False
+    if step.kind is Kind.TARGET:
+        return True
+    if labels is None or (step.group_keys is None and step.kind is not Kind.FREQUENCY):
+        return False
+    names = frozenset(labels.columns) if labels.only_column else labels.blended().origins
+    if step.group_keys is not None and step.of & names:
+        return True
+    # A count among the rows of one class: `df[df.churned == 1].city.value_counts()`.
+    return any(cut.columns & names for path in step.rows for cut, _ in path.sides)
+
+
+def _describe(names: Names) -> tuple[str, str]:
+    return (
+        f"{names.step} writes the labels of {names.held_out} into the features",
+        f"learn the encoding from {names.training} alone, or use `TargetEncoder` in a pipeline",
+    )
+
+
+RULE = Rule(
+    "LKL104",
+    "target-encoding-leak",
+    "A target statistic includes held-out rows",
+    StepCheck(_claims, 2, _describe, "catastrophic"),
+)

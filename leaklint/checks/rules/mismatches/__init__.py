@@ -1,0 +1,1 @@
+"""LKL2xx: the two sides go through different steps."""

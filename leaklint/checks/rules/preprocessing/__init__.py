@@ -1,0 +1,1 @@
+"""LKL4xx: related mistakes in preprocessing."""

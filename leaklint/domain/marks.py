@@ -1,0 +1,26 @@
+"""Marks travel with columns as steps do, one bit each, but learn nothing."""
+
+from enum import Enum
+
+from leaklint.domain.site import Site
+
+
+class MarkKind(Enum):
+    __hash__ = object.__hash__
+
+    PREDICTION = "a model's output"
+    UNSEEN = "whatever code out of sight does"
+    RESCALED = "a fixed change of scale"
+    WORDS = "text cut into words"
+    LISTED = "categories that the code lists"
+    REREAD = "a further reading of a file"
+    TYPED = "numbers typed into the code, too large to have been scaled"
+
+
+class Mark:
+    __slots__ = ("bit", "kind", "site")
+
+    def __init__(self, bit: int, kind: MarkKind, site: Site) -> None:
+        self.bit = bit
+        self.kind = kind
+        self.site = site

@@ -1,0 +1,15 @@
+"""Telling labels from features by name, where no fit shows which is which."""
+
+from leaklint.domain.rows import Rows
+from leaklint.domain.steps import Step
+from leaklint.flow.guesses.names import names_labels
+
+
+def seem_labels(rows: Rows) -> bool:
+    return any(names_labels(path.origin.name) for path in rows)
+
+
+def seems_for_labels(step: Step) -> bool:
+    """`df["target"].mean()`: scaling the labels is no fault."""
+    names = [name for name in step.of if isinstance(name, str)]
+    return bool(names) and step.group_keys is None and all(map(names_labels, names))

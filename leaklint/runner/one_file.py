@@ -1,0 +1,26 @@
+"""Checking one input: reading it, judging it and, if asked, fixing it."""
+
+from leaklint.errors import describe_failure
+from leaklint.results import FileResult
+from leaklint.runner.linter import Input, Linter
+from leaklint.sources.reading import parse_source, read_source
+from leaklint.sources.refusals import UnreadableFileError
+
+
+def check_file(linter: Linter, given: Input) -> FileResult:
+    """Never raises: whatever goes wrong is a problem of this one file."""
+    try:
+        if given.content is None:
+            source = read_source(given.path)
+        else:
+            source = parse_source(given.content, given.path)
+        verdict = linter.judge(source, given.has_path)
+        if linter.details.fixing and verdict.live:
+            from leaklint.runner.fixing import fix_file
+
+            return fix_file(linter, given, source, verdict)
+        return linter.result(source, verdict)
+    except UnreadableFileError as error:
+        return FileResult.failure(given.path, str(error))
+    except Exception as error:
+        return FileResult.failure(given.path, describe_failure(error))
