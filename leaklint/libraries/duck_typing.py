@@ -29,7 +29,7 @@ from leaklint.libraries.estimators.transformers import (
     Estimator,
     Transformer,
 )
-from leaklint.libraries.splitting.validation import Splitter
+from leaklint.libraries.splitting.splitters import Splitter
 from leaklint.libraries.step_making import STATISTICS
 from leaklint.libraries.tables.attributes import TABLE_ATTRIBUTES, table_attribute
 from leaklint.libraries.tables.methods import METHODS, call_table_method

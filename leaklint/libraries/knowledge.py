@@ -13,15 +13,16 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.values import Unknown
 from leaklint.libraries import duck_typing, step_making, utilities
-from leaklint.libraries.estimators import classes, composites, native_models
+from leaklint.libraries.estimators import classes, composites
 from leaklint.libraries.estimators.models import Model
 from leaklint.libraries.estimators.transformers import Transformer
-from leaklint.libraries.frameworks import datasets, training_loops
+from leaklint.libraries.frameworks import native_models, training_loops
 from leaklint.libraries.handlers import FunctionHandler, named
-from leaklint.libraries.splitting import sampling, validation
+from leaklint.libraries.splitting import splitters, validation
 from leaklint.libraries.tables import (
     attributes,
     constructors,
+    datasets,
     files,
     functions,
     indexing,
@@ -29,6 +30,7 @@ from leaklint.libraries.tables import (
     learning_functions,
     methods,
     polars,
+    sampling,
 )
 
 if TYPE_CHECKING:
@@ -37,7 +39,7 @@ if TYPE_CHECKING:
 FUNCTIONS: dict[str, FunctionHandler] = {
     name: handler
     for module in (
-        *(functions, joining, sampling, files, datasets, composites, validation),
+        *(functions, joining, sampling, files, datasets, composites, splitters, validation),
         *(constructors, learning_functions, native_models, training_loops, polars, utilities),
     )
     for name, handler in module.FUNCTIONS.items()
@@ -94,7 +96,7 @@ def class_handler(name: str) -> FunctionHandler | None:
     if name in table.LEARNING or name in table.STATELESS or name in table.UNDERSAMPLERS:
         return partial(_transformer, name=name, kind=table.LEARNING.get(name))
     if name in table.FOLD_SPLITTERS or name in table.SHUFFLE_SPLITTERS:
-        return lambda call: validation.Splitter(name, call)
+        return lambda call: splitters.Splitter(name, call)
     if name in table.SEARCHES:
         return lambda call: validation.Search(name, call)
     if (family := table.model_family(name)) is not None:
@@ -153,8 +155,8 @@ class Knowledge:
                 self._declared[qualified] = partial(_declared, qualified.rpartition(".")[2], kind)
         for qualified in extensions.splitters:
             is_class = qualified.rpartition(".")[2][:1].isupper()
-            splitter = partial(validation.Splitter, qualified)
-            self._declared[qualified] = splitter if is_class else validation.train_test_split
+            splitter = partial(splitters.Splitter, qualified)
+            self._declared[qualified] = splitter if is_class else splitters.train_test_split
 
     table_method = staticmethod(methods.call_table_method)
     table_attribute = staticmethod(attributes.table_attribute)

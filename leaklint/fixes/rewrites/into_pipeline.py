@@ -4,10 +4,10 @@ import ast
 
 from leaklint.checks.detection import Detection
 from leaklint.fixes import learning
-from leaklint.fixes.chains import Chain, chain_behind
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.naming import imported
 from leaklint.fixes.program import Program
+from leaklint.fixes.rewrites.chains import Chain, chain_behind
 from leaklint.fixes.searches import Search, prefix_parameters, search_fitted_by
 from leaklint.fixes.syntax import argument, called, is_unpacking, keyword
 

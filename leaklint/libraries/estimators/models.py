@@ -16,7 +16,7 @@ from leaklint.flow.data.coercion import peek, steps_in, with_rows
 from leaklint.flow.data.combining import side_by_side
 from leaklint.flow.values import Instance, Seq, Unknown
 from leaklint.libraries.estimators.transformers import FEATURES, LABELS, Estimator, Transformer
-from leaklint.libraries.frameworks.datasets import Dataset, dataset_of
+from leaklint.libraries.tables.datasets import Dataset, dataset_of
 from leaklint.libraries.tables.files import save
 
 if TYPE_CHECKING:

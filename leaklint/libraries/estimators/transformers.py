@@ -15,8 +15,8 @@ from leaklint.flow.data.coercion import peek, with_rows
 from leaklint.flow.guesses.labels import seem_labels
 from leaklint.flow.values import Instance, LibraryObject, Method, Seq, Unknown, constants_in
 from leaklint.libraries.estimators.classes import GIVEN_STATE
-from leaklint.libraries.frameworks.datasets import paired
 from leaklint.libraries.step_making import learn
+from leaklint.libraries.tables.datasets import paired
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine

@@ -1,1 +1,1 @@
-"""Deep-learning data sets, networks and training loops."""
+"""Libraries that train in their own way: boosting, statsmodels, and deep learning."""

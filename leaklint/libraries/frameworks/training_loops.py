@@ -5,14 +5,15 @@ from __future__ import annotations
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table
 from leaklint.flow.arguments import Call
+from leaklint.flow.data.coercion import steps_in
 from leaklint.flow.values import Unknown
 from leaklint.libraries.estimators.models import ForwardPass, Model
 from leaklint.libraries.handlers import FunctionHandler
 
 
-def backward(call: Call, loss: Table) -> Value:
+def _backward(call: Call) -> Value:
     m = call.m
-    for output in m.ledger.predictions_in(loss.steps):
+    for output in m.ledger.predictions_in(steps_in(m, call.arg(0))):
         if not isinstance(output, ForwardPass) or output.has_trained:
             continue
         if output.experiment in m.record.experiments:
@@ -49,5 +50,6 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     "keras.Model": _functional,
     "*.DataParallel": lambda call: call.arg(0),
     "*.DistributedDataParallel": lambda call: call.arg(0),
+    "torch.backward": _backward,
     "torch.compile": lambda call: call.arg(0),
 }

@@ -1,1 +1,1 @@
-"""Splitters, cross-validation and random draws."""
+"""Splitters, cross-validation and searches."""

@@ -15,8 +15,8 @@ from leaklint.flow.data.coercion import peek
 from leaklint.flow.guesses.sides import guess_side_of_file, side_of_file
 from leaklint.flow.text import hint_of, joined_text
 from leaklint.flow.values import Seq, Unknown, constants_in, symbol_of
-from leaklint.libraries.frameworks.datasets import Dataset
 from leaklint.libraries.handlers import FunctionHandler, named
+from leaklint.libraries.tables.datasets import Dataset
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine

@@ -16,7 +16,6 @@ from leaklint.flow.python.iteration import Range
 from leaklint.flow.python.operators import binary, unary
 from leaklint.flow.values import Seq, Slice, Unknown
 from leaklint.libraries.handlers import FunctionHandler, MethodHandler, named
-from leaklint.libraries.splitting.sampling import filled_array, numbers_for
 from leaklint.libraries.step_making import (
     STATISTICS,
     distinct,
@@ -26,6 +25,7 @@ from leaklint.libraries.step_making import (
 from leaklint.libraries.tables import grouping, methods
 from leaklint.libraries.tables.applying import apply_to_rows, apply_to_whole
 from leaklint.libraries.tables.column_names import drop_columns
+from leaklint.libraries.tables.sampling import filled_array, numbers_for
 
 _DATA = ("a", "x", "X", "data", "input", "arg", "values", "sequences")
 

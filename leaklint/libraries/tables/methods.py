@@ -15,11 +15,17 @@ from leaklint.flow.data.combining import combine, note_numbered, out_of_sight
 from leaklint.flow.python.iteration import Zipped
 from leaklint.flow.python.operators import binary, compare
 from leaklint.flow.values import Mapping, Seq, Unknown
-from leaklint.libraries.frameworks import training_loops
 from leaklint.libraries.handlers import MethodHandler, named
-from leaklint.libraries.splitting import sampling
 from leaklint.libraries.step_making import STATISTICS, distinct, learned_in_place, summarise
-from leaklint.libraries.tables import column_methods, files, grouping, joining, polars, row_methods
+from leaklint.libraries.tables import (
+    column_methods,
+    files,
+    grouping,
+    joining,
+    polars,
+    row_methods,
+    sampling,
+)
 from leaklint.libraries.tables.applying import apply_to_rows, apply_to_whole
 from leaklint.libraries.tables.column_names import (
     ColumnNames,
@@ -244,7 +250,7 @@ METHODS: dict[str, MethodHandler] = {
     "__iter__": _iterated,
     "align": joining.align,
     "astype": _astype,
-    "backward": training_loops.backward,
+    "backward": lambda call, loss: call.m.library.call(call.passing(loss), "torch.backward"),
     "eq": _operator(ast.Eq()),
     "factorize": factorize,
     "ge": _operator(ast.GtE()),

@@ -1,0 +1,115 @@
+"""`train_test_split`, and the objects whose `split` gives row numbers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from leaklint.domain.rows import Cut, CutKind
+from leaklint.domain.site import Site
+from leaklint.domain.symbols import Loop, Value
+from leaklint.domain.tables import Table, row_numbers
+from leaklint.flow.arguments import Call
+from leaklint.flow.data.coercion import peek, with_rows
+from leaklint.flow.data.cutting import rows_counted_by, split
+from leaklint.flow.python.iteration import Range
+from leaklint.flow.values import LibraryObject, Seq, Unknown, symbol_of
+from leaklint.libraries.estimators.classes import FOLD_SPLITTERS
+from leaklint.libraries.handlers import FunctionHandler
+from leaklint.libraries.tables.datasets import Dataset
+from leaklint.libraries.tables.grouping import keys_of
+from leaklint.libraries.tables.sampling import numbers_for, seed_of
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+
+def train_test_split(call: Call) -> Value:
+    m = call.m
+    arrays = call.args or [call.kwargs[name] for name in ("X", "y") if name in call.kwargs]
+    tables = [
+        numbers_for(call, value.stop) if isinstance(value, Range) else m.as_table(value)
+        for value in arrays
+    ]
+    first = next((with_rows(m, table) for table in tables if table), None)
+    if first is None or (call.is_open and not call.args):
+        return Unknown()
+    seed, shuffles = seed_of(call), call.arg(None, "shuffle", default=True)
+    sizes = tuple(symbol_of(call.kwargs.get(name)) for name in ("test_size", "train_size"))
+    is_stratified = call.arg(None, "stratify") is not None
+    # Arguments out of sight may hold a seed, and two such calls may then draw the same rows.
+    is_repeatable = seed is not None or shuffles is False or call.is_open
+    key = (first.rows, first.order, seed, sizes, is_stratified) if is_repeatable else None
+    cut = m.cut(CutKind.FLAG if shuffles is False else CutKind.RANDOM, key, call.site)
+    cut.seed = cut if call.is_open or m.notes.get("seeded") else seed
+    parts: list[Value] = []
+    for value, table in zip(arrays, tables, strict=True):
+        if isinstance(value, Dataset):
+            parts += value.split(cut)
+        else:
+            parts += split(with_rows(m, table), cut) if table else [Unknown(), Unknown()]
+    return Seq(parts)
+
+
+class Folds(LibraryObject):
+    """What `split` gives: pairs of row numbers."""
+
+    truth = None
+
+    def __init__(self, numbers: Table, cut: Cut) -> None:
+        self.numbers, self.cut = numbers, cut
+
+    def each(self, m: Machine, loop: Loop) -> Value:
+        return Seq(list(split(self.numbers, self.cut)), is_tuple=True)
+
+    def item(self, m: Machine, key: Value, site: Site) -> Value:
+        return self.each(m, Loop())
+
+    def method(self, call: Call, name: str) -> Value:
+        return self.each(call.m, Loop())
+
+    def unpack(self, m: Machine, count: int) -> list[Value] | None:
+        return [self.each(m, Loop()) for _ in range(count)]
+
+
+class Splitter(LibraryObject):
+    def __init__(self, name: str, call: Call) -> None:
+        self.name = name
+        self.built = call
+        self.count = call.arg(0, "n_splits")
+
+    def _folds(self, call: Call, table: Table) -> Folds:
+        is_single = self.count == 1 and self.name not in FOLD_SPLITTERS
+        seed = seed_of(self.built)
+        key = (self.name, table.rows, table.order, symbol_of(self.count), seed)
+        cut = call.m.cut(CutKind.RANDOM if is_single else CutKind.FOLD, key, call.site)
+        cut.seed = seed
+        if (groups := call.arg(2, "groups")) is not None:
+            cut.columns = keys_of(call.m, groups)
+        return Folds(row_numbers(table.rows), cut)
+
+    def method(self, call: Call, name: str) -> Value:
+        if name != "split":
+            return Unknown()
+        table, labels = call.table(0, "X"), peek(call.m, call.arg(1, "y"))
+        if (table is None or not table.rows) and labels is not None:
+            table = labels
+        return self._folds(call, with_rows(call.m, table)) if table else Unknown()
+
+    def each(self, m: Machine, loop: Loop) -> Value:
+        """Early scikit-learn gave a splitter the labels or a length, and looped over it."""
+        source = self.built.arg(0, "y", "n")
+        if peek(m, source) is None and not rows_counted_by(source):
+            return Unknown()
+        return self._folds(self.built, numbers_for(self.built, source)).each(m, loop)
+
+
+def _note_seed(call: Call) -> Value:
+    """Once NumPy has been seeded twice, two splits with no seed of their own may be the same."""
+    call.m.notes["seeded"] = call.m.notes.get("seeded") is not None
+    return None
+
+
+FUNCTIONS: dict[str, FunctionHandler] = {
+    "*.train_test_split": train_test_split,
+    "numpy.seed": _note_seed,
+}
