@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from leaklint.checks.detection import Detection
 from leaklint.checks.evidence import Evidence
+from leaklint.checks.placement import placed
 from leaklint.checks.rule import Rule, StepCheck
 from leaklint.checks.step_faults import detect_step_faults
-from leaklint.checks.wording import placed
 from leaklint.domain.record import Record
 from leaklint.sources import Source
 

@@ -1,10 +1,10 @@
-"""Naming things as the user does, and placing a finding in the linted file."""
+"""Naming things as the user does."""
 
 from __future__ import annotations
 
 import ast
 
-from leaklint.checks.detection import Detection, Label
+from leaklint.checks.detection import Label
 from leaklint.domain.experiments import Experiment, Fit
 from leaklint.domain.rows import Cut, Rows
 from leaklint.domain.site import Site
@@ -12,7 +12,6 @@ from leaklint.domain.steps import Step, Trait
 from leaklint.flow.guesses.spellings import is_called_held_out
 
 LONGEST_QUOTE = 40
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
 def quoted(site: Site, node: ast.expr | None) -> str | None:
@@ -78,25 +77,3 @@ def story(experiment: Experiment, cut: Cut | None) -> list[Label]:
     elif not experiment.implied:
         labels.append(Label(experiment.site, "predicted here"))
     return labels
-
-
-def placed(found: Detection, linted: object) -> Detection | None:
-    """A fault in an imported module is reported on the call that leads into that module."""
-    at, related = found.at, list(found.related)
-    # The outermost entry of an uncalled function is its own definition.
-    calls = [site for site in found.calls if not isinstance(site.node, _DEFINITIONS)]
-    calls = [site for site in calls if site.source is linted and site.node is not at.site.node]
-    if at.site.source is not linted:
-        if not calls:
-            return None
-        is_import = isinstance(calls[-1].node, ast.Import | ast.ImportFrom)
-        if is_import and not any(label.site.source is linted for label in related):
-            return None
-        related.insert(0, at)
-        at = Label(calls.pop(), "imported here" if is_import else "called here")
-    elif calls and calls[-1].node.lineno != at.site.node.lineno:
-        related.insert(0, Label(calls[-1], "called here"))
-    distinct = {label.site.node: label for label in reversed(related)}
-    distinct.pop(at.site.node, None)
-    kept = tuple(label for label in related if distinct.get(label.site.node) is label)
-    return found._replace(at=at, related=kept, calls=tuple(calls))

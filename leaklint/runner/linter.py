@@ -9,6 +9,7 @@ from leaklint.analysis import analyse
 from leaklint.checks.detection import Detection, Label
 from leaklint.findings import IMPACTS, Finding, Problem, RelatedLocation
 from leaklint.fingerprints import fingerprint
+from leaklint.project.unit_tests import is_unit_test
 from leaklint.registry import RULES
 from leaklint.results import Details, Entry, Excerpt, FileResult
 from leaklint.settings import SettingsFinder
@@ -41,7 +42,7 @@ class Linter(NamedTuple):
         settings = self.finder.for_file(source.path)
         codes = settings.codes_for(source.path)
         problems = list(source.problems)
-        if not codes:
+        if not codes or (not settings.check_tests and is_unit_test(source)):
             return Verdict([], problems)
         root = self.finder.root_of(source.path) if has_path else None
         analysis = analyse(source, codes, settings.extensions, root)

@@ -40,6 +40,7 @@ class Settings(NamedTuple):
     per_file_ignores: tuple[tuple[Patterns, frozenset[str]], ...]
     extensions: Extensions
     baseline: Baseline | None
+    check_tests: bool
 
     def codes_for(self, path: str) -> frozenset[str]:
         ignored = (codes for patterns, codes in self.per_file_ignores if patterns.match(path))
@@ -104,6 +105,7 @@ class SettingsFinder:
             per_file_ignores=file.per_file_ignores,
             extensions=file.extensions,
             baseline=self._baseline(baseline) if options.use_baseline else None,
+            check_tests=file.check_tests,
         )
 
     def _baseline(self, path: str | None) -> Baseline | None:

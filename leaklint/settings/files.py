@@ -18,6 +18,7 @@ KEYS = (
     "exclude",
     "per-file-ignores",
     "baseline",
+    "check-tests",
     "learning-steps",
     "stateless-steps",
     "splitters",
@@ -32,6 +33,7 @@ class SettingsFile(NamedTuple):
     per_file_ignores: tuple[tuple[Patterns, frozenset[str]], ...] = ()
     baseline: str | None = None
     extensions: Extensions = Extensions()
+    check_tests: bool = False
 
 
 def settings_in(folder: str) -> SettingsFile | None:
@@ -132,7 +134,14 @@ def _validate(table: object, path: str) -> SettingsFile:
             stateless_steps=_qualified_names(*value("stateless-steps")),
             splitters=_qualified_names(*value("splitters")),
         ),
+        check_tests=_switch(*value("check-tests", False)),
     )
+
+
+def _switch(value: object, origin: str) -> bool:
+    if not isinstance(value, bool):
+        raise ConfigurationError(f"{origin} must be `true` or `false`, without quotes")
+    return value
 
 
 def _strings(value: object, origin: str) -> list[str]:
