@@ -52,8 +52,10 @@ class Plugin:
             yield line, column, printable(message), Plugin
 
     def _findings(self) -> list[Finding]:
-        if self._filename.lower().endswith(".ipynb"):  # flake8 has read it as one dict literal
-            return []
+        # A notebook's JSON arrives as one dict literal. An editor sends its cells' joined Python.
+        match self._tree.body:
+            case [ast.Expr(ast.Dict())]:
+                return []
         from leaklint.runner.linter import Linter
         from leaklint.selection import Selection
         from leaklint.settings import Options, SettingsFinder

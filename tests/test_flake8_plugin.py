@@ -124,6 +124,27 @@ def test_a_named_notebook_gives_nothing():
     assert places("a.ipynb") == []
 
 
+def as_vs_code(joined):
+    """Its Flake8 extension joins a notebook's cells, and puts `pass` for each magic."""
+    layout = "--format=%(row)d,%(col)d,%(code).1s,%(code)s:%(text)s"
+    arguments = [
+        layout,
+        "--select=LKL",
+        "--stdin-display-name",
+        str(Path("a.ipynb").resolve()),
+        "-",
+    ]
+    return run(sys.executable, "-m", "flake8", *arguments, input=joined).stdout
+
+
+def test_a_notebook_s_joined_cells_on_standard_input():
+    write("a.ipynb", notebook(CLEAN))
+    assert as_vs_code("pass\n" + LEAKY + "await done()\n").startswith("9,12,L,LKL101:`scaler` ")
+    assert as_vs_code(notebook(LEAKY)) == ""
+    write("leaklint.toml", 'per-file-ignores = {"*.ipynb" = ["LKL101"]}')
+    assert as_vs_code(LEAKY) == ""
+
+
 def test_bad_settings_are_a_message_not_a_crash():
     write("leaklint.toml", "selct = []")
     ((_, line, _, code, text),) = flake8("-", input=LEAKY)

@@ -20,6 +20,10 @@ class Skipped(NamedTuple):
     conflict_line: int | None = None
     """Where they hold the marker of a merge conflict."""
 
+    def below(self, lines: int) -> "Skipped":
+        conflict_line = self.conflict_line and self.conflict_line + lines
+        return Skipped(self.line + lines, self.end_line + lines, self.reason, conflict_line)
+
 
 class Parsed(NamedTuple):
     body: list[ast.stmt]

@@ -22,6 +22,7 @@ from leaklint.sources.decoding import (
 from leaklint.sources.parsing import PARSE_ERRORS, Parsed, Skipped
 from leaklint.sources.refusals import UnreadableFileError
 from leaklint.sources.source import Source
+from leaklint.sources.stand_ins import is_forgetting_mark, is_stand_in
 
 _MAX_WARNINGS = 20
 
@@ -40,7 +41,7 @@ def read_source(path: str) -> Source:
 
 
 def parse_source(content: bytes | str, path: str) -> Source:
-    """Parse a script, or a notebook if the suffix of `path` or the content says that it is one."""
+    """Parse a script, or what else the suffix of `path` or the content says that it is."""
     refusals.refuse_large_file(len(content))
     raw = utf8(content) if isinstance(content, str) else content
     # The parser warns of such things as "\d", which are no concern of this tool.
@@ -48,10 +49,13 @@ def parse_source(content: bytes | str, path: str) -> Source:
         if path.lower().endswith(".ipynb") or _looks_like_notebook(raw):
             return _read_notebook(raw, path)
         refusals.refuse_long_code(len(content) // 4)
+        is_quarto = path.lower().endswith(".qmd")
         if isinstance(content, str):
             decoded = Decoded(content.removeprefix("\ufeff"), marked_encoding(raw))
         else:
-            decoded = decode(content, script_encoding(content))
+            decoded = decode(content, (marked_encoding if is_quarto else script_encoding)(content))
+        if is_quarto:
+            return _read_quarto(raw, decoded, path)
         return _read_script(raw, decoded, path, None)
 
 
@@ -73,11 +77,15 @@ def _read_script(content: bytes, decoded: Decoded, path: str, tree: ast.Module |
     text = unify_line_ends(decoded.text)
     refusals.refuse_stand_in(text)
     refusals.refuse_long_code(len(text), text.count("\n"))
-    body, skipped = _parse_script(text) if tree is None else Parsed(tree.body, [])
+    skipped: list[Skipped] = []
+    if tree is None:
+        ((text, skipped),) = _within_limits([text])
+    body, more = _parse_script(text) if tree is None else Parsed(tree.body, [])
+    skipped = skipped + more
     if "get_ipython" in text:
         from leaklint.sources.notebooks.nbconvert import unwrap_magics
 
-        body, more = unwrap_magics(body, text)
+        body, more = unwrap_magics(body, text, 0)
         skipped = skipped + more
     if "marimo" in text:
         from leaklint.sources.notebooks.marimo import unwrap_app
@@ -87,7 +95,7 @@ def _read_script(content: bytes, decoded: Decoded, path: str, tree: ast.Module |
     cell = Cell(None, decoded.text)
     problems = _encoding_warnings(path, decoded.guessed_at)
     problems += _skip_warnings(path, body, [(cell, part) for part in sorted(skipped)])
-    tree = ast.Module(body, [])
+    tree = _module(body)
     return Source(
         path, tree, [cell], problems, content=content, encoding=decoded.encoding, is_notebook=False
     )
@@ -103,20 +111,64 @@ def _parse_script(text: str) -> Parsed:
 
 
 def _read_notebook(content: bytes, path: str) -> Source:
-    from leaklint.sources.notebooks.cell_parsing import parse_cell
     from leaklint.sources.notebooks.jupyter import read_notebook
 
     cells, encoding, guessed_at = read_notebook(content)
+    tree, problems = _parse_cells(cells, path)
+    problems[:0] = _encoding_warnings(path, guessed_at)
+    return Source(path, tree, cells, problems, content=content, encoding=encoding, is_notebook=True)
+
+
+def _read_quarto(content: bytes, decoded: Decoded, path: str) -> Source:
+    """It is one cell with no number, like a script, so that its lines are those of the file."""
+    from leaklint.sources.notebooks.quarto import python_chunks
+
+    text = unify_line_ends(decoded.text)
+    refusals.refuse_stand_in(text)
+    refusals.refuse_long_code(len(text), text.count("\n"))
+    cells = [Cell(None, decoded.text, among_prose=tuple(python_chunks(text)))]
+    tree, problems = _parse_cells(cells, path)
+    problems[:0] = _encoding_warnings(path, decoded.guessed_at)
+    return Source(
+        path, tree, cells, problems, content=content, encoding=decoded.encoding, is_notebook=False
+    )
+
+
+def _parse_cells(cells: list[Cell], path: str) -> tuple[ast.Module, list[Problem]]:
+    from leaklint.sources.notebooks.cell_parsing import parse_cell
+
+    chunks = [(cell, chunk) for cell in cells for chunk in cell.chunks()]
+    texts = _within_limits([chunk.code for _, chunk in chunks])
     body: list[ast.stmt] = []
     skipped: list[tuple[Cell, Skipped]] = []
-    for cell in cells:
-        parsed = parse_cell(unify_line_ends(cell.text), cell.lines_before)
-        body += parsed.body
-        if parsed.skipped:
-            skipped += ((cell, part) for part in parsed.skipped)
-    problems = _encoding_warnings(path, guessed_at) + _skip_warnings(path, body, skipped)
-    tree = ast.Module(body, [])
-    return Source(path, tree, cells, problems, content=content, encoding=encoding, is_notebook=True)
+    for (cell, chunk), (text, parts) in zip(chunks, texts, strict=True):
+        lines_before = cell.lines_before + chunk.lines_above
+        statements, broken = parse_cell(text, lines_before)
+        if "get_ipython" in text:
+            from leaklint.sources.notebooks.nbconvert import unwrap_magics
+
+            statements, more = unwrap_magics(statements, text, lines_before)
+            broken = broken + more
+        body += statements
+        if parts or broken:
+            skipped += ((cell, part.below(chunk.lines_above)) for part in sorted(parts + broken))
+    return _module(body), _skip_warnings(path, body, skipped)
+
+
+def _within_limits(texts: list[str]) -> list[tuple[str, list[Skipped]]]:
+    if sum(map(len, texts)) <= refusals.MAX_CODE_TOKENS:
+        return [(text, []) for text in texts]
+    from leaklint.sources.recovery.pasted_data import without_pasted_data
+
+    return without_pasted_data(texts)
+
+
+def _module(body: list[ast.stmt]) -> ast.Module:
+    if any(map(is_forgetting_mark, body)):
+        from leaklint.sources.ipython.forgetting import forget_variables
+
+        body = forget_variables(body)
+    return ast.Module(body, [])
 
 
 def _encoding_warnings(path: str, line: int | None) -> list[Problem]:
@@ -130,15 +182,13 @@ def _skip_warnings(
     """Raises where what was skipped shows that the file as a whole cannot be trusted."""
     if not skipped:
         return []
-    from leaklint.sources.stand_ins import is_stand_in
-
     for cell, part in skipped:
         if part.conflict_line is not None:
             raise refusals.merge_conflict(part.conflict_line, cell.number)
     if all(map(is_stand_in, body)):
         cell, part = skipped[0]
         place = "" if cell.number is None else f"cell {cell.number}, "
-        raise UnreadableFileError(
+        raise refusals.NothingReadError(
             f"no statement could be read as Python ({place}line {part.line}: {part.reason})"
         )
     problems = []

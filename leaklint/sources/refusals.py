@@ -5,6 +5,8 @@ import re
 MAX_FILE_BYTES = 500_000_000
 MAX_CODE_CHARACTERS = 10_000_000
 MAX_CODE_LINES = 200_000
+# Python's parser takes up to 900 bytes of memory for each.
+MAX_CODE_TOKENS = 1_000_000
 MAX_BROKEN_STATEMENTS = 5_000
 
 CONFLICT_MARKER = r"(?m)^(?:<{7}|>{7})(?: |\r?$)"
@@ -12,6 +14,10 @@ CONFLICT_MARKER = r"(?m)^(?:<{7}|>{7})(?: |\r?$)"
 
 class UnreadableFileError(Exception):
     """The file cannot be checked at all. The message names the cause."""
+
+
+class NothingReadError(UnreadableFileError):
+    """Every statement is broken, as it is while a file's first line is being typed."""
 
 
 def refuse_large_file(size: int) -> None:
@@ -27,6 +33,13 @@ def refuse_long_code(characters: int, lines: int = 0) -> None:
     if lines > MAX_CODE_LINES:
         raise UnreadableFileError(
             f"too large: {lines:,} lines of code, and the limit is {MAX_CODE_LINES:,} a file"
+        )
+
+
+def refuse_many_tokens(tokens: int) -> None:
+    if tokens > MAX_CODE_TOKENS:
+        raise UnreadableFileError(
+            f"too large: the limit is {MAX_CODE_TOKENS:,} names, numbers and signs of code a file"
         )
 
 

@@ -128,10 +128,11 @@ class Source:
         from leaklint.sources.lexing import find_comments
 
         return [
-            Comment(cell.number, line, text)
+            Comment(cell.number, chunk.lines_above + line, text)
             for cell in self._ordered_cells
             if "#" in cell.text
-            for line, text in find_comments(unify_line_ends(cell.text))
+            for chunk in cell.chunks()
+            for line, text in find_comments(chunk.code)
         ]
 
 

@@ -11,7 +11,7 @@ from leaklint.sources.discovery.ignoring import (
     read_ignores,
 )
 
-SUFFIXES = (".py", ".pyw", ".ipynb")
+SUFFIXES = (".py", ".pyw", ".ipynb", ".qmd")
 DEFAULT_EXCLUDES = {
     ".bzr", ".direnv", ".eggs", ".git", ".git-rewrite", ".hg", ".ipynb_checkpoints",
     ".mypy_cache", ".nox", ".pants.d", ".pixi", ".pyenv", ".pytest_cache", ".pytype",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from leaklint.sources.ipython import magic_names
+from leaklint.sources.ipython.rebinding import rebinding_code
 from leaklint.sources.positions import Edit
 from leaklint.sources.stand_ins import UNKNOWN
 
@@ -19,22 +20,30 @@ _HELP = re.compile(r"[^\s?]+ ?\?\??")
 _AUTOMAGIC = re.compile(r"(\w+)[ \t]+(?![=(,:]|[-+*/|&]=)")
 
 
-def code_prefix(text: str) -> Edit | None:
-    """The edit that leaves just the Python of a line such as `x = %time fit()`, if it has any."""
+def code_edits(text: str) -> list[Edit]:
+    """The edits that leave just the Python of a line such as `x = %time fit()`, if it has any.
+
+    The first takes away all that stands before the code.
+    """
     escape = ESCAPE.match(text)
     if not escape or escape["escape"].startswith("%%"):
-        return None
-    # `x = %timeit -o fit()` binds the timings, not the result.
-    runs_code = {"time"} if escape["targets"] else magic_names.RUN_CODE | magic_names.RUN_CODE_APART
+        return []
+    targets, magic = escape["targets"], escape["magic"]
+    runs_code = magic in magic_names.RUN_CODE or (
+        magic in magic_names.RUN_CODE_APART and not targets
+    )
     options = _OPTIONS.match(text, escape.end())
-    if escape["magic"] in runs_code and options and text[options.end() :].strip("?"):
-        return Edit(escape.start("escape"), options.end(), "")
-    return None
+    if not (runs_code and options and text[options.end() :].strip("?")):
+        return []
+    if not targets or magic == "time":
+        return [Edit(escape.start("escape"), options.end(), "")]
+    # `stats = %prun -r fit()` binds the profile, not the result.
+    return [Edit(0, options.end(), ""), Edit(len(text), len(text), f"; {targets}{UNKNOWN}")]
 
 
 def runs_code_apart(text: str) -> bool:
     escape = ESCAPE.match(text)
-    return bool(escape and escape["magic"] in magic_names.RUN_CODE_APART and code_prefix(text))
+    return bool(escape and escape["magic"] in magic_names.RUN_CODE_APART and code_edits(text))
 
 
 def neutralising_edits(text: str) -> list[Edit]:
@@ -42,7 +51,8 @@ def neutralising_edits(text: str) -> list[Edit]:
     escape = ESCAPE.match(text)
     if escape and escape["targets"]:
         return [Edit(escape.end("targets"), len(text), UNKNOWN)]
-    return [Edit(0, len(text), "pass")]
+    code = rebinding_code(escape["magic"] or "", text[escape.end() :]) if escape else ""
+    return [Edit(0, len(text), code or "pass")]
 
 
 def bare_edits(text: str) -> Iterator[list[Edit]]:
@@ -50,5 +60,7 @@ def bare_edits(text: str) -> Iterator[list[Edit]]:
     command = _AUTOMAGIC.match(text)
     if command and command[1] == "time":
         yield [Edit(0, command.end(), "")]
-    elif _HELP.fullmatch(text) or (command and command[1] in magic_names.AUTOMAGICS):
+    elif command and command[1] in magic_names.AUTOMAGICS:
+        yield [Edit(0, len(text), rebinding_code(command[1], text[command.end(1) :]) or "pass")]
+    elif _HELP.fullmatch(text):
         yield [Edit(0, len(text), "pass")]

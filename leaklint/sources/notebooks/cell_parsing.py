@@ -16,15 +16,15 @@ def parse_cell(text: str, lines_before: int) -> Parsed:
 
 def _parse_ipython(text: str, lines_before: int) -> Parsed:
     from leaklint.sources.ipython.cell_magics import read_cell_magics
-    from leaklint.sources.stand_ins import in_own_scope
+    from leaklint.sources.stand_ins import in_own_scope, statements_at
 
     cell = read_cell_magics(text)
-    if cell.code is None:
-        return Parsed([], [])
     body, skipped = _parse_rest(cell.code, text, lines_before)
     if skipped and cell.may_be_foreign:
-        return Parsed([], [])
-    return Parsed(in_own_scope(body) if cell.runs_apart else body, skipped)
+        body, skipped = [], []
+    if cell.runs_apart:
+        body = in_own_scope(body, sees_names=not cell.in_new_process)
+    return Parsed(body + statements_at(cell.effect, lines_before + 1, 0), skipped)
 
 
 def _parse_rest(rest: str, whole: str, lines_before: int) -> Parsed:

@@ -6,10 +6,10 @@ import re
 from typing import Any
 
 from leaklint.sources.decoding import unify_line_ends, utf8
+from leaklint.sources.ipython.magic_names import CODE_ON_FIRST_LINE, RUN_CODE
 from leaklint.sources.notebooks.cell_parsing import parse_cell
 from leaklint.sources.parsing import Parsed, Skipped
 from leaklint.sources.positions import Edit, EditedText, Position, relocate
-from leaklint.sources.stand_ins import is_stand_in
 
 _BLOCK_FIELDS = ("body", "orelse", "finalbody", "handlers", "cases")
 _MAX_DEPTH = 100
@@ -17,14 +17,15 @@ _OPENING = r"""[uUrR]?('''|\"\"\"|'|")"""
 _ESCAPE = r"""\\(?:x..|u.{4}|U.{8}|N\{[^}]*\}|[0-7]{1,3}|[\n\\'"abfnrtv])"""
 
 
-def unwrap_magics(body: list[ast.stmt], text: str) -> Parsed:
-    """The statements that are given are left as they are."""
-    unwrapper = _Unwrapper(text)
+def unwrap_magics(body: list[ast.stmt], text: str, lines_before: int) -> Parsed:
+    """`body` was parsed from `text`. The statements that are given are left as they are."""
+    unwrapper = _Unwrapper(text, lines_before)
     return Parsed(unwrapper.block(body, 0), unwrapper.skipped)
 
 
 class _Unwrapper:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, lines_before: int) -> None:
+        self._lines_before = lines_before
         self._lines = utf8(text).split(b"\n")
         self.skipped: list[Skipped] = []
 
@@ -42,9 +43,19 @@ class _Unwrapper:
         return [statement]
 
     def _unwrap(self, statement: ast.Expr | ast.Assign) -> list[ast.stmt]:
-        if not (magic := _magic_call(statement.value)):
+        body = [new for part in _magic_code(statement.value) for new in self._parse(*part)]
+        if all(isinstance(new, ast.Pass) for new in body):
             return [statement]
-        prefix, literal = magic
+        if isinstance(statement, ast.Expr):
+            return body
+        if not _gives_result(statement.value):
+            return [*body, statement]
+        if len(body) == 1 and isinstance(body[0], ast.Expr):
+            statement = copy.copy(statement)
+            statement.value = body[0].value
+        return [statement]
+
+    def _parse(self, prefix: str, literal: ast.Constant) -> list[ast.stmt]:
         edited = self._unescape(literal, prefix)
         body, skipped = parse_cell(unify_line_ends(prefix + str(literal.value)), 0)
 
@@ -55,18 +66,14 @@ class _Unwrapper:
 
         relocate(body, place)
         for part in skipped:
-            line, _ = place(part.line, 0, is_end=False)
+            line = place(part.line, 0, is_end=False)[0] - self._lines_before
             self.skipped.append(Skipped(line, line, part.reason))
-        if isinstance(statement, ast.Expr):
-            return [statement] if all(map(is_stand_in, body)) else body
-        if len(body) == 1 and isinstance(body[0], ast.Expr):
-            statement = copy.copy(statement)
-            statement.value = body[0].value
-        return [statement]
+        return body
 
     def _unescape(self, literal: ast.Constant, prefix: str) -> EditedText | None:
         """The literal's text, edited into its value. None if it is spelt in some unusual way."""
-        lines = self._lines[literal.lineno - 1 : literal.end_lineno]
+        first, last = literal.lineno, literal.end_lineno or literal.lineno
+        lines = self._lines[first - 1 - self._lines_before : last - self._lines_before]
         lines[-1] = lines[-1][: literal.end_col_offset]
         spelling = b"\n".join(lines)[literal.col_offset :].decode("utf-8", "replace")
         if not (opening := re.match(_OPENING, spelling)):
@@ -84,15 +91,25 @@ class _Unwrapper:
         return edited if edited.text == unify_line_ends(prefix + str(literal.value)) else None
 
 
-def _magic_call(call: ast.expr) -> tuple[str, ast.Constant] | None:
-    """The literal that holds a magic's code, and the text that stood before it in the notebook."""
+def _magic_code(call: ast.expr) -> list[tuple[str, ast.Constant]]:
+    """The literals that hold a magic's code, each with what stood before it in the notebook."""
     match call:
         case ast.Call(func=ast.Attribute(ast.Call(ast.Name("get_ipython")), method), args=args):
             match method, args:
-                case "run_cell_magic", [ast.Constant(str(name)), _, ast.Constant(str()) as code]:
-                    return f"%%{name}\n", code
+                case "run_cell_magic", [ast.Constant(str(name)), line, ast.Constant(str()) as code]:
+                    if not isinstance(line, ast.Constant):
+                        return [(f"%%{name}\n", code)]
+                    if name in CODE_ON_FIRST_LINE & RUN_CODE and isinstance(line.value, str):
+                        return [(f"%{name} ", line), (f"%%{name}\n", code)]
+                    return [(f"%%{name} {line.value!s}\n", code)]
                 case "run_line_magic", [ast.Constant(str(name)), ast.Constant(str()) as code]:
-                    return f"%{name} ", code
+                    return [(f"%{name} ", code)]
                 case "magic", [ast.Constant(str()) as code]:
-                    return "%", code
-    return None
+                    return [("%", code)]
+    return []
+
+
+def _gives_result(call: ast.expr) -> bool:
+    """`%time` gives the value of its code. `%prun -r` gives a profile."""
+    prefix, literal = _magic_code(call)[0]
+    return (prefix + str(literal.value)).lstrip("%").split()[:1] == ["time"]

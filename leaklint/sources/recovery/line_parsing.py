@@ -8,7 +8,7 @@ from typing import NamedTuple
 from leaklint.sources.ipython.line_magics import (
     ESCAPE,
     bare_edits,
-    code_prefix,
+    code_edits,
     neutralising_edits,
     runs_code_apart,
 )
@@ -90,11 +90,11 @@ def _readings(text: str) -> Iterator[list[Edit]]:
         yield from bare_edits(text)
         yield from dialect_edits(text)
         return
-    if (prefix := code_prefix(text)) is not None:
-        yield [prefix]
-        for edits in dialect_edits(text[prefix.end :]):
-            moved = (Edit(start + prefix.end, end + prefix.end, new) for start, end, new in edits)
-            yield [prefix, *moved]
+    if unwrapping := code_edits(text):
+        yield unwrapping
+        shift = unwrapping[0].end
+        for edits in dialect_edits(text[shift:]):
+            yield unwrapping + [Edit(start + shift, end + shift, new) for start, end, new in edits]
     else:
         yield neutralising_edits(text)
 
