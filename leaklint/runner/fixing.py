@@ -4,9 +4,9 @@ from leaklint.analysis import analyse
 from leaklint.checks.detection import Detection
 from leaklint.errors import describe_failure
 from leaklint.findings import Problem
-from leaklint.fixes.diffs import diff_lines
-from leaklint.fixes.mending import Judged, mend
-from leaklint.fixes.writing import NotWrittenError, write
+from leaklint.fixes.engine.mending import Judged, mend
+from leaklint.fixes.output.diffs import diff_lines
+from leaklint.fixes.output.writing import NotWrittenError, write
 from leaklint.registry import RULES
 from leaklint.results import FileResult, Mended
 from leaklint.runner.linter import Input, Linter, Verdict

@@ -64,7 +64,7 @@ class Linter(NamedTuple):
     def result(self, source: Source, verdict: Verdict) -> FileResult:
         marked: Collection[int] = ()
         if self.details.fixable and verdict.live:
-            from leaklint.fixes.planning import fixable
+            from leaklint.fixes.engine.planning import fixable
 
             marked = fixable(source, verdict.live)
         entries = tuple(

@@ -11,8 +11,8 @@ from collections import Counter
 
 from leaklint import api
 from leaklint.fixes.change import Doubt
-from leaklint.fixes.planning import attempts, plan
-from leaklint.fixes.program import Program
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.engine.planning import attempts, plan
 from leaklint.results import Details
 from leaklint.runner.linter import Linter
 from leaklint.settings import Options, SettingsFinder

@@ -4,14 +4,14 @@ import ast
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind
-from leaklint.fixes import learning
 from leaklint.fixes.change import Change, Doubt, require
-from leaklint.fixes.program import Program
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import assigned_name, holds, name_of, root
+from leaklint.fixes.code.transforms import Transform, as_transform, transform_behind
+from leaklint.fixes.code.variables import definition, is_steady
 from leaklint.fixes.rewrites.reuse_fit import fitted_name
-from leaklint.fixes.splits import as_split
-from leaklint.fixes.syntax import assigned_name, holds, name_of, root
-from leaklint.fixes.transforms import Transform, as_transform, transform_behind
-from leaklint.fixes.variables import definition, is_steady
+from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.splits import as_split
 
 
 def add_transform(program: Program, detection: Detection) -> Change:

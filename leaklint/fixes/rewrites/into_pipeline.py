@@ -3,13 +3,13 @@
 import ast
 
 from leaklint.checks.detection import Detection
-from leaklint.fixes import learning
 from leaklint.fixes.change import Change, Doubt, require
-from leaklint.fixes.naming import imported
-from leaklint.fixes.program import Program
-from leaklint.fixes.rewrites.chains import Chain, chain_behind
-from leaklint.fixes.searches import Search, prefix_parameters, search_fitted_by
-from leaklint.fixes.syntax import argument, called, is_unpacking, keyword
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import argument, called, is_unpacking, keyword
+from leaklint.fixes.edits.naming import imported
+from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.before_folds import Chain, chain_behind
+from leaklint.fixes.steps.searches import Search, prefix_parameters, search_fitted_by
 
 _VALIDATORS = frozenset(
     {"cross_val_score", "cross_val_predict", "cross_validate", "learning_curve"}

@@ -3,25 +3,15 @@
 import ast
 
 from leaklint.checks.detection import Detection
-from leaklint.fixes import learning
-from leaklint.fixes.change import Change, Doubt, require
-from leaklint.fixes.columns import is_shown
-from leaklint.fixes.layout import move
-from leaklint.fixes.program import Program
-from leaklint.fixes.splits import next_split, splitter_at, training_side
-from leaklint.fixes.syntax import called, holds, name_of
-from leaklint.fixes.variables import is_steady, readers
-
-
-def resampling(statement: ast.stmt) -> tuple[ast.Call, list[str]]:
-    """The call of `X, y = sampler.fit_resample(...)`, and the names of its results."""
-    match statement:
-        case ast.Assign(
-            targets=[ast.Tuple(elts=[ast.Name(id=features), ast.Name(id=labels)])],
-            value=ast.Call(func=ast.Attribute(), args=[_, _], keywords=[]) as call,
-        ) if called(call) in ("fit_resample", "fit_sample"):
-            return call, [features, labels]
-    raise Doubt("the rows are not resampled by one call of a sampler")
+from leaklint.fixes.change import Change, require
+from leaklint.fixes.code.columns import is_shown
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import holds, name_of
+from leaklint.fixes.code.transforms import resampling
+from leaklint.fixes.code.variables import is_steady, readers
+from leaklint.fixes.edits.layout import move
+from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.splits import next_split, splitter_at, training_side
 
 
 def resample_training(program: Program, detection: Detection) -> Change:

@@ -4,10 +4,9 @@ import ast
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind, Step
-from leaklint.fixes import learning
 from leaklint.fixes.change import Change, Doubt, require
-from leaklint.fixes.program import Program
-from leaklint.fixes.syntax import (
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import (
     FITTING,
     INLINE_SCOPES,
     LOOPS,
@@ -18,9 +17,10 @@ from leaklint.fixes.syntax import (
     name_of,
     start,
 )
-from leaklint.fixes.twins import parts_of, selection, twins_of
-from leaklint.fixes.unused import remove_if_unused
-from leaklint.fixes.variables import changes, definition, is_steady, readers, value_of
+from leaklint.fixes.code.variables import changes, definition, is_steady, readers, value_of
+from leaklint.fixes.edits.unused import remove_if_unused
+from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.training_counterparts import counterparts_of, parts_of, selection
 
 
 def reuse_fit(program: Program, detection: Detection) -> Change:
@@ -28,10 +28,10 @@ def reuse_fit(program: Program, detection: Detection) -> Change:
     require(not others and learning.is_fitted(step), "the step is not one fitted object")
     call = learning.call_of(step)
     statement, change = program.statement(call), Change()
-    twin = _twin(program, detection, step)
-    trained = program.statement(twin.site.node)
+    counterpart = _counterpart(program, detection, step)
+    trained = program.statement(counterpart.site.node)
     require(program.dominates(trained, statement), "the training fit may not have run yet")
-    name = fitted_name(program, change, twin)
+    name = fitted_name(program, change, counterpart)
     own = learning.subject_of(call)
     second = _own_name(program, call)
     resets = changes(program, name, trained, statement)
@@ -58,31 +58,43 @@ def reuse_fit(program: Program, detection: Detection) -> Change:
     return change
 
 
-def _twin(program: Program, detection: Detection, step: Step) -> Step:
-    twins = [twin for twin in twins_of(program, detection, step) if learning.is_fitted(twin)]
+def _counterpart(program: Program, detection: Detection, step: Step) -> Step:
+    counterparts = [
+        counterpart
+        for counterpart in counterparts_of(program, detection, step)
+        if learning.is_fitted(counterpart)
+    ]
     own = selection(program, step)
-    matching = [twin for twin in twins if selection(program, twin) == own]
+    matching = [
+        counterpart for counterpart in counterparts if selection(program, counterpart) == own
+    ]
     if not matching and step.kind is Kind.VOCABULARY:
-        matching = [twin for twin in twins if not own or not selection(program, twin)]
+        matching = [
+            counterpart
+            for counterpart in counterparts
+            if not own or not selection(program, counterpart)
+        ]
     if len(matching) > 1:
-        matching = [twin for twin in matching if twin.of == step.of]
+        matching = [counterpart for counterpart in matching if counterpart.of == step.of]
     require(len(matching) == 1, "no one training fit matches it")
-    twin = matching[0]
-    for part in parts_of(detection, twin):
+    counterpart = matching[0]
+    for part in parts_of(detection, counterpart):
         learning.require_transferable(part)
-    made = [_recipe(program, learning.subject_of(learning.call_of(one))) for one in (twin, step)]
+    made = [
+        _recipe(program, learning.subject_of(learning.call_of(one))) for one in (counterpart, step)
+    ]
     require(made[0] == made[1] or not all(made), "the two objects hold other steps")
-    keys = program.ids_in(learning.data_of(step)) & program.ids_in(learning.data_of(twin))
-    first, last = (program.statement(one.site.node) for one in (twin, step))
+    keys = program.ids_in(learning.data_of(step)) & program.ids_in(learning.data_of(counterpart))
+    first, last = (program.statement(one.site.node) for one in (counterpart, step))
     require(is_steady(program, keys, first, last), "the two fits take other columns")
-    require(not _is_inline(program, twin.site.node), "the training fit runs many times")
+    require(not _is_inline(program, counterpart.site.node), "the training fit runs many times")
     require(not _is_inline(program, step.site.node), "the fit runs many times")
     loops = [up for up in program.enclosing(last) if isinstance(up, LOOPS)]
     counters = {
         name for loop in loops if not holds(loop, first) for name in _counters(program, loop)
     }
     require(not keys & counters, "the two fits take other columns")
-    return twin
+    return counterpart
 
 
 def _recipe(program: Program, subject: ast.expr) -> list[str]:

@@ -4,29 +4,29 @@ import ast
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Step
-from leaklint.fixes import learning
 from leaklint.fixes.change import Change, require
-from leaklint.fixes.columns import loop_over
-from leaklint.fixes.fill_sources import (
-    NO_TWIN,
-    first_in_loop,
-    table_that_still_gives_it,
-    untouched_training_table,
-)
-from leaklint.fixes.program import Program
-from leaklint.fixes.syntax import (
+from leaklint.fixes.code.columns import loop_over
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import (
     assigned_name,
     called,
     shape,
 )
-from leaklint.fixes.twins import selection, twins_of
-from leaklint.fixes.variables import (
+from leaklint.fixes.code.variables import (
     changes,
     definition,
     is_inline_variable,
     is_steady,
     readers,
 )
+from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.fill_sources import (
+    NO_COUNTERPART,
+    first_in_loop,
+    table_that_still_gives_it,
+    untouched_training_table,
+)
+from leaklint.fixes.steps.training_counterparts import counterparts_of, selection
 
 
 def reuse_statistic(program: Program, detection: Detection) -> Change:
@@ -40,20 +40,22 @@ def reuse_statistic(program: Program, detection: Detection) -> Change:
             change.replaced[table] = first_in_loop(program, detection, step, loop)
             continue
         form = _form(program, step)
-        twins = [t for t in twins_of(program, detection, step) if _form(program, t) == form]
-        places = {program.statement(twin.site.node) for twin in twins}
-        require(len(places) <= 1, NO_TWIN)
+        counterparts = [
+            t for t in counterparts_of(program, detection, step) if _form(program, t) == form
+        ]
+        places = {program.statement(counterpart.site.node) for counterpart in counterparts}
+        require(len(places) <= 1, NO_COUNTERPART)
         node = learning.whole_statistic(program, step)
         statement = program.statement(node)
-        if not twins:
+        if not counterparts:
             change.replaced[table] = untouched_training_table(program, detection, step)
         elif program.dominates(trained := places.pop(), statement):
-            key = trained, ast.dump(twins[0].site.node)
+            key = trained, ast.dump(counterparts[0].site.node)
             if key not in named:
-                named[key] = _variable(program, change, twins, step)
+                named[key] = _variable(program, change, counterparts, step)
             _use(program, change, node, named[key])
         else:
-            change.replaced[table] = table_that_still_gives_it(program, twins[0], statement)
+            change.replaced[table] = table_that_still_gives_it(program, counterparts[0], statement)
     return change
 
 
@@ -68,21 +70,21 @@ def _form(program: Program, step: Step) -> object:
     return called(call), options, calls, is_picked, selection(program, step)
 
 
-def _variable(program: Program, change: Change, twins: list[Step], step: Step) -> str:
+def _variable(program: Program, change: Change, counterparts: list[Step], step: Step) -> str:
     """The variable that holds the training statistic. One that has none gets one."""
-    nodes = [learning.whole_statistic(program, twin) for twin in twins]
+    nodes = [learning.whole_statistic(program, counterpart) for counterpart in counterparts]
     trained, statement = program.statement(nodes[0]), program.statement(step.site.node)
-    require(len(set(map(shape, nodes))) == 1, NO_TWIN)
+    require(len(set(map(shape, nodes))) == 1, NO_COUNTERPART)
     names = program.names_in(nodes[0])
-    require(not any(is_inline_variable(program, name) for name in names), NO_TWIN)
+    require(not any(is_inline_variable(program, name) for name in names), NO_COUNTERPART)
     keys = {name.id for name in names} & program.ids_in(learning.data_of(step))
     require(is_steady(program, keys, trained, statement), "the two statistics take other columns")
     name = assigned_name(trained)
     if name and program.parents[nodes[0]] is trained:
         require(not changes(program, name, trained, statement), "the training statistic is gone")
         return name
-    require(not hasattr(trained, "body"), NO_TWIN)
-    name = learning.statistic_name(program, change, twins[0], "train")
+    require(not hasattr(trained, "body"), NO_COUNTERPART)
+    name = learning.statistic_name(program, change, counterparts[0], "train")
     change.insert_before(trained, f"{name} = {program.quote(nodes[0])}")
     change.replaced |= dict.fromkeys(nodes, name)
     return name

@@ -5,15 +5,11 @@ from itertools import pairwise
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Step
-from leaklint.fixes import learning
 from leaklint.fixes.change import Change, Doubt, require
-from leaklint.fixes.column_path import ColumnPath
-from leaklint.fixes.columns import column_names, is_column_key
-from leaklint.fixes.layout import move
-from leaklint.fixes.naming import imported
-from leaklint.fixes.program import Program
-from leaklint.fixes.splits import Split, next_split, training_side
-from leaklint.fixes.syntax import (
+from leaklint.fixes.code.columns import column_names, is_column_key
+from leaklint.fixes.code.imports import is_library_function
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import (
     alike,
     assigned_name,
     called,
@@ -25,7 +21,12 @@ from leaklint.fixes.syntax import (
     root,
     start,
 )
-from leaklint.fixes.variables import is_steady, mentions, readers
+from leaklint.fixes.code.variables import is_steady, mentions, readers
+from leaklint.fixes.edits.layout import move
+from leaklint.fixes.edits.naming import imported
+from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.column_path import ColumnPath
+from leaklint.fixes.steps.splits import Split, next_split, training_side
 
 _ROW_WISE = frozenset(
     """fillna clip astype toarray todense reshape ravel flatten to_numpy round abs DataFrame where
@@ -172,7 +173,7 @@ class _Mover:
             case ast.Dict(values=values):
                 parts = [*values]
             case ast.Call(args=arguments) if called(node) in _ROW_WISE:
-                is_method = not learning.is_library_function(self.program, node)
+                is_method = not is_library_function(self.program, node)
                 parts = [receiver(node) if is_method else None]
                 if called(node) != "astype":
                     parts += arguments

@@ -4,13 +4,13 @@ import ast
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Trait
-from leaklint.fixes import learning
 from leaklint.fixes.change import Change, Doubt, require
-from leaklint.fixes.layout import move
-from leaklint.fixes.program import Program
-from leaklint.fixes.splits import Split, as_split, next_split, training_side
-from leaklint.fixes.syntax import assigned_name, called, holds, name_of, receiver, start
-from leaklint.fixes.variables import is_steady, readers
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import assigned_name, called, holds, name_of, receiver, start
+from leaklint.fixes.code.variables import is_steady, readers
+from leaklint.fixes.edits.layout import move
+from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.splits import Split, as_split, next_split, training_side
 
 
 def learn_from_training_part(program: Program, detection: Detection) -> Change:

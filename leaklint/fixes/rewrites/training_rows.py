@@ -8,12 +8,12 @@ import ast
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind, Step, Trait
-from leaklint.fixes import learning
 from leaklint.fixes.change import Change, require
-from leaklint.fixes.foresight import Foresight
-from leaklint.fixes.program import Program
-from leaklint.fixes.syntax import INLINE_SCOPES, called, name_of, start
-from leaklint.fixes.variables import is_inline_variable
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import INLINE_SCOPES, called, name_of, start
+from leaklint.fixes.code.variables import is_inline_variable
+from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.rows_that_will_train import RowsThatWillTrain
 
 
 def learn_from_training_rows(program: Program, detection: Detection) -> Change:
@@ -22,7 +22,7 @@ def learn_from_training_rows(program: Program, detection: Detection) -> Change:
     steps.sort(key=lambda step: start(step.site.node))
     tables = {learning.table_in(program, learning.data_of(step)).id for step in steps}
     require(len(tables) == 1, "the steps learn from several tables")
-    foresight = Foresight(program, change, detection, steps, tables.pop())
+    will_train = RowsThatWillTrain(program, change, detection, steps, tables.pop())
     hoisted: dict[tuple[ast.stmt, str], str] = {}
     for step in steps:
         require(
@@ -30,7 +30,7 @@ def learn_from_training_rows(program: Program, detection: Detection) -> Change:
             "the step adds to another",
         )
         call, data = learning.call_of(step), learning.data_of(step)
-        narrowed = foresight.narrowed(data)
+        narrowed = will_train.narrowed(data)
         if learning.is_statistic(step):
             _narrow_statistic(program, change, step, narrowed, hoisted)
             continue

@@ -5,14 +5,15 @@ import ast
 from leaklint.checks.detection import Detection
 from leaklint.domain.overlap import overlap
 from leaklint.domain.steps import Step, Trait
-from leaklint.fixes import learning
 from leaklint.fixes.change import Change, Doubt, require
-from leaklint.fixes.columns import is_column_key
-from leaklint.fixes.program import Program
+from leaklint.fixes.code.columns import is_column_key
+from leaklint.fixes.code.imports import is_library_function
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import alike, argument, called, is_constant, keyword, receiver
+from leaklint.fixes.code.variables import is_steady, value_of
+from leaklint.fixes.edits.unused import remove_if_unused
 from leaklint.fixes.rewrites.training_rows import fit_then_transform
-from leaklint.fixes.syntax import alike, argument, called, is_constant, keyword, receiver
-from leaklint.fixes.unused import remove_if_unused
-from leaklint.fixes.variables import is_steady, value_of
+from leaklint.fixes.steps import learning
 
 
 def unstack(program: Program, detection: Detection) -> Change:
@@ -67,7 +68,7 @@ def _spine(program: Program, data: ast.expr) -> list[ast.expr]:
     """The data, and what it picks its columns from."""
     inner: ast.expr | None = None
     if isinstance(data, ast.Call):
-        is_function = learning.is_library_function(program, data)
+        is_function = is_library_function(program, data)
         inner = argument(data, 0) if is_function else receiver(data)
     elif isinstance(data, ast.Attribute) or (
         isinstance(data, ast.Subscript) and is_column_key(program, data.slice)

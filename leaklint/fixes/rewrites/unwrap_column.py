@@ -4,9 +4,9 @@ import ast
 
 from leaklint.checks.detection import Detection
 from leaklint.fixes.change import Change, Doubt, require
-from leaklint.fixes.program import Program
-from leaklint.fixes.syntax import name_of
-from leaklint.fixes.variables import readers, value_of
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import name_of
+from leaklint.fixes.code.variables import readers, value_of
 
 
 def unwrap_column(program: Program, detection: Detection) -> Change:

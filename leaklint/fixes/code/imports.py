@@ -1,0 +1,39 @@
+"""What a name is imported as, and where that import can be seen."""
+
+import ast
+
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import end, start
+
+_WRAPPERS = frozenset({"list", "abs", "float"})
+
+
+def imports_of(program: Program, name: str) -> list[tuple[str, ast.stmt]]:
+    """The qualified names that `name` is imported as, each with its statement."""
+    found = []
+    for alias in program.declared.get(name, ()):
+        if isinstance(alias, ast.alias):
+            statement = program.statement(alias)
+            module = getattr(statement, "module", None)
+            found.append((f"{module}.{alias.name}" if module else alias.name, statement))
+    return found
+
+
+def is_imported_by(program: Program, name: str, user: ast.stmt) -> bool:
+    return any(_reaches(program, statement, user) for _, statement in imports_of(program, name))
+
+
+def _reaches(program: Program, statement: ast.stmt, user: ast.stmt) -> bool:
+    is_global = program.parents[statement] is program.source.tree
+    return program.dominates(statement, user) or (is_global and end(statement) <= start(user))
+
+
+def is_library_function(program: Program, call: ast.Call) -> bool:
+    """Of NumPy, pandas or SciPy, or a builtin that only converts."""
+    match call.func:
+        case ast.Name(id=name) if name in _WRAPPERS:
+            return True
+        case ast.Name(id=name) | ast.Attribute(value=ast.Name(id=name)):
+            packages = {source.partition(".")[0] for source, _ in imports_of(program, name)}
+            return name in ("np", "pd") or bool(packages & {"numpy", "pandas", "scipy"})
+    return False

@@ -1,0 +1,200 @@
+"""A source, indexed for the questions that rewrites ask: what stands where, and who uses a name."""
+
+import ast
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+
+from leaklint.fixes.change import Doubt
+from leaklint.fixes.code.syntax import SCOPES, blocks_of, end, flattened, start
+from leaklint.sources import Source
+
+Replacements = Mapping[ast.expr, str]
+Renderer = Callable[[str, ast.expr | ast.stmt, Replacements], str]
+_DECLARING = {*SCOPES, ast.alias, ast.arg, ast.Global, ast.Nonlocal, ast.ExceptHandler}
+_LEAVES = (ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
+
+
+class Program:
+    """Without a renderer, quoted code keeps its old parts: enough to tell that a fix exists."""
+
+    def __init__(self, source: Source, render: Renderer | None = None) -> None:
+        self.source = source
+        self._render = render
+        self.parents: dict[ast.AST, ast.AST] = {}
+        self.mentions: dict[str, list[ast.Name]] = {}
+        """Each name's occurrences, in the order of the file."""
+        self.declared: dict[str, list[ast.AST]] = {}
+        """The imports, definitions, parameters and `global` statements of each name."""
+        self._names: list[ast.Name] = []
+        self._calls: list[ast.Call] = []
+        self._names_in: dict[ast.AST, list[ast.Name]] = {}
+        self._places: dict[ast.stmt, tuple[list[ast.stmt], int]] = {}
+        self._scopes: dict[ast.AST, ast.AST] = {}
+        self.variables: dict[str, dict[ast.AST, list[ast.Name]]] = {}
+        """A cache: the mentions of a name, by the scope that owns the variable."""
+        self._index()
+        self._starts = [start(name) for name in self._names]
+
+    def _index(self) -> None:
+        pending: list[ast.AST] = [self.source.tree]
+        parents = self.parents
+        for node in pending:
+            if type(node) is ast.Name:
+                self._names.append(node)
+                continue
+            if type(node) is ast.Constant:
+                continue
+            if type(node) is ast.Call:
+                self._calls.append(node)
+            elif type(node) in _DECLARING:
+                for name in _declared_by(node):
+                    self.declared.setdefault(name, []).append(node)
+            for field in node._fields:
+                value = getattr(node, field, None)
+                if type(value) is list:
+                    for child in value:
+                        if isinstance(child, ast.AST):
+                            parents[child] = node
+                            pending.append(child)
+                elif isinstance(value, ast.AST) and not isinstance(value, _LEAVES):
+                    parents[value] = node
+                    pending.append(value)
+        self._names.sort(key=start)
+        self._calls.sort(key=start)
+        for mention in self._names:
+            self.mentions.setdefault(mention.id, []).append(mention)
+
+    def names_in(self, node: ast.expr | ast.stmt) -> list[ast.Name]:
+        if node not in self._names_in:
+            first = bisect_left(self._starts, start(node))
+            self._names_in[node] = self._names[first : bisect_left(self._starts, end(node), first)]
+        return self._names_in[node]
+
+    def calls_in(self, node: ast.expr | ast.stmt) -> list[ast.Call]:
+        first = bisect_left(self._calls, start(node), key=start)
+        last = bisect_left(self._calls, end(node), first, key=start)
+        return [call for call in self._calls[first:last] if end(call) <= end(node)]
+
+    def ids_in(self, node: ast.expr | ast.stmt) -> set[str]:
+        return {name.id for name in self.names_in(node)}
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self.parents:
+            node = self.parents[node]
+            yield node
+
+    def statement(self, node: ast.AST) -> ast.stmt:
+        while not isinstance(node, ast.stmt):
+            if node not in self.parents:
+                raise Doubt("the step is in another file")
+            node = self.parents[node]
+        return node
+
+    def scope(self, node: ast.AST) -> ast.AST:
+        if node not in self._scopes:
+            up = self.parents.get(node)
+            while up is not None and not isinstance(up, SCOPES):
+                up = self.parents.get(up)
+            self._scopes[node] = up or self.source.tree
+        return self._scopes[node]
+
+    def place(self, statement: ast.stmt) -> tuple[list[ast.stmt], int]:
+        """Its block, and its position there."""
+        if statement not in self.parents:
+            raise Doubt("the step is in another file")
+        if statement not in self._places:
+            for block in blocks_of(self.parents[statement]):
+                self._places.update({each: (block, at) for at, each in enumerate(block)})
+        return self._places[statement]
+
+    def block(self, statement: ast.stmt) -> list[ast.stmt]:
+        return self.place(statement)[0]
+
+    def enclosing(self, statement: ast.stmt) -> Iterator[ast.stmt]:
+        """The statement, then each compound statement around it in its scope."""
+        yield statement
+        for up in self.ancestors(statement):
+            if isinstance(up, SCOPES):
+                return
+            if isinstance(up, ast.stmt):
+                yield up
+
+    def following(self, statement: ast.stmt) -> Iterator[ast.stmt]:
+        block, position = self.place(statement)
+        return (block[at] for at in range(position + 1, len(block)))
+
+    def preceding(self, statement: ast.stmt) -> Iterator[ast.stmt]:
+        """The statements that have surely run before it in its scope, the nearest first."""
+        for level in self.enclosing(statement):
+            block, position = self.place(level)
+            yield from (block[at] for at in reversed(range(position)))
+
+    def dominates(self, first: ast.stmt, second: ast.stmt) -> bool:
+        if end(first) > start(second):
+            return False
+        parent = self.parents.get(first)
+        beside = next((up for up in self.enclosing(second) if self.parents[up] is parent), None)
+        return beside is not None and self.block(beside) is self.block(first)
+
+    def between(self, first: ast.stmt, last: ast.stmt) -> list[ast.stmt]:
+        """The statements after `first` in its block, and in theirs, that start before `last`."""
+        found = []
+        for statement in flattened(self.following(first)):
+            if start(statement) >= start(last):
+                break
+            found.append(statement)
+        return found
+
+    def line(self, number: int) -> str:
+        """A line as the tree numbers them."""
+        span = self.source.span(ast.Pass(lineno=number, col_offset=0))
+        return self.source.line_text(span.cell, span.line)
+
+    def text(self, node: ast.expr | ast.stmt) -> str:
+        cell, first, column, last, end_column = self.source.span(node)
+        lines = [self.source.line_text(cell, line) for line in range(first, last + 1)]
+        lines[-1] = lines[-1][: end_column - 1]
+        return "\n".join(lines)[column - 1 :]
+
+    def quote(self, node: ast.expr | ast.stmt, replacements: Replacements | None = None) -> str:
+        """The user's text of a node, with other code in place of some of its parts."""
+        if replacements and isinstance(node, ast.expr) and node in replacements:
+            return replacements[node]
+        text = self.text(node)
+        return self._render(text, node, replacements or {}) if self._render else text
+
+    @cached_property
+    def is_marimo(self) -> bool:
+        return not self.source.is_notebook and "marimo.App(" in self.source.cells[None].text
+
+    @cached_property
+    def unread_words(self) -> set[str]:
+        """The words in magics and skipped statements, any of which may be a use of a variable."""
+        words: set[str] = set()
+        for cell in self.source.cells.values():
+            if "%" in cell.text or "!" in cell.text:
+                for code in re.findall(r"(?m)^[ \t]*(?:\w+ *= *)?[%!](?!time\b)(.*)", cell.text):
+                    words.update(re.findall(r"\w+", code))
+        for problem in self.source.problems:
+            if problem.line is not None and problem.message.startswith("skipped"):
+                lines = re.match(r"skipped lines \d+-(\d+)", problem.message)
+                for line in range(problem.line, int(lines[1] if lines else problem.line) + 1):
+                    words.update(re.findall(r"\w+", self.source.line_text(problem.cell, line)))
+        return words
+
+
+def _declared_by(node: ast.AST) -> list[str]:
+    match node:
+        case ast.alias():
+            return [(node.asname or node.name).partition(".")[0]]
+        case ast.arg():
+            return [node.arg]
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            return [node.name]
+        case ast.Global() | ast.Nonlocal():
+            return node.names
+        case ast.ExceptHandler(name=str(name)):
+            return [name]
+    return []

@@ -1,0 +1,58 @@
+"""Statements that put a whole table through a fitted object or a sampler."""
+
+import ast
+from typing import NamedTuple
+
+from leaklint.fixes.change import Doubt
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import assigned_name, called, is_unpacking, name_of, receiver
+from leaklint.fixes.code.variables import changes, definition
+
+
+class Transform(NamedTuple):
+    """`result = subject.transform(data)`, or `fit_transform`."""
+
+    statement: ast.stmt
+    call: ast.Call
+    subject: ast.expr
+    data: ast.expr
+    is_densified: bool
+    finished: ast.stmt
+    """The statement after which the result stands, which may be a later `toarray`."""
+
+
+def transform_behind(program: Program, name: str, user: ast.stmt) -> Transform | None:
+    statement = definition(program, name, user)
+    if not isinstance(statement, ast.Assign) or not assigned_name(statement):
+        return None
+    if _is_densified(statement.value) and name_of(receiver(statement.value)) == name:
+        earlier = transform_behind(program, name, statement)  # `X = X.toarray()`
+        if earlier is None or changes(program, name, earlier.statement, statement):
+            return None
+        return earlier._replace(is_densified=True, finished=statement)
+    return as_transform(statement.value, statement)
+
+
+def as_transform(value: ast.expr, statement: ast.stmt) -> Transform | None:
+    call = receiver(value) if _is_densified(value) else value
+    subject = receiver(call)
+    if not isinstance(call, ast.Call) or subject is None or not call.args or is_unpacking(call):
+        return None
+    if called(call) not in ("transform", "fit_transform"):
+        return None
+    return Transform(statement, call, subject, call.args[0], _is_densified(value), statement)
+
+
+def _is_densified(value: ast.expr) -> bool:
+    return called(value) in ("toarray", "todense")
+
+
+def resampling(statement: ast.stmt) -> tuple[ast.Call, list[str]]:
+    """The call of `X, y = sampler.fit_resample(...)`, and the names of its results."""
+    match statement:
+        case ast.Assign(
+            targets=[ast.Tuple(elts=[ast.Name(id=features), ast.Name(id=labels)])],
+            value=ast.Call(func=ast.Attribute(), args=[_, _], keywords=[]) as call,
+        ) if called(call) in ("fit_resample", "fit_sample"):
+            return call, [features, labels]
+    raise Doubt("the rows are not resampled by one call of a sampler")

@@ -1,0 +1,1 @@
+"""The edits that rewrites share: new names, imports, and moved or removed statements."""

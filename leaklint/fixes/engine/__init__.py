@@ -1,0 +1,1 @@
+"""Choosing rewrites, applying them, and checking each result."""

@@ -1,0 +1,53 @@
+"""What must hold of rewritten code, whichever rewrite made it."""
+
+import ast
+import builtins
+import json
+import warnings
+
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import end, start
+from leaklint.sources import Source
+
+
+def undefined_names(program: Program) -> set[str]:
+    """The names that are read somewhere before anything has bound them."""
+    undefined = set()
+    for name, mentions in program.mentions.items():
+        bindings = [*program.declared.get(name, ())]
+        bindings += (mention for mention in mentions if isinstance(mention.ctx, ast.Store))
+        reads = (mention for mention in mentions if isinstance(mention.ctx, ast.Load))
+        if not hasattr(builtins, name) and not all(
+            any(_binds(program, binding, read) for binding in bindings) for read in reads
+        ):
+            undefined.add(name)
+    return undefined
+
+
+def _binds(program: Program, binding: ast.AST, read: ast.Name) -> bool:
+    scope = program.scope(binding)
+    if scope is not program.scope(read):
+        return scope in program.ancestors(read)
+    statement = program.statement(binding)
+    if isinstance(statement, ast.Assign) and any(
+        binding in program.names_in(target) for target in statement.targets
+    ):
+        return end(statement) <= start(read)
+    return start(statement) <= start(read)
+
+
+def stays_valid(before: Source, after: Source) -> bool:
+    """Whether nbformat accepts the new notebook, if it accepted the old one."""
+    return not before.is_notebook or _is_valid(after) or not _is_valid(before)
+
+
+def _is_valid(notebook: Source) -> bool:
+    import nbformat
+
+    codec, bom = notebook.encoding
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            nbformat.validate(json.loads(notebook.content[len(bom) :].decode(codec), strict=False))
+    except Exception:  # a malformed notebook can fail there in any way
+        return False
+    return True

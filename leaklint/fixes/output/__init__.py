@@ -1,0 +1,1 @@
+"""From a change to text, bytes, a diff and the file."""

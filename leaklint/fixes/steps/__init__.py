@@ -1,0 +1,1 @@
+"""Where a finding's step, split and folds stand in the code."""

@@ -1,0 +1,223 @@
+"""The whole-table steps between raw features and a cross-validation."""
+
+import ast
+from typing import NamedTuple
+
+from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import alike, assigned_name, called, holds, name_of, receiver, start
+from leaklint.fixes.code.transforms import resampling, transform_behind
+from leaklint.fixes.code.variables import (
+    changes,
+    definition,
+    is_steady,
+    mentions,
+    readers,
+    value_of,
+)
+from leaklint.fixes.edits.naming import fresh_name, imported, snake_case
+from leaklint.fixes.steps.pipeline_members import fits_in_pipeline
+
+RawNames = dict[tuple[ast.stmt, str], str]
+
+
+class Link(NamedTuple):
+    statement: ast.stmt
+    subject: ast.expr
+    data: ast.expr
+    labels: ast.expr | None = None
+    """Only a sampler has new labels."""
+    fit: ast.stmt | None = None
+    """The statement that fits the object, if that is another."""
+    is_densified: bool = False
+    finished: ast.stmt | None = None
+
+
+class Chain:
+    def __init__(
+        self, program: Program, links: list[Link], features: ast.expr, labels: ast.expr | None
+    ) -> None:
+        self._program = program
+        self.links = links
+        self.features = features
+        self.labels = labels
+        self.resamples = any(link.labels for link in links)
+        self._user = program.statement(features)
+
+    def statements(self) -> set[ast.stmt]:
+        return {s for link in self.links for s in (link.statement, link.fit) if s is not None}
+
+    def steps(self, change: Change, user: ast.stmt) -> dict[str, str]:
+        """The code of each step of the pipeline, by a name for it."""
+        program = self._program
+        steps: dict[str, str] = {}
+
+        def add(word: str, code: str) -> None:
+            is_fine = word not in (*steps, "model", "steps", "memory") and "__" not in f"{word}_"
+            steps[word if is_fine else f"step{len(steps) + 1}"] = code
+
+        for link in self.links:
+            add(
+                name_of(link.subject) or snake_case(called(link.subject)),
+                program.quote(link.subject),
+            )
+            if link.is_densified:
+                maker = imported(program, change, "sklearn.preprocessing.FunctionTransformer", user)
+                add("dense", f"{maker}(lambda matrix: matrix.toarray())")
+        return steps
+
+    def require_built_before(self, user: ast.stmt) -> None:
+        program = self._program
+        for link in self.links:
+            for name in program.ids_in(link.subject) - program.declared.keys():
+                is_same = definition(program, name, user) is definition(program, name, self._user)
+                require(is_same, "the step is made after the search")
+
+    def pass_raw(self, change: Change, raw_names: RawNames) -> None:
+        """Hand the cross-validation what the first step was given."""
+        first = self.links[0]
+        change.replaced[self.features] = self._raw(change, raw_names, first, first.data, self._user)
+        sampler = next((link for link in self.links if link.labels), None)
+        if sampler and sampler.labels and self.labels:
+            labels = self._raw(change, raw_names, sampler, sampler.labels, self._user)
+            change.replaced[self.labels] = labels
+
+    def pass_raw_held_out(self, change: Change, raw_names: RawNames, rows: ast.expr) -> None:
+        """Rows that went through the same steps are handed over as they were before them."""
+        program, user = self._program, self._program.statement(rows)
+        node, at = rows, user
+        is_refit = called(program.parents[rows]) == "fit"
+        require(not (is_refit and self.resamples), "the model is fitted again on resampled rows")
+        for link in reversed([link for link in self.links if not link.labels]):
+            if called(node) == "transform" and isinstance(node, ast.Call) and node.args:
+                subject, data = receiver(node), node.args[0]
+            elif found := transform_behind(program, name_of(node), at):
+                require(is_steady(program, [name_of(node)], found.finished, at), "rows change")
+                subject, data, at = found.subject, found.data, found.statement
+            else:
+                raise Doubt("the search predicts rows that were prepared in another way")
+            require(name_of(subject) and alike(subject, link.subject), "other steps are used")
+            node = data
+        if node is not rows:
+            change.replaced[rows] = self._raw(change, raw_names, Link(at, node, node), node, user)
+
+    def _raw(
+        self, change: Change, raw_names: RawNames, link: Link, data: ast.expr, user: ast.stmt
+    ) -> str:
+        """Code for the value that `data` had at the link. If it is overwritten, it is kept."""
+        program, statement = self._program, link.statement
+        names = program.ids_in(data)
+        stored = {n.id for n in program.names_in(statement) if isinstance(n.ctx, ast.Store)}
+        if statement is user or (not names & stored and is_steady(program, names, statement, user)):
+            return program.quote(data)
+        require(name_of(data) in stored, "the raw table changes before the folds")
+        key = statement, name_of(data)
+        if key not in raw_names:
+            raw_names[key] = fresh_name(program, change, name_of(data), "raw")
+            change.insert_before(statement, f"{raw_names[key]} = {name_of(data)}")
+        return raw_names[key]
+
+    def remove_unused(self, change: Change, chains: list["Chain"], raw_names: RawNames) -> None:
+        """Steps whose results only went to the folds no longer run outside them."""
+        program = self._program
+        gone = {n for node in change.replaced for n in program.names_in(node)}
+        for link in reversed(self.links):
+            results = [n for n in program.names_in(link.statement) if isinstance(n.ctx, ast.Store)]
+            needs = [r for name in results for r in readers(program, name.id, link.statement)]
+            fitted = link.fit or link.statement
+            if subject := name_of(link.subject):
+                uses = mentions(program, subject, fitted)
+                needs += [u for u in uses if start(u) > start(fitted) and not holds(fitted, u)]
+                needs = [need for need in needs if not holds(link.statement, need)]
+            is_own = link.fit is None or not assigned_name(link.fit)
+            if not is_own or subject in program.unread_words or not gone.issuperset(needs):
+                return
+            for statement in filter(None, (link.statement, link.fit)):
+                change.removed.append(statement)
+                gone.update(program.names_in(statement))
+        # Nothing overwrites the raw tables now, unless later code does.
+        for (statement, name), raw in raw_names.items():
+            users = [chain._user for chain in chains]
+            later = [m for user in users for m in changes(program, name, statement, user)]
+            if statement in change.removed and gone.issuperset(later):
+                change.before[statement].remove(f"{raw} = {name}")
+                change.replaced = {n: name if c == raw else c for n, c in change.replaced.items()}
+
+
+def chain_behind(program: Program, features: ast.expr | None, labels: ast.expr | None) -> Chain:
+    if features is None:
+        raise Doubt("the features are not in sight")
+    links: list[Link] = []
+    node, user, target = features, program.statement(features), labels
+    at_labels = user
+    while (link := _link_behind(program, node, user)) is not None:
+        require(
+            is_steady(program, [name_of(node)], link.finished or link.statement, user),
+            "the table changes",
+        )
+        if link.labels:
+            results = resampling(link.statement)[1]
+            is_paired = results == [name_of(node), name_of(target)]
+            is_paired &= is_steady(program, results[1:], link.statement, at_labels)
+            require(is_paired, "the labels are not those of the sampler")
+            target, at_labels = link.labels, link.statement
+        links.insert(0, link)
+        node, user = link.data, link.statement
+    require(links, "the step's result is changed before the folds")
+    chain = Chain(program, links, features, labels)
+    last = program.statement(features)
+    for link in links:
+        for name in program.ids_in(link.subject):
+            rebound = [m for m in changes(program, name, link.statement, last) if _is_stored(m)]
+            require(not rebound, "the step's object is replaced before the folds")
+        require(fits_in_pipeline(program, link.subject), "a step may not work in a pipeline")
+        is_nested = "pipeline" in called(value_of(program, link.subject)).lower()
+        require(not (chain.resamples and is_nested), "imbalanced-learn's pipeline cannot nest")
+    names = [name_of(link.subject) for link in links if name_of(link.subject)]
+    require(len(set(names)) == len(names), "one object is fitted twice")
+    return chain
+
+
+def _is_stored(mention: ast.Name) -> bool:
+    return not isinstance(mention.ctx, ast.Load)
+
+
+def _link_behind(program: Program, node: ast.expr, user: ast.stmt) -> Link | None:
+    given = definition(program, name_of(node), user)
+    if given is not None and called(getattr(given, "value", None)) in (
+        "fit_resample",
+        "fit_sample",
+    ):
+        call, _ = resampling(given)
+        subject = receiver(call)
+        return Link(given, subject, call.args[0], call.args[1]) if subject else None
+    found = transform_behind(program, name_of(node), user)
+    if found is None or not isinstance(found.subject, ast.Name | ast.Call):
+        return None
+    link = Link(
+        found.statement,
+        found.subject,
+        found.data,
+        is_densified=found.is_densified,
+        finished=found.finished,
+    )
+    if called(found.call) == "fit_transform":
+        return link
+    if called(found.subject) == "fit":
+        subject = receiver(found.subject)
+        return link._replace(subject=subject) if subject else None
+    fit = _fit_of(program, name_of(found.subject), found.statement)
+    is_same = fit is not None and alike(fit.args[0], found.data)
+    if fit is None or not is_same:
+        return None
+    return link._replace(fit=program.statement(fit))
+
+
+def _fit_of(program: Program, subject: str, user: ast.stmt) -> ast.Call | None:
+    for statement in program.preceding(user):
+        call = getattr(statement, "value", None)
+        if subject and subject in program.ids_in(statement) and called(call) != "transform":
+            is_fit = subject in (assigned_name(statement), name_of(receiver(call)))
+            is_fit &= called(call) == "fit"
+            return call if is_fit and isinstance(call, ast.Call) and call.args else None
+    return None

@@ -1,0 +1,265 @@
+"""Naming, above a split, the rows of a table that the split will give to training."""
+
+import ast
+import builtins
+
+from leaklint.checks.detection import Detection
+from leaklint.domain.experiments import Fit
+from leaklint.domain.overlap import overlap
+from leaklint.domain.rows import Between
+from leaklint.domain.steps import Step
+from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.code.columns import column_names, dropped_columns, is_column_key
+from leaklint.fixes.code.data_frames import is_frame, is_still_frame
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.same_rows import SameRows
+from leaklint.fixes.code.syntax import (
+    assigned_name,
+    called,
+    is_constant,
+    keyword,
+    name_of,
+    receiver,
+    start,
+)
+from leaklint.fixes.code.variables import changes, definition, is_steady, may_change, value_of
+from leaklint.fixes.edits.layout import move
+from leaklint.fixes.edits.naming import fresh_name
+from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.later_split import second_split_of, split_after
+from leaklint.fixes.steps.splits import cuts_after_step, is_split_call, splitter_at, training_side
+
+_REMINDER = "# The training rows of the split below. Keep the arguments of the two calls the same."
+_UNKNOWN_YET = "the split's arguments are not known yet where the step learns"
+
+
+class RowsThatWillTrain:
+    def __init__(
+        self, program: Program, change: Change, detection: Detection, steps: list[Step], table: str
+    ) -> None:
+        self._program = program
+        self._change = change
+        self._detection = detection
+        self._table = table
+        self._learners = [program.statement(step.site.node) for step in steps]
+        cuts = {fault.cut.site.node for fault in detection.faults if fault.cut}
+        self._anchor, self._split = split_after(program, self._learners, table, cuts)
+        self._slice = self._split if self._split.bound is not None else None
+        """The first rows, which train, or are split again."""
+        is_drawn = any(cut.by_chance for cuts in cuts_after_step(detection) for cut, _ in cuts)
+        for fault in detection.faults if self._slice else ():
+            require(self._feeds(fault.experiment.fit), "the first rows are not those that train")
+        if self._slice and is_drawn:
+            sliced = self._slice.statement
+            self._split = second_split_of(program, sliced, self._slice.result)
+        change.is_complete = _is_last_split(detection)
+        # The linter cannot tie `range(31962)` to a table, so it would not see what remains.
+        require(change.is_complete or not self._slice, "the training rows are divided again")
+        self._made: dict[str, str] = {}
+
+    def _feeds(self, fit: Fit) -> bool:
+        """Whether a model's training rows are made from the slice, and it is not just any slice."""
+        program, sliced = self._program, self._split.statement
+        sites = [site.node for site in (fit.site, *fit.calls) if site.source is program.source]
+        user = next((n for n in sites if program.dominates(sliced, program.statement(n))), None)
+        if user is None:
+            return False
+        needed = program.ids_in(fit.data if fit.data and user is fit.site.node else user)
+        for statement in reversed(program.between(sliced, program.statement(user))):
+            names = [] if hasattr(statement, "body") else program.names_in(statement)
+            if any(name.id in needed and may_change(program, name) for name in names):
+                needed.update(name.id for name in names)
+        return self._split.result in needed
+
+    def narrowed(self, data: ast.expr) -> dict[ast.expr, str]:
+        """The replacement that restricts a step's data to the training rows."""
+        program = self._program
+        table = learning.table_in(program, data)
+        whole = receiver(data) if called(data) == "dropna" else data
+        require(SameRows(program, table.id).keeps_rows(whole), "the step learns from chosen rows")
+        up = program.parents[table]
+        column = up if isinstance(up, ast.expr) and _is_column(program, up) else None
+        require(not column or is_frame(program, table), "the table is not known to be a frame")
+        if column is None and is_still_frame(program, table):
+            column = table
+        if self._split.bound is not None:
+            rows = f":{self._once('bound')}"
+        elif column is None:
+            require(self._slice is None, "the table is not known to be a frame")
+            require(self._learners == [self._anchor], "the table is not known to be a frame")
+            return {table: self._once("table")}
+        else:
+            rows = self._once("rows")
+        if column is None:
+            return {table: f"{table.id}[{rows}]"}
+        return {column: f"{program.quote(column)}.iloc[{rows}]"}
+
+    def _once(self, what: str) -> str:
+        if what not in self._made:
+            makers = {"bound": self._bound, "table": self._training_table, "rows": self._rows}
+            self._made[what] = makers[what]()
+        return self._made[what]
+
+    def _training_table(self) -> str:
+        name = f"{self._table}_{'fit' if 'train' in self._table else 'train'}"
+        name = f"{name}_raw" if name in self._program.mentions else name
+        return self._split_ahead(name, self._table)
+
+    def _rows(self) -> str:
+        if self._slice is not None:
+            count = self._bound()
+            is_count = count.isdigit() or count.startswith("len(") or count.endswith(".shape[0]")
+            require(is_count and "-" not in count, "the number of training rows is not written out")
+            earlier = self._earlier_rows(count) if count.isdigit() else ""
+            return earlier or self._split_ahead("train_rows", f"range({count})")
+        return self._earlier_rows() or self._split_ahead("train_rows", f"range(len({self._table}))")
+
+    def _split_ahead(self, name: str, rows: str) -> str:
+        program, change, call = self._program, self._change, self._split.node
+        assert isinstance(call, ast.Call)
+        options = ", ".join([rows, *self._options(call)])
+        splitter = splitter_at(program, change, call, self._anchor)
+        name = fresh_name(program, change, name)
+        side = training_side(self._detection)
+        change.insert_before(self._anchor, _REMINDER, f"{name} = {splitter}({options})[{side}]")
+        return name
+
+    def _earlier_rows(self, count: str = "") -> str:
+        """The variable of an earlier fix, if it draws from as many rows in the same way."""
+        program, call = self._program, self._split.node
+        assert isinstance(call, ast.Call)
+        for statement in program.preceding(self._anchor):
+            match statement:
+                case ast.Assign(
+                    targets=[ast.Name(id=name)],
+                    value=ast.Subscript(
+                        value=ast.Call(args=[ast.Call(args=[size]) as numbers]) as earlier,
+                        slice=side,
+                    ),
+                ) if is_split_call(program, earlier) and called(numbers) == "range":
+                    options = [f"{k.arg}={program.text(k.value)}" for k in earlier.keywords]
+                    used = {name}.union(*(program.ids_in(k.value) for k in earlier.keywords))
+                    if (
+                        (program.text(size) == count if count else self._counts_table(size))
+                        and options == self._options(call)
+                        and is_constant(side, training_side(self._detection))
+                        and is_steady(program, used - {self._table}, statement, self._anchor)
+                    ):
+                        return name
+        return ""
+
+    def _counts_table(self, size: ast.expr) -> bool:
+        """Whether it is the `len` of a table whose rows this one has kept since."""
+        program = self._program
+        if not isinstance(size, ast.Call) or called(size) != "len" or not size.args:
+            return False
+        rows = SameRows(program, name_of(size.args[0]))
+        for step in program.between(program.statement(size), self._anchor):
+            rows.run(step, surely=program.dominates(step, self._anchor))
+        return self._table in rows.tables
+
+    def _options(self, call: ast.Call) -> list[str]:
+        program = self._program
+        seed = keyword(call, "random_state")
+        seed = seed and value_of(program, seed)
+        is_seeded = isinstance(seed, ast.Constant) and isinstance(seed.value, int)
+        require(is_seeded or is_constant(keyword(call, "shuffle"), False), "the split has no seed")
+        options = []
+        for given in call.keywords:
+            require(given.arg, _UNKNOWN_YET)
+            if given.arg == "stratify" and not self._is_known(given.value):
+                options.append(f"stratify={self._labels(given.value)}")
+            else:
+                require(self._is_known(given.value), _UNKNOWN_YET)
+                options.append(f"{given.arg}={program.quote(given.value)}")
+        return options
+
+    def _is_known(self, node: ast.expr) -> bool:
+        """Whether it has the same value above the step as at the split."""
+        program, split = self._program, self._split.statement
+        for name in program.ids_in(node):
+            touched = any(name == n.id for n in self._stores(self._anchor))
+            if touched or not is_steady(program, [name], self._anchor, split):
+                return False
+        return self._table not in program.ids_in(node)
+
+    def _stores(self, statement: ast.stmt) -> list[ast.Name]:
+        return [n for n in self._program.names_in(statement) if not isinstance(n.ctx, ast.Load)]
+
+    def _labels(self, node: ast.expr) -> str:
+        """The column that the split stratifies by, as it is spelled above the step."""
+        program, split = self._program, self._split.statement
+        given = definition(program, name_of(node), split)
+        column = value_of(program, node)
+        require(given is None or not changes(program, name_of(node), given, split), _UNKNOWN_YET)
+        require(self._slice is None, _UNKNOWN_YET)
+        if not isinstance(column, ast.Subscript) or name_of(column.value) != self._table:
+            raise Doubt(_UNKNOWN_YET)
+        names = column_names(program, column.slice)
+        if names is None or len(names) != 1:
+            raise Doubt(_UNKNOWN_YET)
+        for statement in (self._anchor, *program.between(self._anchor, given or split)):
+            for mention in program.names_in(statement):
+                if mention.id == self._table and self._may_change_column(mention, names):
+                    raise Doubt(_UNKNOWN_YET)
+        is_literal = isinstance(column.slice, ast.Constant)
+        return program.quote(column) if is_literal else f"{self._table}[{min(names)!r}]"
+
+    def _may_change_column(self, mention: ast.Name, names: frozenset[str]) -> bool:
+        program = self._program
+        up = program.parents[mention]
+        call = program.parents[up]
+        key = up.slice if isinstance(up, ast.Subscript) else None
+        key = dropped_columns(call) if key is None and isinstance(call, ast.Call) else key
+        others = column_names(program, key)
+        return may_change(program, mention) and (others is None or bool(others & names))
+
+    def _bound(self) -> str:
+        bound = self._slice and self._slice.bound
+        assert isinstance(bound, ast.expr)
+        require(self._trains_on_first_rows(), "the training rows are not one leading slice")
+        return self._program.quote(bound, self._lengths(bound))
+
+    def _trains_on_first_rows(self) -> bool:
+        sides = [cuts[0][1] for cuts in cuts_after_step(self._detection) if cuts]
+        ranges = [side for side in sides if isinstance(side, Between)]
+        faults = self._detection.faults
+        if ranges:
+            return all(side.start in (None, 0) for side in ranges)
+        return all(overlap(f.step.rows[:1], f.experiment.fit.features.rows) for f in faults)
+
+    def _lengths(self, node: ast.expr) -> dict[ast.expr, str]:
+        """What makes a bound valid above the step. Variables that it needs move up there."""
+        program, anchor = self._program, self._anchor
+        replacements: dict[ast.expr, str] = {}
+        for name in program.names_in(node):
+            up = program.parents[name]
+            is_length = called(up) == "len" or getattr(up, "attr", "") == "shape"
+            if is_length and self._slice and name in self._slice.same_rows:
+                require(called(up) == "len" or "shape[0]" in program.text(node), _UNKNOWN_YET)
+                replacements |= {name: self._table} if name.id != self._table else {}
+            elif not hasattr(builtins, name.id) and not self._is_known(name):
+                given = definition(program, name.id, program.statement(name))
+                stores = [n for n in program.mentions[name.id] if isinstance(n.ctx, ast.Store)]
+                if not isinstance(given, ast.Assign) or not assigned_name(given) or stores[1:]:
+                    raise Doubt(_UNKNOWN_YET)
+                require(
+                    given in program.block(anchor) and start(given) > start(anchor), _UNKNOWN_YET
+                )
+                if given not in self._change.moved:
+                    code = program.quote(given, self._lengths(given.value))
+                    self._change.insert_before(anchor, *move(program, self._change, given, [code]))
+        return replacements
+
+
+def _is_column(program: Program, node: ast.expr) -> bool:
+    if isinstance(node, ast.Attribute):
+        is_method = getattr(program.parents[node], "func", None) is node
+        return not is_method and node.attr not in ("values", "iloc", "loc")
+    return isinstance(node, ast.Subscript) and is_column_key(program, node.slice)
+
+
+def _is_last_split(detection: Detection) -> bool:
+    """Whether no second draw, such as that of folds, divides the training rows again."""
+    draws = {cut for cuts in cuts_after_step(detection) for cut, _ in cuts if cut.by_chance}
+    return len(draws) <= 1 and not any(cut.is_folds for cut in draws)

@@ -1,0 +1,98 @@
+"""Calls of `train_test_split`, and which of their sides trains."""
+
+import ast
+from typing import NamedTuple
+
+from leaklint.checks.detection import Detection
+from leaklint.domain.rows import Cut, CutKind, Side
+from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.code.imports import imports_of, is_imported_by
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import called, is_unpacking, name_of, root
+from leaklint.fixes.edits.naming import imported
+
+SPLITTER = "train_test_split"
+
+
+class Split(NamedTuple):
+    statement: ast.Assign
+    call: ast.Call
+    targets: list[str]
+
+    def parts(self, position: int, training_side: int) -> tuple[str, str]:
+        """The names of the training and the held-out part of one argument."""
+        pair = self.targets[2 * position : 2 * position + 2]
+        require(all(self.targets.count(name) == 1 for name in pair), "a part has no name")
+        return pair[training_side], pair[1 - training_side]
+
+    def position_of(self, name: str) -> int:
+        found = [at for at, given in enumerate(self.call.args) if name_of(given) == name]
+        require(len(found) == 1, f"`{name}` is not what is split")
+        return found[0]
+
+
+def is_split_call(program: Program, node: ast.AST) -> bool:
+    name = called(node)
+    declared = program.declared.get(name, ())
+    if not declared or not isinstance(getattr(node, "func", None), ast.Name):
+        return name == SPLITTER
+    sources = [source for source, _ in imports_of(program, name)]
+    is_library = all(s.startswith("sklearn.") and s.endswith(f".{SPLITTER}") for s in sources)
+    return is_library and len(sources) == len(declared)
+
+
+def as_split(program: Program, statement: ast.stmt) -> Split | None:
+    match statement:
+        case ast.Assign(
+            targets=[ast.Tuple(elts=targets) | ast.List(elts=targets)], value=ast.Call() as call
+        ) if is_split_call(program, call) and not is_unpacking(call):
+            names = [name_of(target) for target in targets]
+            if all(names) and len(names) == 2 * len(call.args):
+                return Split(statement, call, names)
+    return None
+
+
+def splitter_at(program: Program, change: Change, call: ast.Call, earlier: ast.stmt) -> str:
+    """How to call a split's function further up, where it may not be imported yet."""
+    name = name_of(root(call.func))
+    sources = [source for source, _ in imports_of(program, name)]
+    if not sources or is_imported_by(program, name, earlier):
+        return program.quote(call.func)
+    is_function = sources[0].endswith(SPLITTER)
+    qualified = sources[0] if is_function else f"sklearn.model_selection.{SPLITTER}"
+    return imported(program, change, qualified, earlier)
+
+
+def next_split(program: Program, statement: ast.stmt, name: str) -> Split:
+    """The first split of a variable below a statement, in the same block."""
+    for later in program.following(statement):
+        split = as_split(program, later)
+        if split and name in map(name_of, split.call.args):
+            return split
+    raise Doubt("the result does not go straight to `train_test_split`")
+
+
+def cuts_after_step(detection: Detection) -> list[tuple[tuple[Cut, Side], ...]]:
+    """For each fault, how the step's rows were narrowed to those that the model trains on."""
+    return [
+        path.sides[min(learned.depth for learned in fault.step.rows) :]
+        for fault in detection.faults
+        for path in fault.experiment.fit.features.rows[:1]
+        if fault.step.rows
+    ]
+
+
+def training_side(detection: Detection) -> int:
+    """0 unless the model trains on what `train_test_split` returns second."""
+    sides = {
+        next((side for cut, side in cuts if _is_split(cut)), None)
+        for cuts in cuts_after_step(detection)
+    }
+    side = sides.pop() if len(sides) == 1 else None
+    if side not in (0, 1) or not isinstance(side, int):
+        raise Doubt("the rows are not divided by one `train_test_split`")
+    return side
+
+
+def _is_split(cut: Cut) -> bool:
+    return cut.kind in (CutKind.RANDOM, CutKind.FLAG) and bool(cut.whole)
