@@ -28,6 +28,7 @@ _RULE_LIST: dict[str, Any] = {
 @click.option("--min-impact", type=click.Choice(IMPACTS), help="Hide findings that matter less.")
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Skip these paths. Repeatable.")
 @click.option("--force-exclude", is_flag=True, help="Skip excluded files even if they are named.")
+@click.option("--skip-other-files", is_flag=True, help="Skip named files that hold no Python.")
 @click.option("--config", type=_FILE, help="Use this settings file, not the nearest one.")
 @click.option("--baseline", type=_FILE, help="Report only findings that this file does not hold.")
 @click.option("--write-baseline", type=_FILE, help="Accept today's findings, in this file.")

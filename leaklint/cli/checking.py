@@ -19,7 +19,7 @@ from leaklint.runner.linter import Input
 from leaklint.selection import Selection, parse_selectors
 from leaklint.settings import Options
 from leaklint.settings.patterns import parse_globs
-from leaklint.sources.discovery import SUFFIXES
+from leaklint.sources.discovery import SUFFIXES, is_other_file
 
 
 class Flags(NamedTuple):
@@ -34,6 +34,7 @@ class Flags(NamedTuple):
     min_impact: Impact | None
     exclude: tuple[str, ...]
     force_exclude: bool
+    skip_other_files: bool
     config: str | None
     baseline: str | None
     write_baseline: str | None
@@ -98,6 +99,8 @@ def _run(flags: Flags, details: Details, text: Input | None = None) -> Run:
     text = text or _text(flags)
     if text is None and not paths:
         paths = [os.curdir]
+    if flags.skip_other_files:
+        paths = [path for path in paths if not is_other_file(path)]
     with progress_bar() as progress:
         run = api.run(paths, options, text, details=details, jobs=flags.jobs, progress=progress)
     style = console.style_of(sys.stderr)

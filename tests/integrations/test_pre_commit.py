@@ -23,13 +23,17 @@ def test_a_leak_blocks_the_commit_until_it_is_mended(project, tmp_path):
 
     shutil.copy(SAMPLES / "churn.ipynb", "churn.ipynb")
     write("train.pyw", LEAKY)
+    write("report.qmd", f"```{{python}}\n{LEAKY}```\n")
+    write("NOTES", "Not Python at all.\n")
     status, said = commit()
     assert status == 1
     assert "churn.ipynb:cell 6:2:12: LKL101" in said, said
     assert "train.pyw:8:12: LKL101" in said
+    assert "report.qmd:9:12: LKL101" in said
 
     shutil.copy(SAMPLES / "churn_fixed.ipynb", "churn.ipynb")
     write("train.pyw", "")
+    write("report.qmd", "Words alone.\n")
     status, said = commit()
     assert (status, "Passed" in said) == (0, True), said
 

@@ -1,5 +1,5 @@
 """Finding the files to check."""
 
-from leaklint.sources.discovery.walking import SUFFIXES, find_files
+from leaklint.sources.discovery.walking import SUFFIXES, find_files, is_other_file
 
-__all__ = ["SUFFIXES", "find_files"]
+__all__ = ["SUFFIXES", "find_files", "is_other_file"]

@@ -1,6 +1,7 @@
 """Finds the files to check, much as ruff does."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 
 from leaklint.findings import Problem
@@ -40,6 +41,17 @@ def find_files(
             search.add(path)
     files = sorted(search.files.values(), key=lambda path: path.split(os.sep))
     return files, sorted(set(search.problems), key=lambda problem: problem.path)
+
+
+def is_other_file(path: str) -> bool:
+    """Whether this is a file of which neither the name nor a `#!` line speaks of Python."""
+    if path.lower().endswith((*SUFFIXES, ".pyt", ".tac", ".wsgi")) or not os.path.isfile(path):
+        return False
+    try:
+        with open(path, "rb") as file:
+            return not re.match(rb"#!.*\b(?:python|pypy|uv run)", file.readline(200))
+    except OSError:
+        return False
 
 
 class _Search:

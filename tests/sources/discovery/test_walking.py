@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from leaklint.sources.discovery import find_files
+from tests.scratch import LEAKY, report
 from tests.sources.discovery.folders import found, write
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -22,6 +23,16 @@ def test_a_named_file_is_taken_whatever_its_suffix_and_only_once():
     write("run", "src/a.py")
     twice = ["src/a.py", "./src", "src/../src/a.py", os.path.abspath("src")]
     assert found("run", *twice) == ["run", "src/a.py"]
+
+
+def test_other_files_are_skipped_on_request():
+    write("a.py", "notes.md", "LICENSE", text=LEAKY)
+    write("train", text="#!/usr/bin/env python3\n" + LEAKY)
+    write("build", text="#!/bin/sh\npython a.py\n")
+    others = ["notes.md", "LICENSE", "build"]
+    assert report("--skip-other-files", *others, "a.py", "train")["files"] == 2
+    assert report("--skip-other-files", *others)["files"] == 0
+    assert report("--skip-other-files", "gone")["problems"]
 
 
 def test_environments_and_checkpoints_are_passed_over():
