@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from leaklint.domain.experiments import Experiment, Fit
+from leaklint.domain.experiments import Experiment, Fit, Proof
 from leaklint.domain.overlap import Relation, contains, narrowings, overlap, parting_cut, relate
 from leaklint.domain.record import Record
 from leaklint.domain.rows import Cut, CutKind, Path, Rows, role_of_rows
@@ -87,6 +87,8 @@ class Evidence:
         for step in self.record.ledger.steps_in(in_training | in_use):
             if not _saw(step.rows, used) or _stays_on_one_side(step, cut):
                 continue
+            if _is_private(experiment, step) or _only_moves_zero(step, in_training, self.record):
+                continue
             if experiment.implied and (Trait.PLOTTED in step.traits or seems_for_labels(step)):
                 continue
             trains, applies = bool(step.bit & in_training), bool(step.bit & in_use)
@@ -134,7 +136,7 @@ def _likeness(experiment: Experiment) -> Hashable:
     fit, used = experiment.fit, experiment.used
     labels = fit.labels and tuple(fit.labels.columns)
     tables = (fit.features.rows, fit.features.steps, fit.features.exact, used.rows, used.steps)
-    return tables, labels, experiment.implied, experiment.scored is None
+    return tables, labels, experiment.implied, experiment.proof, experiment.private_since
 
 
 def scores_held_out_side(experiment: Experiment) -> bool:
@@ -161,17 +163,38 @@ def _is_stacked_in(part: Path, stack: Rows) -> bool:
 
 def _is_held_out(experiment: Experiment) -> bool:
     trained, used = experiment.fit.features.rows, experiment.used.rows
-    relation = relate(trained, used)
-    if relation is not Relation.UNKNOWN:
-        is_held_out = relation is Relation.DISJOINT
-    else:
+    relation, cut = relate(trained, used), parting_cut(trained, used)
+    if relation is Relation.UNKNOWN:
         # Two different selections from one table, though nothing proves that they are apart.
-        is_held_out = bool(parting_cut(trained, used) and parting_cut(used, trained))
-    cut = parting_cut(trained, used) if is_held_out and not experiment.scored else None
-    if cut is not None and not cut.by_chance and len(used) == 1 and used[0].origin.role != "test":
+        back = parting_cut(used, trained)
+        if not (cut and back and cut.is_seen and back.is_seen):
+            return False
+    elif relation is Relation.OVERLAPPING:
+        return False
+    if experiment.scored or cut is None:
+        return True
+    if cut.is_folds:
+        # Unscored folds only make inputs for something else, as in stacking.
+        return experiment.implied
+    if not cut.by_chance and len(used) == 1 and used[0].origin.role != "test":
         # Unscored, these may be the last rows of a series, or values that a model fills in.
         return used[0].nearest_role == "test" and not cut.on_missing
-    return is_held_out
+    return True
+
+
+def _is_private(experiment: Experiment, step: Step) -> bool:
+    """Only a metric inside `fit` is a result, and it speaks only for the steps inside it too."""
+    since = experiment.private_since
+    return bool(since) and (step.bit < since or experiment.proof is not Proof.METRIC)
+
+
+def _only_moves_zero(step: Step, in_training: int, record: Record) -> bool:
+    """`df.date - df.date.min()`, with no range or maximum to go with it, tells a model nothing."""
+    if step.kind is not Kind.SCALE or step.learner.name not in ("min", "amin", "nanmin"):
+        return False
+    scales = record.ledger.steps_in(in_training & record.ledger.mask_of(Kind.SCALE) & ~step.bit)
+    has_partner = any(s.applied is step.applied or (s.applied and s.of == step.of) for s in scales)
+    return bool(step.bit & in_training) and not has_partner
 
 
 def _narrow_to_parts(trained: Rows, used: Rows) -> tuple[Rows, Rows]:

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
+from enum import IntEnum
 from typing import Literal
 
+from leaklint.domain.basis import Guess
 from leaklint.domain.marks import Mark, MarkKind
 from leaklint.domain.site import Site
 from leaklint.domain.tables import Table
@@ -26,14 +29,50 @@ class Fit:
         """It stands for one fit on each pass of a loop."""
         self.model: object = None
         """Shared by the fits of one model and of its clones."""
+        self.guess: Guess | None = None
+        """Set where the model's class is out of sight, and so is which columns it reads."""
+        self.earlier: Fit | None = None
+        """The training that this one adds to, as each batch does for a network."""
         self.subject: ast.expr | None = None
         self.data: ast.expr | None = None
+
+    def history(self) -> Iterator[Fit]:
+        """This fit, and each before it that the model has not forgotten."""
+        fit: Fit | None = self
+        while fit is not None:
+            yield fit
+            fit = fit.earlier
+
+
+class Proof(IntEnum):
+    """How sure it is that some predictions were scored."""
+
+    NONE = 0
+    RESIDUAL = 1
+    """`y - predicted`, which is a score only once it is summed up."""
+    UNSEEN = 2
+    """Code out of sight was handed the predictions and the labels."""
+    MONITOR = 3
+    """A loss, or a framework's own validation."""
+    METRIC = 4
 
 
 class Experiment:
     """A trained model, used on a table."""
 
-    __slots__ = ("calls", "chose", "data", "fit", "implied", "scored", "site", "used")
+    __slots__ = (
+        "calls",
+        "chose",
+        "data",
+        "fit",
+        "implied",
+        "private_since",
+        "proof",
+        "scored",
+        "site",
+        "truth",
+        "used",
+    )
 
     def __init__(self, fit: Fit, used: Table, site: Site, calls: tuple[Site, ...]) -> None:
         self.fit = fit
@@ -42,10 +81,23 @@ class Experiment:
         self.calls = calls
         self.data: ast.expr | None = None
         self.scored: Site | None = None
+        self.proof = Proof.NONE
+        self.truth: Table | None = None
+        """What the predictions were set against, where that is in sight."""
+        self.private_since = 0
+        """Inside an estimator's `fit`, on rows that it set aside: the first bit of that call."""
         self.chose: Site | None = None
         """Where its score picked a model, or stopped the training."""
         self.implied = False
         """No model is in sight: a split or the names show what the tables are for."""
+
+    def note_score(self, proof: Proof, site: Site, truth: Table | None = None) -> None:
+        """The first score stands, until one that is surely a score takes a guess's place."""
+        if proof > self.proof:
+            if self.proof < Proof.MONITOR:
+                self.truth = truth or self.truth
+                self.scored = site if proof > Proof.RESIDUAL else None
+            self.proof = proof
 
 
 class Prediction(Mark):

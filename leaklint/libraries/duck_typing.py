@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from leaklint.domain.basis import Ground, Guess
 from leaklint.domain.experiments import Fit
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.rows import Path, role_of_rows
@@ -53,12 +54,11 @@ class Unlisted(Estimator):
 
     def __init__(self, value: Unknown, site: Site) -> None:
         super().__init__(value.maker.rpartition(".")[2] or value.name, {})
-        is_class = self.name[:1].isupper() and "." in value.maker
-        kind = kind_by_name(self.name, is_class=is_class) or kind_by_name(
-            value.name, is_class=False
-        )
+        kind = kind_by_name(value.maker or value.name) or kind_by_name(value.name)
         self.transformer = Transformer(self.name, {}, kind, site)
         self.model = Model(self.name, {})
+        if value.is_made:
+            self.model.guess = Guess(Ground.UNSEEN, site, self.name)
         self.is_loaded = value.is_loaded
 
     def attribute(self, m: Machine, name: str, site: Site) -> Value:
@@ -111,7 +111,7 @@ def unknown_method(call: Call, receiver: Unknown, name: str) -> Value:
         table = m.as_table(receiver)
     if table is not None and (is_table_method or table.is_row):
         return call_table_method(call, table, name)
-    result = unseen_call(call.passing(receiver, *call.values()) if table else call)
+    result = unseen_call(call.passing(receiver, *call.values()) if table else call, called=name)
     if is_side_key(name):
         result.name = name
     if name in ("split", "strip", "lower", "readlines", "read", "decode") and not result.table:
@@ -153,7 +153,7 @@ def unknown_call(call: Call, callee: Unknown) -> Value:
         return stand_in.model.call(call)
     if stand_in is not None:
         return stand_in.call(call)
-    return unseen_call(call, callee.name if not callee.is_made else "")
+    return unseen_call(call, callee.name if not callee.is_made else "", callee.maker or callee.name)
 
 
 def unknown_attribute(m: Machine, holder: Unknown, name: str, site: Site) -> Value:
@@ -189,7 +189,8 @@ def instance_method(call: Call, instance: Instance, name: str, function: Functio
     fits, features = len(m.record.fits), examples_in(call, call.arg(0, *FEATURES), None)[0]
     result = run_method(call, instance, function)
     if name == "fit" and len(m.record.fits) == fits and features is not None:
-        _model_of(instance).train(call, features, call.table(1, *LABELS))
+        fit = _model_of(instance).train(call, features, call.table(1, *LABELS))
+        fit.guess = Guess(Ground.UNSEEN, call.site, instance.of.name)
     elif name != "fit" and isinstance(instance.stand_in, Model) and features is not None:
         return instance.stand_in.use(call, features, scored=False)
     return result

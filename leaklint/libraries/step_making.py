@@ -13,7 +13,7 @@ from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Column, Form, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, vague_origin
-from leaklint.flow.data.scoring import note_ranking
+from leaklint.flow.data.scoring import note_ranking, note_summed
 from leaklint.flow.values import Seq
 from leaklint.libraries.handlers import named
 
@@ -84,10 +84,14 @@ def runs_along_rows(axis: Value) -> bool:
 
 def summarise(call: Call, table: Table, name: str, axis: Value, *, is_method: bool) -> Table:
     m = call.m
+    note_summed(m, table.steps, call.site)
     if table.is_row or (table.rows and not runs_along_rows(axis)):
         return table.merged().shaped(Form.SERIES)
     if name in _RANKING and table.is_summary:
         note_ranking(m, table.steps, call.site)
+    if name == "bincount" and call.arg(1, "weights") is not None:
+        # Sums for each code, and what the codes stand for is out of sight.
+        return statistic(m.mark(MarkKind.UNSEEN, call.site))
     kind, source = STATISTICS[name], table.blended()
     counts_a_mask = bool(table.condition) and table.group_keys is None
     if kind is None or not table.rows or counts_a_mask:

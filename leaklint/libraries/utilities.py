@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 
+from leaklint.domain.experiments import Proof
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table, statistic
@@ -70,11 +71,12 @@ def _words(call: Call) -> Value:
 
 def metric(call: Call) -> Value:
     m = call.m
-    steps = 0
+    predictions, steps, truth = m.ledger.mask_of(MarkKind.PREDICTION), 0, None
     for value in call.values():
         if (table := peek(m, value)) and table.rows:
-            steps |= table.steps & m.ledger.mask_of(MarkKind.PREDICTION)
-    mark_scored(m, steps, call.site)
+            steps |= table.steps & predictions
+            truth = truth or (None if table.steps & predictions else table)
+    mark_scored(m, steps, call.site, Proof.METRIC, truth)
     return statistic(steps) if steps else Unknown()
 
 

@@ -49,7 +49,7 @@ def combine(m: Machine, tables: Sequence[Table], use: Kind | None = None) -> Tab
         result = carrier.plus(steps)
         result.condition = ()
     for table in others:
-        if table.is_row and not result.is_row and result.holds_rows:
+        if table.is_row and table.holds_rows and not result.is_row and result.holds_rows:
             result.loop = table.loop
     return result
 

@@ -77,7 +77,10 @@ def pick_rows(m: Machine, table: Table, key: Value, site: Site) -> Table:
     subject, _, holds = key.fact if isinstance(key, Unknown) and key.fact else (key, True, True)
     cut = m.cut(CutKind.FLAG, ("picked by", symbol_of(subject)), site)  # type: ignore[arg-type]
     cut.is_folds, cut.guess = loop is not None, Guess(Ground.UNSEEN, site)
-    return table.on_rows(narrow(table.rows, cut, int(not holds)))
+    picked = table.on_rows(narrow(table.rows, cut, int(not holds)))
+    for path in picked.rows if isinstance(key, Unknown) and holds else ():
+        path.guess_role(side_named_by(key), cut.guess)
+    return picked
 
 
 def _one_row(m: Machine, table: Table, position: Value, site: Site) -> Table:

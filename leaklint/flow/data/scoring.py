@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from leaklint.domain.experiments import Experiment
+from leaklint.domain.experiments import Experiment, Proof
 from leaklint.domain.marks import MarkKind
+from leaklint.domain.overlap import overlap
 from leaklint.domain.site import Site
 from leaklint.domain.tables import Table
 
@@ -20,20 +21,38 @@ def experiments_behind(m: Machine, steps: int) -> Iterator[Experiment]:
             yield output.experiment
 
 
-def note_score(m: Machine, tables: Sequence[Table], site: Site) -> None:
+def note_score(
+    m: Machine, tables: Sequence[Table], site: Site, proof: Proof = Proof.RESIDUAL
+) -> None:
     """Predictions are set against a table that holds none: the true labels."""
     predictions = m.ledger.mask_of(MarkKind.PREDICTION)
     if not predictions:
         return
-    outputs = [table.steps & predictions for table in tables if table.holds_rows]
-    if len(outputs) > 1 and not all(outputs):
-        for steps in outputs:
-            mark_scored(m, steps, site)
+    data = [table for table in tables if table.holds_rows]
+    truth = next((table for table in data if not table.steps & predictions), None)
+    for table in data if truth else ():
+        mark_scored(m, table.steps, site, proof, truth)
 
 
-def mark_scored(m: Machine, steps: int, site: Site) -> None:
+def mark_scored(
+    m: Machine, steps: int, site: Site, proof: Proof = Proof.METRIC, truth: Table | None = None
+) -> None:
     for experiment in experiments_behind(m, steps):
-        experiment.scored = experiment.scored or site
+        experiment.note_score(proof, site, truth)
+
+
+def note_summed(m: Machine, steps: int, site: Site, proof: Proof = Proof.METRIC) -> None:
+    """`(predicted == y).mean()`: residuals become a score."""
+    for experiment in experiments_behind(m, steps):
+        if experiment.proof is Proof.RESIDUAL:
+            experiment.note_score(proof, site)
+
+
+def note_private(m: Machine, experiments: Sequence[Experiment], given: Table, since: int) -> None:
+    """What an estimator's `fit` sets aside of its own input serves to stop early or to tune."""
+    for experiment in experiments:
+        if overlap(experiment.used.rows, given.rows):
+            experiment.private_since = max(since, experiment.private_since)
 
 
 def note_comparison(m: Machine, tables: Sequence[Table], site: Site) -> None:

@@ -9,12 +9,14 @@ from leaklint.domain.tables import statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine, out_of_sight
-from leaklint.flow.data.scoring import note_score
+from leaklint.flow.data.scoring import note_score, note_summed
+from leaklint.flow.guesses.scores import proof_by_name
 from leaklint.flow.guesses.sides import inherit_side
 from leaklint.flow.values import Mapping, Unknown
 
 
-def unseen_call(call: Call, maker: str = "") -> Unknown:
+def unseen_call(call: Call, maker: str = "", called: str = "") -> Unknown:
+    """`called` is the name of a callee that is no library's function: a method, or an object."""
     m = call.m
     result = Unknown()
     result.maker = maker
@@ -36,7 +38,10 @@ def unseen_call(call: Call, maker: str = "") -> Unknown:
         return result
     result.from_data = True
     data = [table for table in tables if table.holds_rows]
-    note_score(m, data, call.site)
+    proof = proof_by_name(maker or called)
+    note_score(m, data, call.site, proof)
+    for table in data:
+        note_summed(m, table.steps, call.site, proof)
     result.inputs = tuple(data)
     outputs = 0
     for table in tables:

@@ -10,6 +10,7 @@ from leaklint.domain.overlap import Relation, overlap, relate
 from leaklint.domain.rows import Rows, role_of_rows
 from leaklint.domain.site import Site
 from leaklint.domain.tables import Form, Table
+from leaklint.flow.guesses.labels import seem_labels
 from leaklint.flow.guesses.names import names_labels
 
 if TYPE_CHECKING:
@@ -20,12 +21,18 @@ MOST_TABLES = 40
 
 def add_implied_experiments(m: Machine, site: Site) -> None:
     record = m.record
+    if any(map(_is_evaluation, record.experiments)):
+        return
     used = {experiment.used.rows for experiment in record.experiments}
     trained = {fit.features.rows: fit for fit in record.fits}
     training: list[Table] = []
     held_out: list[Table] = []
+    # Beside a table of features, a lone column of the same rows holds groups or weights.
+    wide = {table.rows for table in m.bound.values() if table.form is Form.FRAME}
     for key, table in m.bound.items():
         if not table.holds_rows or table.is_row or table.form is Form.INDEX or _holds_labels(key):
+            continue
+        if seem_labels(table.rows) or (table.form is Form.SERIES and table.rows in wide):
             continue
         labels = [key for key in table.columns if isinstance(key, str) and names_labels(key)]
         for part in _sides_of(table.drop(labels) if labels else table):
@@ -45,6 +52,11 @@ def add_implied_experiments(m: Machine, site: Site) -> None:
                 experiment = Experiment(fit, table, site, ())
                 experiment.implied = True
                 record.experiments.append(experiment)
+
+
+def _is_evaluation(experiment: Experiment) -> bool:
+    """With one in sight, a table that reaches no model is merely unused."""
+    return relate(experiment.fit.features.rows, experiment.used.rows) is Relation.DISJOINT
 
 
 def _holds_labels(key: Hashable) -> bool:

@@ -9,6 +9,8 @@ from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.call_stack import Frame
+from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.scoring import note_private
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.guesses.variables import note_name
 from leaklint.flow.limits import DEEPEST_CALL
@@ -153,6 +155,8 @@ def run_function(call: Call, function: Function, args: list[Value]) -> Value:
     frame = Frame(Scope(function.scope.source, function.scope), function)
     frame.receiver = args[0] if args else None
     _bind_parameters(call, function, args, frame.scope)
+    given = _rows_to_fit(function, frame.scope)
+    earlier, first_bit = len(m.record.experiments), m.ledger.next_bit if given else 0
     outer = m.frame, m.calls
     m.frame, m.calls = frame, (*m.calls, call.site)
     m.entered[node] = under_way + 1
@@ -163,9 +167,18 @@ def run_function(call: Call, function: Function, args: list[Value]) -> Value:
         m.run_block(node.body)
     m.entered[node] = under_way
     m.frame, m.calls = outer
+    if given and (table := peek(m, given)):
+        note_private(m, m.record.experiments[earlier:], table, first_bit)
     if frame.yielded is not None:
         return frame.yielded
     return either_value(m, frame.returned, frame.returned_on) if frame.returned else None
+
+
+def _rows_to_fit(function: Function, scope: Scope) -> Value:
+    """The `X` of `def fit(self, X, y)`."""
+    parameters = function.node.args.args
+    is_fit = function.owner and getattr(function.node, "name", "") == "fit"
+    return scope.names[parameters[1].arg] if is_fit and len(parameters) > 1 else None
 
 
 def _bind_parameters(call: Call, function: Function, args: list[Value], scope: Scope) -> None:

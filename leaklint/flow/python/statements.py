@@ -122,10 +122,18 @@ def _while(m: Machine, node: ast.While) -> Signal | None:
 
 def _with(m: Machine, node: ast.With | ast.AsyncWith) -> Signal | None:
     for item in node.items:
+        if _expects_failure(item.context_expr):
+            return None
         value = m.evaluate(item.context_expr)
         if item.optional_vars is not None:
             binding.assign(m, item.optional_vars, value)
     return m.run_block(node.body)
+
+
+def _expects_failure(context: ast.expr) -> bool:
+    """Under `with pytest.raises(ValueError):`, the mistake is the point."""
+    called = getattr(getattr(context, "func", None), "attr", "")
+    return called == "raises" or called.startswith("assertRaises")
 
 
 def _try(m: Machine, node: ast.Try | ast.TryStar) -> Signal | None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import copy
 from typing import TYPE_CHECKING, Self
 
-from leaklint.domain.experiments import Experiment, Family, Fit, Prediction
+from leaklint.domain.basis import Guess
+from leaklint.domain.experiments import Experiment, Family, Fit, Prediction, Proof
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Learner
@@ -14,7 +15,7 @@ from leaklint.domain.tables import Column, Form, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, steps_in, with_rows
 from leaklint.flow.data.combining import side_by_side
-from leaklint.flow.values import Instance, Seq, Unknown
+from leaklint.flow.values import Instance, Mapping, Seq, Unknown
 from leaklint.libraries.estimators.transformers import FEATURES, LABELS, Estimator, Transformer
 from leaklint.libraries.tables.datasets import Dataset, dataset_of
 from leaklint.libraries.tables.files import save
@@ -47,6 +48,9 @@ def examples_in(call: Call, features: Value, labels: Value) -> tuple[Table | Non
         inputs = [table for item in features.items if (table := peek(m, item)) and table.holds_rows]
         features = side_by_side(inputs) if len(inputs) > 1 and not inputs[0].is_row else features
     table, answers = m.as_table(features), m.as_table(labels)
+    if table and isinstance(features, Mapping):
+        # `{"X": X, "weight": w}`: which entries are features is up to the model.
+        table = table.uncertain()
     return table and with_rows(m, table).copy(), answers and answers.copy()
 
 
@@ -55,6 +59,7 @@ class Model(Estimator):
         super().__init__(name, params)
         self.family = family
         self.fit: Fit | None = None
+        self.guess: Guess | None = None
         self.layers: list[Value] = []
         """Of a network: a preprocessing layer among them shapes every input."""
         self._learned: dict[Kind, int] = {}
@@ -140,6 +145,7 @@ class Model(Estimator):
         m = call.m
         fit = Fit(self._through_layers(m, features), labels, call.site, m.calls)
         fit.family, fit.model, fit.is_repeated = self.family, self._identity, m.loops > 0
+        fit.guess = self.guess
         fit.subject, fit.data = call.receiver_node, call.node_of(0, *FEATURES)
         m.record.fits.append(fit)
         self.fit, self._learned = fit, {}
@@ -167,7 +173,8 @@ class Model(Estimator):
         first = entry.items[0] if isinstance(entry, Seq) and entry.items else entry
         features, _ = examples_in(call, first, None)
         if features is not None and (experiment := self._experiment(call, features)):
-            experiment.data, experiment.scored = None, call.site
+            experiment.data = None
+            experiment.note_score(Proof.MONITOR, call.site)
             experiment.chose = call.site if stops else None
 
     def _experiment(self, call: Call, features: Table) -> Experiment | None:
@@ -183,7 +190,7 @@ class Model(Estimator):
         m, experiment = call.m, self._experiment(call, features)
         output = _output_of(m, Prediction(m.ledger.next_bit, call.site, experiment), features)
         if scored and experiment:
-            experiment.scored = call.site
+            experiment.note_score(Proof.METRIC, call.site)
         return statistic(output.steps) if scored else output
 
 

@@ -19,7 +19,9 @@ def _backward(call: Call) -> Value:
         if output.experiment in m.record.experiments:
             m.record.experiments.remove(output.experiment)
         output.experiment, output.has_trained = None, True
+        earlier = output.network.fit
         fit = output.network.train(Call(m, output.site, []), output.features, None)
+        fit.earlier = earlier
         fit.calls, fit.supervised = output.calls, True
         fit.subject = getattr(output.site.node, "func", None)
     return None

@@ -6,6 +6,7 @@ import ast
 import copy
 from typing import TYPE_CHECKING, Self
 
+from leaklint.domain.basis import Ground, Guess
 from leaklint.domain.rows import Cut, CutKind
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Value
@@ -35,9 +36,7 @@ def cross_validate(call: Call, estimator: Value, data: Value, labels: Value, cv:
     if (groups := call.arg(None, "groups")) is not None:
         cut.columns = keys_of(m, groups)
     training, held_out = split(features, cut)
-    model = clone(estimator)
-    if not isinstance(model, Estimator | Instance):
-        model = Model("model", {})
+    model = _fresh_model(call, estimator)
     m.call_method(call.passing(training, answers and split(answers, cut)[0]), model, "fit")
     output = peek(m, m.call_method(call.passing(held_out), model, "predict"))
     steps = output.steps if output else 0
@@ -46,6 +45,15 @@ def cross_validate(call: Call, estimator: Value, data: Value, labels: Value, cv:
         experiment.data = experiment.fit.data = _data_node(call, data)
         experiment.fit.subject = call.receiver_node if call.arg(0) is data else call.node_of(0)
     return statistic(steps)
+
+
+def _fresh_model(call: Call, estimator: Value) -> Value:
+    if isinstance(estimator, Estimator | Instance):
+        return clone(estimator)
+    model = Model("model", {})
+    if isinstance(estimator, Unknown) and estimator.is_made:
+        model.guess = Guess(Ground.UNSEEN, call.site, estimator.maker)
+    return model
 
 
 def _data_node(call: Call, data: Value) -> ast.expr | None:
@@ -84,8 +92,7 @@ class Search(Estimator):
             return call.m.call_method(call, self.best, name) if self.best else Unknown()
         data, labels = call.arg(0, *FEATURES), call.arg(1, *LABELS)
         cross_validate(call, self.estimator, data, labels, self.params.get("cv"))
-        best = clone(self.estimator)
-        self.best = best if isinstance(best, Estimator | Instance) else Model("model", {})
+        self.best = _fresh_model(call, self.estimator)
         call.m.call_method(call, self.best, "fit")
         return self
 

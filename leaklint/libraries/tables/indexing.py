@@ -104,6 +104,8 @@ def _read(m: Machine, table: Table, rows: Value, columns: Value, site: Site) -> 
         rows = peek(m, rows) or rows
     if table.is_summary and isinstance(rows, Table):
         # A look-up by the values of other rows, or a choice among the statistics.
+        # Codes that only serve as keys leave their numbering behind: `totals[inverse]`.
+        rows = rows.minus(_bare_codes(m, rows)) if rows.holds_rows else rows
         return combine(m, [rows, table] if rows.holds_rows else [table, rows]).recomputed()
     if rows is EVERYTHING or (isinstance(rows, Slice) and rows.is_everything):
         return select_columns(m, table, columns)
@@ -113,6 +115,11 @@ def _read(m: Machine, table: Table, rows: Value, columns: Value, site: Site) -> 
     chosen = select_columns(m, picked, columns)
     chosen.owner = None
     return chosen
+
+
+def _bare_codes(m: Machine, keys: Table) -> int:
+    codes = m.ledger.steps_in(keys.steps & m.ledger.mask_of(Kind.CODES))
+    return sum(step.bit for step in codes if step.learner.name == "unique")
 
 
 def store_item(m: Machine, table: Table, key: Value, value: Value, site: Site) -> None:

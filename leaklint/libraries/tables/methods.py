@@ -99,6 +99,13 @@ def with_operands(use: Kind | None) -> MethodHandler:
     return handle
 
 
+def _replace(call: Call, table: Table) -> Value:
+    """`replace(0, median)` fills gaps, where `replace(codes)` looks values up."""
+    how = call.arg(0, "to_replace")
+    is_lookup = isinstance(how, Mapping) and bool(how.steps)
+    return with_operands(None if is_lookup else Kind.IMPUTE)(call, table)
+
+
 def _by_column(call: Call, table: Table, values: Mapping, use: Kind | None) -> Table:
     for name, value in values.entries.values():
         if other := peek(call.m, value):
@@ -226,7 +233,7 @@ METHODS: dict[str, MethodHandler] = {
     **named("select_dtypes _get_numeric_data set_axis", lambda _, t: t.uncertain()),
     **named("add_prefix add_suffix", lambda _, t: t.holding(None, {object(): t.blended()})),
     **named("fillna fill_null fill_nan combine_first update", with_operands(Kind.IMPUTE)),
-    **named("replace replace_strict", with_operands(Kind.IMPUTE)),
+    **named("replace replace_strict", _replace),
     **named("clip clamp clamp_ where mask clip_lower clip_upper", with_operands(Kind.BOUNDS)),
     **named("dot matmul", lambda call, t: combine(call.m, [t, call.table(0) or t]).merged()),
     **named("add add_", _operator(ast.Add())),

@@ -6,10 +6,11 @@ from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence, scores_held_out_side
 from leaklint.checks.rule import Rule
-from leaklint.domain.experiments import Experiment
+from leaklint.domain.experiments import Experiment, Proof
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.overlap import contains, parting_cut
 from leaklint.domain.steps import Kind
+from leaklint.domain.tables import is_known
 
 
 def _check(evidence: Evidence) -> Iterator[Detection]:
@@ -18,7 +19,7 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
     evaluated = {experiment.fit for experiment in evidence.held_out if not experiment.implied}
     for experiment in evidence.record.experiments:
         fit = experiment.fit
-        if not experiment.scored or not fit.supervised or experiment in resampled:
+        if not _is_really_scored(experiment) or not fit.supervised or experiment in resampled:
             continue
         if (
             scores_held_out_side(experiment)
@@ -26,6 +27,17 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
             or _is_read_again_as_test(experiment, reread)
         ):
             yield _detection(experiment)
+
+
+def _is_really_scored(experiment: Experiment) -> bool:
+    """By a metric or a loss, and against the column that the model learned to predict."""
+    if experiment.proof < Proof.MONITOR or experiment.private_since:
+        return False
+    labels, truth = experiment.fit.labels, experiment.truth
+    if not (labels and truth and labels.only_column and truth.only_column):
+        return True
+    ours, theirs = ({*t.columns, *t.blended().origins} for t in (labels, truth))
+    return not (ours.isdisjoint(theirs) and all(map(is_known, ours | theirs)))
 
 
 def _is_trained_on_test_side(experiment: Experiment) -> bool:

@@ -11,7 +11,7 @@ from leaklint.domain.experiments import Fit
 
 def _check(evidence: Evidence) -> Iterator[Detection]:
     for fit in evidence.record.fits:
-        if name := _label_among_features(fit):
+        if fit.guess is None and (name := _label_among_features(fit)):
             yield Detection(
                 "LKL303",
                 "catastrophic",

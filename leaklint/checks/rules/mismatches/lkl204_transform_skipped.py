@@ -6,7 +6,7 @@ from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence, Exposure, Fault
 from leaklint.checks.rule import Rule
-from leaklint.domain.experiments import Experiment
+from leaklint.domain.experiments import Experiment, Fit
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.overlap import overlap
 from leaklint.domain.record import Record
@@ -31,9 +31,14 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
                 yield _detection(evidence.record, experiment, step, in_training=True)
                 break
             step = _skipped(evidence.record, used, trained, experiment.used)
-            if step and step not in refitted:
+            if step and step not in refitted and not _trained_through(experiment.fit, step):
                 yield _detection(evidence.record, experiment, step, in_training=False)
                 break
+
+
+def _trained_through(fit: Fit, step: Step) -> bool:
+    """A GAN's critic trains on real rows and on noise, whichever came last."""
+    return any(earlier.features.steps & step.bit for earlier in fit.history())
 
 
 def _check_typed_rows(record: Record, experiment: Experiment) -> Iterator[Detection]:
