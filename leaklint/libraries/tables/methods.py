@@ -15,6 +15,7 @@ from leaklint.flow.data.combining import combine, note_numbered, out_of_sight
 from leaklint.flow.python.iteration import Zipped
 from leaklint.flow.python.operators import binary, compare
 from leaklint.flow.values import Mapping, Seq, Unknown
+from leaklint.libraries import effects
 from leaklint.libraries.handlers import MethodHandler, named
 from leaklint.libraries.step_making import STATISTICS, distinct, learned_in_place, summarise
 from leaklint.libraries.tables import (
@@ -216,19 +217,19 @@ def _plot(call: Call, table: Table) -> Value:
     return Unknown()
 
 
-_IN_PLACE = frozenset({"insert", "update", "extend", "sub_", "div_", "mul_", "add_", "clamp_"})
+def _plain(effect: effects.Effect) -> MethodHandler:
+    return {"array": _to_array, "sparse": _to_array, "list": _to_list}.get(effect.returns, _same)
+
+
+# A method that takes a part out, as `pop` does, returns that part and not the changed table.
+_IN_PLACE = frozenset(
+    name for name, effect in effects.METHODS.items() if effect.mutates and effect.returns == "same"
+)
 
 METHODS: dict[str, MethodHandler] = {
     **column_methods.METHODS,
     **row_methods.METHODS,
-    **named("copy clone squeeze unsqueeze round abs dropna drop_duplicates drop_nulls", _same),
-    **named("ffill bfill interpolate infer_objects convert_dtypes sort_index rename_axis", _same),
-    **named("to cpu cuda detach float double long int half type contiguous item compute", _same),
-    **named("lazy collect cast to_pandas to_dict requires_grad_ view permute unstack", _same),
-    **named("droplevel asfreq explode persist cache", _same),
-    **named("to_numpy toarray todense tocsr tocsc tocoo as_matrix numpy", _to_array),
-    **named("reshape ravel flatten", _to_array),
-    **named("tolist to_list", _to_list),
+    **{name: _plain(effect) for name, effect in effects.METHODS.items() if effect.is_plain},
     **named("shift diff pct_change cumsum cummax cummin cumprod", lambda _, t: t.recomputed()),
     **named("select_dtypes _get_numeric_data set_axis", lambda _, t: t.uncertain()),
     **named("add_prefix add_suffix", lambda _, t: t.holding(None, {object(): t.blended()})),
