@@ -10,6 +10,7 @@ from leaklint import __version__
 from leaklint.cli import INTERRUPTED, console
 from leaklint.cli.catalogue import demo, explain, rules
 from leaklint.cli.check import check
+from leaklint.cli.server import server
 from leaklint.errors import ConfigurationError, describe_failure, suggestion
 from leaklint.reports.concise import complaint
 
@@ -45,7 +46,7 @@ class _Group(click.Group):
 
 @click.group(
     cls=_Group,
-    commands=[check, rules, explain, demo],
+    commands=[check, rules, explain, demo, server],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, message="%(prog)s %(version)s")

@@ -1,0 +1,1 @@
+"""`leaklint server`: the linter behind the Language Server Protocol. Needs the `server` extra."""

@@ -1,0 +1,141 @@
+"""The open documents' results, kept true as the user types."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import count
+from typing import NamedTuple, TypeVar
+from urllib.parse import unquote
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from leaklint.errors import describe_failure
+from leaklint.runner.garbage import collect_between_files
+from leaklint.server.actions import Action
+from leaklint.server.checking import Checked, check
+from leaklint.server.diagnostics import Presenter, Shown
+from leaklint.server.documents import owner_of, snapshot
+from leaklint.server.scheduling import Scheduler
+from leaklint.server.texts import Text
+
+# The document that is being typed in goes first. Those that may import it wait for a pause.
+_PAUSE_SECONDS = 0.3
+
+Value = TypeVar("Value")
+
+
+class Outcome(NamedTuple):
+    checked: Checked
+    shown: dict[str, list[Shown]]
+    """By URI: its own texts, and any imported module in which it has a finding."""
+    actions: dict[int | None, list[Action]]
+    """By entry, as far as they have been asked for: editors ask at every move of the cursor."""
+
+
+class Session:
+    def __init__(self, server: LanguageServer) -> None:
+        self._server = server
+        self._scheduler = Scheduler(self._check, self._deliver)
+        # Analysis changes the recursion limit and the warning filters, so it gets just one thread.
+        self._worker = ThreadPoolExecutor(1)
+        self._checks = count(1)
+        self._open: set[str] = set()
+        self._outcomes: dict[str, Outcome] = {}
+        self._published: dict[str, types.PublishDiagnosticsParams] = {}
+        self._task: asyncio.Task[None] | None = None
+
+    def start(self) -> None:
+        self._task = asyncio.create_task(self._scheduler.run())
+
+    def changed(self, uri: str) -> None:
+        """A script or a notebook has been opened, edited or closed."""
+        key = owner_of(self._server.workspace, uri)
+        if key.endswith(".py"):
+            self.surroundings_changed()
+        self._open.add(key)
+        self._scheduler.invalidate(key)
+
+    def surroundings_changed(self) -> None:
+        """A module, the settings or the baseline may be different."""
+        for key in self._open:
+            self._scheduler.invalidate(key, _PAUSE_SECONDS)
+
+    async def current(self, uri: str) -> Outcome | None:
+        """None if the text changes meanwhile, since positions in the request then mean nothing."""
+        workspace = self._server.workspace
+        key, asked = owner_of(workspace, uri), workspace.get_text_document(uri).version
+        await self._scheduler.settled(key)
+        is_same = workspace.get_text_document(uri).version == asked
+        return self._outcomes.get(key) if is_same and not self._scheduler.is_due(key) else None
+
+    def still_holds(self, uri: str, outcome: Outcome) -> bool:
+        key = owner_of(self._server.workspace, uri)
+        return self._outcomes.get(key) is outcome and not self._scheduler.is_due(key)
+
+    async def in_worker(self, work: Callable[[], Value], fallback: Value) -> Value:
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._worker, work)
+        except Exception as error:
+            self.log(error)
+            return fallback
+
+    def log(self, error: Exception) -> None:
+        message = types.LogMessageParams(types.MessageType.Error, describe_failure(error))
+        self._server.window_log_message(message)
+
+    async def _check(self, key: str) -> Outcome | None:
+        workspace = self._server.workspace
+        try:
+            document = snapshot(workspace, key)
+            modules = self._open_modules()
+        except Exception as error:  # such as a URI that no path can be made of
+            self.log(error)
+            return None
+        if document is None:
+            return None
+
+        def work() -> Outcome:
+            checked = check(document, {path: text.content for path, text in modules.items()})
+            shown = Presenter(checked, modules, workspace.position_codec).by_uri()
+            return Outcome(checked, {unquote(uri): each for uri, each in shown.items()}, {})
+
+        outcome = await self.in_worker(work, None)
+        self._worker.submit(partial(collect_between_files, next(self._checks)))
+        return outcome
+
+    def _open_modules(self) -> dict[str, Text]:
+        scripts = (snapshot(self._server.workspace, k) for k in self._open if k.endswith(".py"))
+        return {
+            os.path.realpath(script.given.path): script.texts[None]
+            for script in scripts
+            if script and script.given.has_path and None in script.texts
+        }
+
+    def _deliver(self, key: str, outcome: Outcome | None) -> None:
+        before = self._outcomes.pop(key, None)
+        if outcome is None:
+            self._open.discard(key)
+        else:
+            self._outcomes[key] = outcome
+        self._publish({uri: None for each in (before, outcome) if each for uri in each.shown})
+
+    def _publish(self, keys: Iterable[str]) -> None:
+        fresh = [each for key, each in self._outcomes.items() if not self._scheduler.is_due(key)]
+        for key in keys:
+            shown = [each for outcome in fresh for each in outcome.shown.get(key, ())]
+            # Two scripts that call one leaky helper both find its mistake.
+            distinct = {(s.diagnostic.code, str(s.diagnostic.range)): s for s in shown}
+            document = self._server.workspace.text_documents.get(key)
+            last = self._published.pop(key, None)
+            uri = document.uri if document else shown[0].text.uri if shown else last and last.uri
+            if not uri:
+                continue
+            diagnostics = [each.diagnostic for each in distinct.values()]
+            params = types.PublishDiagnosticsParams(uri, diagnostics, document and document.version)
+            if params != last:
+                self._server.text_document_publish_diagnostics(params)
+            if document or shown:
+                self._published[key] = params
