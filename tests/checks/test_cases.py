@@ -13,7 +13,7 @@ CASES = sorted((Path(__file__).parents[2] / "fixtures" / "cases").rglob("*.py"))
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.stem}")
 def test_case_is_reported_exactly_as_marked(case):
     text = case.read_text(encoding="utf-8")
-    codes = RULES if case.parent.name == "opt_in" else DEFAULT_CODES
+    codes = RULES if "opt_in" in case.parts[-3:] else DEFAULT_CODES
     assert reported(text, codes) == expected(text)
 
 
