@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -53,13 +53,16 @@ class Fault(NamedTuple):
 
 
 class Evidence:
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: Record, runs: Sequence[Record] = ()) -> None:
         self.record = record
+        self.runs = runs
+        """Every run of the same file, which between them take each arm of a condition."""
 
     @cached_property
     def held_out(self) -> list[Experiment]:
         """The experiments whose model is used on rows that it was not trained on."""
-        return [experiment for experiment in self.record.experiments if _is_held_out(experiment)]
+        found = [experiment for experiment in self.record.experiments if _is_held_out(experiment)]
+        return found or self.record.inner_experiments
 
     @cached_property
     def faults(self) -> list[Fault]:
@@ -89,7 +92,7 @@ class Evidence:
                 continue
             if _is_private(experiment, step) or _only_moves_zero(step, in_training, self.record):
                 continue
-            if experiment.implied and (Trait.PLOTTED in step.traits or seems_for_labels(step)):
+            if experiment.implied and _may_be_for_something_else(step, experiment):
                 continue
             trains, applies = bool(step.bit & in_training), bool(step.bit & in_use)
             to_training = relate(step.rows, trained)
@@ -104,7 +107,9 @@ class Evidence:
                     yield Fault(step, experiment, cut, self.record, Exposure.REFITTED)
 
     def _is_refitted(self, step: Step, experiment: Experiment, in_training: int) -> bool:
-        if step.kind is Kind.RESAMPLE or Trait.ALIGNED in step.traits:
+        if step.kind in (Kind.RESAMPLE, Kind.CLEAN):
+            return experiment.proof >= Proof.UNSEEN and _changes_the_classes(step)
+        if Trait.ALIGNED in step.traits:
             return False
         labels = experiment.fit.labels
         if labels and any(name in labels.columns for name in step.looked_for):
@@ -147,7 +152,8 @@ def scores_held_out_side(experiment: Experiment) -> bool:
             if whole.origin is path.origin and overlap((whole,), (path,)):
                 aside = narrowings(path, whole)
                 if (
-                    any(step.role == "test" for step in aside)
+                    aside
+                    and any(step.role == "test" for step in (path, *aside))
                     and aside[-1].cut
                     and aside[-1].cut.is_seen
                 ):
@@ -158,7 +164,12 @@ def scores_held_out_side(experiment: Experiment) -> bool:
 
 
 def _is_stacked_in(part: Path, stack: Rows) -> bool:
-    return part.nearest_role == "test" and any(path.nearest_role == "train" for path in stack)
+    is_whole = part.visible is part
+    return (
+        is_whole
+        and part.nearest_role == "test"
+        and any(path.nearest_role == "train" for path in stack)
+    )
 
 
 def _is_held_out(experiment: Experiment) -> bool:
@@ -180,6 +191,22 @@ def _is_held_out(experiment: Experiment) -> bool:
         # Unscored, these may be the last rows of a series, or values that a model fills in.
         return used[0].nearest_role == "test" and not cut.on_missing
     return True
+
+
+def _may_be_for_something_else(step: Step, experiment: Experiment) -> bool:
+    """With no model in sight, a statistic may serve a plot, the labels or another module."""
+    is_foreign = step.learner.built is None and step.site.source is not experiment.site.source
+    # A series that is scaled, plotted and then split is not scaled for the plot's sake.
+    is_split_later = (
+        step.kind is Kind.SCALE
+        and len(step.rows) == 1
+        and overlap(step.rows, experiment.fit.features.rows)
+    )
+    return (
+        is_foreign
+        or (Trait.PLOTTED in step.traits and not is_split_later)
+        or seems_for_labels(step)
+    )
 
 
 def _is_private(experiment: Experiment, step: Step) -> bool:
@@ -231,4 +258,11 @@ def _chooses(step: Step) -> bool:
 def _leaks(step: Step, fit: Fit) -> bool:
     if step.kind is Kind.RESAMPLE:
         return bool(step.bit & fit.features.steps)
-    return not (step.kind is Kind.CODES and Trait.ALIGNED in step.traits)
+    is_aligned = step.kind is Kind.CODES and Trait.ALIGNED in step.traits
+    return not is_aligned and step.kind is not Kind.CLEAN
+
+
+def _changes_the_classes(step: Step) -> bool:
+    """A sampler does, and so does a draw from one class. A bootstrap of all the rows does not."""
+    cuts = [path.visible.cut for path in step.rows]
+    return step.learner.built is not None or any(cut and cut.kind is CutKind.VALUE for cut in cuts)

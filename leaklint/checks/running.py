@@ -15,7 +15,7 @@ def run_checks(
     records: list[Record], source: Source, rules: Collection[Rule], codes: Collection[str]
 ) -> list[Detection]:
     """One detection for each rule, place and way of getting there."""
-    evidence = [Evidence(record) for record in records]
+    evidence = [Evidence(record, records) for record in records]
     # A rule that is off still claims its mistakes, so that they do not surface under another code.
     found = [d for d in detect_step_faults(evidence, rules) if d.code in codes]
     for rule in rules:

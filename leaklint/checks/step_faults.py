@@ -91,4 +91,4 @@ def _detection(charge: _Charge, impact: Impact, also: list[Label]) -> Detection:
 
 
 def _verb(step: Step) -> str:
-    return "resampled here" if step.kind is Kind.RESAMPLE else "learned here"
+    return "resampled here" if step.kind in (Kind.RESAMPLE, Kind.CLEAN) else "learned here"

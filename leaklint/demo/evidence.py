@@ -45,6 +45,25 @@ def _resampled_rows(run: Run) -> Evidence:
     return Evidence(seen > 0, text)
 
 
+def _made_up_rows_scored(run: Run) -> Evidence:
+    scored = run.names["X_test"]
+    made_up = len(scored) - _rows_among(scored, run.names["X"])
+    return Evidence(made_up > 0, f"{made_up} of the {len(scored)} scored rows are made up")
+
+
+def _groups_on_both_sides(run: Run) -> Evidence:
+    X, patient = run.names["X"], run.names["patient"]
+    of_row = {row.tobytes(): group for row, group in zip(X, patient, strict=True)}
+    trained, scored = (
+        {of_row[row.tobytes()] for row in calls[0].X}
+        for calls in (run.model_fits, run.model_scores)
+    )
+    shared = len(trained & scored)
+    return Evidence(
+        shared > 0, f"{shared} of the first fold's {len(scored)} patients trained it too"
+    )
+
+
 def _categories_from_held_out_rows(run: Run) -> Evidence:
     encoder = run.step_fits[0].estimator
     known = encoder.classes_ if hasattr(encoder, "classes_") else encoder.categories_[0]
@@ -179,10 +198,12 @@ _MEASUREMENTS: dict[str, Callable[[Run], Evidence]] = {
     "LKL202": _words_behind_a_column,
     "LKL203": lambda run: _two_coordinates(run, "city"),
     "LKL204": _units_on_each_side,
+    "LKL205": _made_up_rows_scored,
     "LKL301": _scored_rows_trained_on,
     "LKL302": _looks_at_test_rows,
     "LKL303": _label_among_features,
     "LKL304": _scored_rows_trained_on,
+    "LKL306": _groups_on_both_sides,
     "LKL401": _documents_handed_over,
     "LKL402": _width_of_bounds,
     "LKL403": _unknown_categories,

@@ -5,14 +5,23 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from enum import IntEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from leaklint.domain.basis import Guess
 from leaklint.domain.marks import Mark, MarkKind
+from leaklint.domain.rows import Cut, Rows
 from leaklint.domain.site import Site
 from leaklint.domain.tables import Table
 
 Family = Literal["linear", "distance", "other"]
+
+
+class Tuning(NamedTuple):
+    """A search, and the rows on which it chose some parameters."""
+
+    rows: Rows
+    site: Site
+    calls: tuple[Site, ...]
 
 
 class Fit:
@@ -33,6 +42,9 @@ class Fit:
         """Set where the model's class is out of sight, and so is which columns it reads."""
         self.earlier: Fit | None = None
         """The training that this one adds to, as each batch does for a network."""
+        self.carried_over: Cut | None = None
+        """Folds across which the model keeps its weights, so that each has trained it before."""
+        self.tuning: Tuning | None = None
         self.subject: ast.expr | None = None
         self.data: ast.expr | None = None
 
@@ -70,6 +82,7 @@ class Experiment:
         "proof",
         "scored",
         "site",
+        "stepped",
         "truth",
         "used",
     )
@@ -84,6 +97,8 @@ class Experiment:
         self.proof = Proof.NONE
         self.truth: Table | None = None
         """What the predictions were set against, where that is in sight."""
+        self.stepped: Site | None = None
+        """Where an optimiser went on to learn from these very rows."""
         self.private_since = 0
         """Inside an estimator's `fit`, on rows that it set aside: the first bit of that call."""
         self.chose: Site | None = None

@@ -13,6 +13,7 @@ class MarkKind(Enum):
     RESCALED = "a fixed change of scale"
     WORDS = "text cut into words"
     LISTED = "categories that the code lists"
+    AUGMENTED = "a varied copy of a row"
     REREAD = "a further reading of a file"
     TYPED = "numbers typed into the code, too large to have been scaled"
 

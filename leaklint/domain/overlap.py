@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from enum import Enum, auto
 
 from leaklint.domain.amounts import at_most
@@ -135,4 +136,10 @@ def _cross(one: Side, other: Side) -> bool:
     if one.start == other.start or one.stop == other.stop:
         return True
     bounds: list[Value] = [*one, *other]
-    return all(bound is None or type(bound) is int for bound in bounds)
+    known = [bound for bound in bounds if bound is not None]
+    return all(type(bound) is int for bound in known) or all(map(_is_iso_date, known))
+
+
+def _is_iso_date(bound: Value) -> bool:
+    """Other spellings, such as `"1/2/2020"`, do not sort as text."""
+    return isinstance(bound, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", bound) is not None

@@ -28,4 +28,6 @@ class Record:
         """Those that this run made itself."""
         self.fits: list[Fit] = []
         self.experiments: list[Experiment] = []
+        self.inner_experiments: list[Experiment] = []
+        """Validation that a fit does by itself. It counts only where there is no other score."""
         self.column_lists: list[ColumnList] = []

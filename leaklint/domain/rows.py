@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from leaklint.domain.basis import Ground, Guess
 from leaklint.domain.site import Site
-from leaklint.domain.symbols import Value
+from leaklint.domain.symbols import Loop, Value
 
 Role = Literal["train", "test"]
 
@@ -53,12 +53,15 @@ class Cut:
         "by_chance",
         "columns",
         "guess",
+        "ignored_groups",
         "is_folds",
         "kind",
+        "loop",
         "on_missing",
         "seed",
         "site",
         "sites",
+        "splitter",
         "whole",
     )
 
@@ -77,6 +80,12 @@ class Cut:
         self.columns: frozenset[Hashable] = frozenset()
         """The columns whose values decide the side."""
         self.on_missing = False
+        self.splitter = ""
+        """The class that makes these folds, where that is known."""
+        self.ignored_groups: tuple[Site, ...] | None = None
+        """Set where that class was handed groups and ignores them: the calls that lead there."""
+        self.loop: Loop | None = None
+        """The loop over these folds."""
 
     @property
     def is_seen(self) -> bool:

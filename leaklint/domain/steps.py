@@ -26,6 +26,7 @@ class Kind(Enum):
     FILTER = "a choice of columns"
     SELECT = "a choice of columns by the labels"
     RESAMPLE = "new rows"
+    CLEAN = "a choice of rows"
     TARGET = "target statistics"
     ONE_HOT = "one-hot columns"
     ORDINAL = "ordinal codes"

@@ -300,6 +300,9 @@ class LibraryObject(Thing):
     def as_table(self, m: Machine) -> Table | None:
         return None
 
+    def hand_to_unseen(self) -> None:
+        """Code out of sight is given this object, and may change it."""
+
     def keeping(self, m: Machine, excluded: list[Value], steps: int) -> Value:
         """What a comprehension gives that only filters it; None if it has no better answer."""
         return None

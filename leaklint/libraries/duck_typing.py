@@ -19,8 +19,9 @@ from leaklint.flow.guesses.objects import kind_by_name, seems_a_network, seems_a
 from leaklint.flow.guesses.sides import is_side_key, side_named_by
 from leaklint.flow.python.calls import run_method
 from leaklint.flow.text import is_text
-from leaklint.flow.values import External, Function, Instance, LibraryObject, Unknown
+from leaklint.flow.values import External, Function, Instance, LibraryObject, Seq, Unknown
 from leaklint.libraries.estimators.models import PREDICTING, SCORING, TRAINING, Model, examples_in
+from leaklint.libraries.estimators.networks import Network
 from leaklint.libraries.estimators.transformers import (
     FEATURES,
     FITTING,
@@ -30,6 +31,7 @@ from leaklint.libraries.estimators.transformers import (
     Estimator,
     Transformer,
 )
+from leaklint.libraries.frameworks.training_loops import optimiser_step
 from leaklint.libraries.splitting.splitters import Splitter
 from leaklint.libraries.step_making import STATISTICS
 from leaklint.libraries.tables.attributes import TABLE_ATTRIBUTES, table_attribute
@@ -101,6 +103,12 @@ def unknown_method(call: Call, receiver: Unknown, name: str) -> Value:
         receiver.stand_in = stand_in
         result = stand_in.method(call, name)
         return receiver if result is stand_in else result
+    if name == "step" and not call.args:
+        return optimiser_step(call, receiver)
+    if name in ("items", "values") and not call.args and peek(m, receiver) is None:
+        # The values of a dict that is out of sight are things of their own, not rows of a table.
+        item = Seq([Unknown(), Unknown()], is_tuple=True) if name == "items" else Unknown()
+        return Seq([item], exact=False)
     if name == "optimize":
         return run_objective(call)
     if name in _MOVES and peek(m, receiver) is None:
@@ -182,6 +190,8 @@ def instance_method(call: Call, instance: Instance, name: str, function: Functio
         return _model_of(instance).call(call)
     if function is None:
         return _inherited_method(call, instance, name)
+    if isinstance(instance.stand_in, Network):
+        instance.stand_in.may_be_renewed()
     is_model = instance.of.holder_of("predict") and instance.of.holder_of("fit")
     if not is_model or not (name == "fit" or name in PREDICTING):
         return run_method(call, instance, function)
@@ -198,7 +208,8 @@ def instance_method(call: Call, instance: Instance, name: str, function: Functio
 
 def _model_of(instance: Instance) -> Model:
     if not isinstance(instance.stand_in, Model):
-        instance.stand_in = Model(instance.of.name, {})
+        name = instance.of.name
+        instance.stand_in = Network(name) if _is_network(instance) else Model(name, {})
     return instance.stand_in
 
 

@@ -94,7 +94,7 @@ def class_handler(name: str) -> FunctionHandler | None:
     """By the class name alone, so that another library's class of that name works too."""
     table = classes
     if name in table.LEARNING or name in table.STATELESS or name in table.UNDERSAMPLERS:
-        return partial(_transformer, name=name, kind=table.LEARNING.get(name))
+        return partial(_transformer, name=name, kind=table.kind_of(name))
     if name in table.FOLD_SPLITTERS or name in table.SHUFFLE_SPLITTERS:
         return lambda call: splitters.Splitter(name, call)
     if name in table.SEARCHES:

@@ -43,5 +43,5 @@ def test_the_overview_lists_the_registry():
     lines = (ROOT / "docs" / "rules.md").read_text(encoding="utf-8").splitlines()
     assert [line for line in lines if line.startswith("| [LKL")] == [
         f"| [{code}](../rules/{code}/README.md) | {name} | {'on' if on else 'opt-in'} | {summary} |"
-        for code, name, on, summary in RULES.values()
+        for code, name, summary, _, on in RULES.values()
     ]

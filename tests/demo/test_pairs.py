@@ -23,7 +23,7 @@ def test_the_fault_is_in_the_leaky_program_and_not_in_the_fixed_one(code):
     leaky, fixed = runs(code)
     assert measure(code, leaky).faulty
     assert not measure(code, fixed).faulty
-    assert fixed.output.endswith(f"accuracy: {fixed.names['score']:.3f}")
+    assert fixed.output.endswith(f": {fixed.names['score']:.3f}")
 
 
 @pytest.mark.parametrize("code", ["LKL103", "LKL104"])

@@ -48,7 +48,7 @@ def note_summed(m: Machine, steps: int, site: Site, proof: Proof = Proof.METRIC)
             experiment.note_score(proof, site)
 
 
-def note_private(m: Machine, experiments: Sequence[Experiment], given: Table, since: int) -> None:
+def note_private(experiments: Sequence[Experiment], given: Table, since: int) -> None:
     """What an estimator's `fit` sets aside of its own input serves to stop early or to tune."""
     for experiment in experiments:
         if overlap(experiment.used.rows, given.rows):

@@ -12,7 +12,7 @@ from leaklint.flow.data.combining import combine, out_of_sight
 from leaklint.flow.data.scoring import note_score, note_summed
 from leaklint.flow.guesses.scores import proof_by_name
 from leaklint.flow.guesses.sides import inherit_side
-from leaklint.flow.values import Mapping, Unknown
+from leaklint.flow.values import LibraryObject, Mapping, Unknown
 
 
 def unseen_call(call: Call, maker: str = "", called: str = "") -> Unknown:
@@ -25,6 +25,8 @@ def unseen_call(call: Call, maker: str = "", called: str = "") -> Unknown:
         if not isinstance(value, Thing):
             continue
         result.loop = result.loop or loop_of(value)
+        if isinstance(held := getattr(value, "stand_in", value), LibraryObject):
+            held.hand_to_unseen()
         if type(value) is Mapping:
             continue
         table = peek(m, value)

@@ -10,8 +10,10 @@ from leaklint.domain.tables import Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.call_stack import Frame
 from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.copies import as_augmented
 from leaklint.flow.data.scoring import note_private
 from leaklint.flow.data.unseen import unseen_call
+from leaklint.flow.guesses.copies import seems_to_augment
 from leaklint.flow.guesses.variables import note_name
 from leaklint.flow.limits import DEEPEST_CALL
 from leaklint.flow.python import access, containers
@@ -39,7 +41,6 @@ if TYPE_CHECKING:
 
 def evaluate_call(m: Machine, node: ast.Call) -> Value:
     callee = node.func
-    is_method = type(callee) is ast.Attribute
     target = m.evaluate(callee.value if isinstance(callee, ast.Attribute) else callee)
     call = Call(m, m.site(node), [])
     for argument in node.args:
@@ -59,9 +60,11 @@ def evaluate_call(m: Machine, node: ast.Call) -> Value:
         if isinstance(value, Mapping):
             call.kwargs.update({k: v for k, v in value.entries.values() if isinstance(k, str)})
         call.is_open = call.is_open or not (isinstance(value, Mapping) and value.exact)
-    if is_method:
-        return call_method(m, call, target, callee.attr)  # type: ignore[attr-defined]
-    return call_value(m, call, target)
+    if isinstance(callee, ast.Attribute):
+        result = call_method(m, call, target, callee.attr)
+    else:
+        result = call_value(m, call, target)
+    return as_augmented(m, result, call.site) if m.loops and seems_to_augment(node) else result
 
 
 def call_value(m: Machine, call: Call, callee: Value) -> Value:
@@ -156,7 +159,8 @@ def run_function(call: Call, function: Function, args: list[Value]) -> Value:
     frame.receiver = args[0] if args else None
     _bind_parameters(call, function, args, frame.scope)
     given = _rows_to_fit(function, frame.scope)
-    earlier, first_bit = len(m.record.experiments), m.ledger.next_bit if given else 0
+    earlier, inner = len(m.record.experiments), len(m.record.inner_experiments)
+    first_bit = m.ledger.next_bit if given else 0
     outer = m.frame, m.calls
     m.frame, m.calls = frame, (*m.calls, call.site)
     m.entered[node] = under_way + 1
@@ -168,7 +172,8 @@ def run_function(call: Call, function: Function, args: list[Value]) -> Value:
     m.entered[node] = under_way
     m.frame, m.calls = outer
     if given and (table := peek(m, given)):
-        note_private(m, m.record.experiments[earlier:], table, first_bit)
+        note_private(m.record.experiments[earlier:], table, first_bit)
+        del m.record.inner_experiments[inner:]
     if frame.yielded is not None:
         return frame.yielded
     return either_value(m, frame.returned, frame.returned_on) if frame.returned else None

@@ -13,6 +13,7 @@ from leaklint.domain.tables import Form, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import DEEPEST_NESTING, peek
 from leaklint.flow.data.combining import combine, note_numbered
+from leaklint.flow.data.copies import as_next_item, is_augmented
 from leaklint.flow.python.iteration import Zipped, each_of, items_of
 from leaklint.flow.text import joined_text
 from leaklint.flow.values import Mapping, Seq, Slice, Unknown, symbol_of
@@ -30,8 +31,10 @@ def gathers_rows(holder: Seq | Mapping, table: Table) -> bool:
 
 
 def add_item(m: Machine, items: Seq, value: Value) -> None:
+    if type(value) is Unknown and value.table and is_augmented(m, value.table):
+        value = value.table
     if isinstance(value, Table):
-        value = value if items.exact and not m.loops else value.copy()
+        value = value if items.exact and not m.loops else as_next_item(m, items, value.copy())
     items.items.append(value)
     table = peek(m, value)
     if table is None or not table.holds_rows:

@@ -147,5 +147,11 @@ GIVEN_STATE = {
 }
 
 
+def kind_of(name: str) -> Kind | None:
+    # Dropping rows at random, or by the user's own rule, does not single out the hard ones.
+    cleans = name in UNDERSAMPLERS and name not in ("RandomUnderSampler", "FunctionSampler")
+    return Kind.CLEAN if cleans else LEARNING.get(name)
+
+
 def model_family(name: str) -> Family | None:
     return MODELS.get(name) or ("other" if name.endswith(("Classifier", "Regressor")) else None)

@@ -6,8 +6,9 @@ import copy
 from typing import TYPE_CHECKING, Self
 
 from leaklint.domain.basis import Guess
-from leaklint.domain.experiments import Experiment, Family, Fit, Prediction, Proof
+from leaklint.domain.experiments import Experiment, Family, Fit, Prediction, Proof, Tuning
 from leaklint.domain.marks import MarkKind
+from leaklint.domain.rows import CutKind
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Learner
 from leaklint.domain.symbols import Value
@@ -15,7 +16,8 @@ from leaklint.domain.tables import Column, Form, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, steps_in, with_rows
 from leaklint.flow.data.combining import side_by_side
-from leaklint.flow.values import Instance, Mapping, Seq, Unknown
+from leaklint.flow.data.cutting import split
+from leaklint.flow.values import Instance, LibraryObject, Mapping, Seq, Unknown
 from leaklint.libraries.estimators.transformers import FEATURES, LABELS, Estimator, Transformer
 from leaklint.libraries.tables.datasets import Dataset, dataset_of
 from leaklint.libraries.tables.files import save
@@ -52,6 +54,22 @@ def examples_in(call: Call, features: Value, labels: Value) -> tuple[Table | Non
         # `{"X": X, "weight": w}`: which entries are features is up to the model.
         table = table.uncertain()
     return table and with_rows(m, table).copy(), answers and answers.copy()
+
+
+class Tuned(LibraryObject):
+    """The value of a parameter that a search chose."""
+
+    truth = None
+
+    def __init__(self, tuning: Tuning) -> None:
+        self.tuning = tuning
+
+
+def tuned_parameters(tuning: Tuning) -> Mapping:
+    """`best_params_`. One entry answers any key, and the named one survives `Model(**best)`."""
+    value, parameters = Tuned(tuning), Mapping(exact=False)
+    parameters.entries = {value: (value, value), "best_params_": ("best_params_", value)}
+    return parameters
 
 
 class Model(Estimator):
@@ -110,7 +128,12 @@ class Model(Estimator):
                 return self
         if name in PREDICTING or name in SCORING:
             features, _ = examples_in(call, call.arg(0, *FEATURES, "exog"), None)
-            return self.use(call, features, scored=name in SCORING) if features else Unknown()
+            if features is None:
+                return Unknown()
+            output = self.use(call, features, scored=name in SCORING)
+            # Cluster numbers that become a feature carry what the clustering learned.
+            clusters = name == "predict" and self.name.endswith("KMeans")
+            return output.plus(self._step(m, Kind.OTHER)) if clusters else output
         if name in ("transform", "fit_transform", "fit_predict") and (table := call.table(0, "X")):
             is_supervised = self.fit is not None and self.fit.supervised
             step = self._step(m, Kind.SELECT if is_supervised else Kind.OTHER)
@@ -119,6 +142,8 @@ class Model(Estimator):
             return self._ranking(m)
         if name in ("save", "save_model"):
             return save(call, self)
+        if name == "set_params":
+            self.params = self.params | call.kwargs
         if name == "add":
             self.layers.append(call.arg(0))
         return self if name in _RETURNS_SELF else Unknown()
@@ -146,12 +171,25 @@ class Model(Estimator):
         fit = Fit(self._through_layers(m, features), labels, call.site, m.calls)
         fit.family, fit.model, fit.is_repeated = self.family, self._identity, m.loops > 0
         fit.guess = self.guess
+        fit.tuning = next((v.tuning for v in self.params.values() if isinstance(v, Tuned)), None)
         fit.subject, fit.data = call.receiver_node, call.node_of(0, *FEATURES)
         m.record.fits.append(fit)
         self.fit, self._learned = fit, {}
         return fit
 
+    def _validate_within(self, call: Call, fit: Fit) -> None:
+        """Keras's `validation_split` holds out the last rows of what it is given."""
+        m = call.m
+        training, held_out = split(fit.features, m.cut(CutKind.FLAG, None, call.site))
+        inner = copy.copy(fit)
+        inner.features = training
+        experiment = Experiment(inner, held_out, call.site, m.calls)
+        experiment.note_score(Proof.MONITOR, call.site)
+        m.record.inner_experiments.append(experiment)
+
     def _validate(self, call: Call) -> None:
+        if self.fit and call.arg(None, "validation_split") and not call.arg(None, *_VALIDATION):
+            self._validate_within(call, self.fit)
         given = call.arg(None, *_VALIDATION)
         is_pair = isinstance(given, Seq) and not isinstance(
             next(iter(given.items), 0), Seq | Dataset

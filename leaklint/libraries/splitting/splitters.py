@@ -13,7 +13,7 @@ from leaklint.flow.data.coercion import peek, with_rows
 from leaklint.flow.data.cutting import rows_counted_by, split
 from leaklint.flow.python.iteration import Range
 from leaklint.flow.values import LibraryObject, Seq, Unknown, symbol_of
-from leaklint.libraries.estimators.classes import FOLD_SPLITTERS
+from leaklint.libraries.estimators.classes import FOLD_SPLITTERS, SHUFFLE_SPLITTERS
 from leaklint.libraries.handlers import FunctionHandler
 from leaklint.libraries.tables.datasets import Dataset
 from leaklint.libraries.tables.grouping import keys_of
@@ -50,6 +50,19 @@ def train_test_split(call: Call) -> Value:
     return Seq(parts)
 
 
+def note_scheme(call: Call, cut: Cut, splitter: str, groups: Value, labels: Value) -> None:
+    """Which splitter makes a cut, and whether it keeps the groups that it is given together."""
+    is_known = splitter in FOLD_SPLITTERS or splitter in SHUFFLE_SPLITTERS
+    cut.splitter = splitter if is_known else ""
+    if groups is None:
+        return
+    if not is_known or "Group" in splitter:
+        cut.columns = keys_of(call.m, groups)
+    # A parameter that is merely passed on may well be None, and labels are no groups.
+    elif groups is not labels and (peek(call.m, groups) or getattr(groups, "is_made", False)):
+        cut.ignored_groups = call.m.calls
+
+
 class Folds(LibraryObject):
     """What `split` gives: pairs of row numbers."""
 
@@ -59,16 +72,20 @@ class Folds(LibraryObject):
         self.numbers, self.cut = numbers, cut
 
     def each(self, m: Machine, loop: Loop) -> Value:
+        self.cut.loop = loop
+        return self._one()
+
+    def _one(self) -> Value:
         return Seq(list(split(self.numbers, self.cut)), is_tuple=True)
 
     def item(self, m: Machine, key: Value, site: Site) -> Value:
-        return self.each(m, Loop())
+        return self._one()
 
     def method(self, call: Call, name: str) -> Value:
-        return self.each(call.m, Loop())
+        return self._one()
 
     def unpack(self, m: Machine, count: int) -> list[Value] | None:
-        return [self.each(m, Loop()) for _ in range(count)]
+        return [self._one() for _ in range(count)]
 
 
 class Splitter(LibraryObject):
@@ -80,11 +97,11 @@ class Splitter(LibraryObject):
     def _folds(self, call: Call, table: Table) -> Folds:
         is_single = self.count == 1 and self.name not in FOLD_SPLITTERS
         seed = seed_of(self.built)
-        key = (self.name, table.rows, table.order, symbol_of(self.count), seed)
+        groups = call.arg(2, "groups")
+        key = (self.name, table.rows, table.order, symbol_of(self.count), seed, symbol_of(groups))
         cut = call.m.cut(CutKind.RANDOM if is_single else CutKind.FOLD, key, call.site)
         cut.seed = seed
-        if (groups := call.arg(2, "groups")) is not None:
-            cut.columns = keys_of(call.m, groups)
+        note_scheme(call, cut, self.name, groups, call.arg(1, "y"))
         return Folds(row_numbers(table.rows), cut)
 
     def method(self, call: Call, name: str) -> Value:

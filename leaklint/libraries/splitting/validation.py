@@ -7,6 +7,7 @@ import copy
 from typing import TYPE_CHECKING, Self
 
 from leaklint.domain.basis import Ground, Guess
+from leaklint.domain.experiments import Tuning
 from leaklint.domain.rows import Cut, CutKind
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Value
@@ -16,10 +17,10 @@ from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.cutting import split
 from leaklint.flow.data.scoring import experiments_behind, mark_scored
 from leaklint.flow.values import Instance, Seq, Unknown
-from leaklint.libraries.estimators.models import Model, examples_in
+from leaklint.libraries.estimators.models import Model, Tuned, examples_in, tuned_parameters
 from leaklint.libraries.estimators.transformers import FEATURES, LABELS, Estimator, clone
 from leaklint.libraries.handlers import FunctionHandler, named
-from leaklint.libraries.tables.grouping import keys_of
+from leaklint.libraries.splitting.splitters import Folds, Splitter, note_scheme
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -33,8 +34,7 @@ def cross_validate(call: Call, estimator: Value, data: Value, labels: Value, cv:
     if features is None or features.is_row or is_listed:
         return statistic(0)
     cut = Cut(CutKind.FOLD, call.site)
-    if (groups := call.arg(None, "groups")) is not None:
-        cut.columns = keys_of(m, groups)
+    note_scheme(call, cut, _splitter_name(call, cv), call.arg(None, "groups"), labels)
     training, held_out = split(features, cut)
     model = _fresh_model(call, estimator)
     m.call_method(call.passing(training, answers and split(answers, cut)[0]), model, "fit")
@@ -45,6 +45,14 @@ def cross_validate(call: Call, estimator: Value, data: Value, labels: Value, cv:
         experiment.data = experiment.fit.data = _data_node(call, data)
         experiment.fit.subject = call.receiver_node if call.arg(0) is data else call.node_of(0)
     return statistic(steps)
+
+
+def _splitter_name(call: Call, cv: Value) -> str:
+    if isinstance(cv, Splitter):
+        return cv.name
+    if isinstance(cv, Folds):
+        return cv.cut.splitter if not call.arg(None, "groups") else ""
+    return "KFold" if isinstance(cv, int) or (cv is None and not call.is_open) else ""
 
 
 def _fresh_model(call: Call, estimator: Value) -> Value:
@@ -77,7 +85,9 @@ class Search(Estimator):
     def __init__(self, name: str, call: Call) -> None:
         super().__init__(name, call.kwargs)
         self.estimator = call.arg(0, "estimator")
+        self.cv = call.arg(None, "cv", default=Unknown() if call.is_open else None)
         self.best: Value = None
+        self.tuning: Tuning | None = None
 
     def fresh(self) -> Self:
         twin = copy.copy(self)
@@ -85,14 +95,20 @@ class Search(Estimator):
         return twin
 
     def attribute(self, m: Machine, name: str, site: Site) -> Value:
+        if name == "best_params_" and self.tuning:
+            return tuned_parameters(self.tuning)
         return self.best if name == "best_estimator_" and self.best else m.derived(name, self)
 
     def method(self, call: Call, name: str) -> Value:
         if name != "fit":
             return call.m.call_method(call, self.best, name) if self.best else Unknown()
         data, labels = call.arg(0, *FEATURES), call.arg(1, *LABELS)
-        cross_validate(call, self.estimator, data, labels, self.params.get("cv"))
+        cross_validate(call, self.estimator, data, labels, self.cv)
+        table = peek(call.m, data)
+        self.tuning = Tuning(table.rows, call.site, call.m.calls) if table else None
         self.best = _fresh_model(call, self.estimator)
+        if isinstance(self.best, Model) and self.tuning:
+            self.best.params = self.best.params | {"best_params_": Tuned(self.tuning)}
         call.m.call_method(call, self.best, "fit")
         return self
 

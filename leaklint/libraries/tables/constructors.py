@@ -5,7 +5,7 @@ from __future__ import annotations
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Form, Table
 from leaklint.flow.arguments import Call
-from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.coercion import peek, vague_origin
 from leaklint.flow.values import Mapping, constants_in
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.tables.attributes import with_names
@@ -22,6 +22,9 @@ def _frame(call: Call) -> Value:
     if table is None:
         index = peek(m, call.arg(1, "index"))
         return Table(index.rows if index and index.holds_rows else ())
+    if table.is_summary and not table.rows:
+        # `DataFrame(df.customer.unique())` starts a table with a row for each customer.
+        table = table.on_rows((vague_origin(m),))
     names = call.arg(2, "columns")
     if table.form is Form.FRAME and isinstance(data, Table) and constants_in(names) and table.exact:
         if table.rest is None and all(name in table.columns for name in constants_in(names) or ()):

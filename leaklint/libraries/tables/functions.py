@@ -156,6 +156,11 @@ def _argsort(call: Call, table: Table) -> Value:
     return table.copy() if table.is_summary else table.holding(None).shaped(Form.INDEX).reordered()
 
 
+def _date(call: Call) -> Value:
+    """A written date stays its text, so that two periods can be compared."""
+    return call.arg(0) if isinstance(call.arg(0), str) else _same(call)
+
+
 _same = on_table(lambda call, table: table.copy())
 _numbers = on_table(lambda call, table: table.copy(), is_sure=False)
 
@@ -169,7 +174,8 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("reshape ravel squeeze unsqueeze expand_dims copy flatten cast", _same, "numpy"),
     **named("atleast_2d pad pad_sequences pad_sequence to_categorical", _same, "numpy"),
     **named("one_hot softmax sigmoid sign real flip swapaxes moveaxis", _same, "numpy"),
-    **named("to_numeric to_datetime to_timedelta from_pandas", _same, "pandas"),
+    **named("to_numeric to_timedelta from_pandas", _same, "pandas"),
+    **named("to_datetime Timestamp", _date, "pandas"),
     **named("pad_sequences to_categorical", _same, "*"),
     **named("log log1p log2 log10 sqrt cbrt exp expm1 square", on_table(rescaled), "numpy"),
     **named("sin cos tanh arcsinh power boxcox1p", on_table(rescaled), "numpy"),

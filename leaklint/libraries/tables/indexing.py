@@ -164,7 +164,7 @@ def with_assigned(
     columns = {}
     for name, column in zip(keys, _new_columns(m, table, keys, source, value, site), strict=True):
         old = table.columns.get(name)
-        if not is_known(name):
+        if not is_known(name) and not _is_named_column(source):
             # Read back under an unknown key, a column seems to hold every step of its table.
             steps = column.steps & ~table.steps | (old.steps if old else 0)
             column = column._replace(steps=steps)
@@ -173,6 +173,11 @@ def with_assigned(
             column = Column(old.steps | column.steps, old.identity, old.origins | column.origins)
         columns[name] = column.plus(extra) if extra else column
     return table.with_columns(columns)
+
+
+def _is_named_column(source: Table | None) -> bool:
+    """As in `df[f"lag_{n}"] = df["price"].shift(n)`."""
+    return bool(source and source.only_column and all(map(is_known, source.columns)))
 
 
 def _new_columns(

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from leaklint.domain.overlap import contains
-from leaklint.domain.rows import CutKind
+from leaklint.domain.rows import CutKind, narrow
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Column, Form, Table, is_known, whole_table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, vague_origin
 from leaklint.flow.data.combining import apply_statistics, side_by_side, stack
+from leaklint.flow.data.copies import with_copies
 from leaklint.flow.data.cutting import PART_KEYS
 from leaklint.flow.guesses.sides import guess_training_part
 from leaklint.flow.values import Mapping, Seq, Unknown, constants_in
@@ -29,9 +30,11 @@ def _parts(call: Call, holder: Value) -> list[Table]:
 
 def stack_rows(call: Call, parts: list[Table]) -> Table:
     data = [part for part in parts if part.holds_rows]
-    result = stack(data or parts)
     if data and all(part.is_row for part in data):
-        return result
+        return with_copies(call.m, stack(data), data, call.site)
+    # One row that is lent to a table does not stand for all the rows of its own.
+    data = [_some_rows(call, part) if part.is_row else part for part in data]
+    result = stack(data or parts)
     result.loop = None
     guess_training_part(call.m, result.rows)
     if _repeats_rows(data) or _are_versions_of_one_table(data):
@@ -39,6 +42,10 @@ def stack_rows(call: Call, parts: list[Table]) -> Table:
         step.rows = result.rows
         result = result.plus(step.bit)
     return result
+
+
+def _some_rows(call: Call, row: Table) -> Table:
+    return row.on_rows(narrow(row.rows, call.m.cut(CutKind.OPAQUE, None, call.site), 0))
 
 
 def _repeats_rows(parts: list[Table]) -> bool:

@@ -9,6 +9,7 @@ from leaklint.checks.rule import Rule
 from leaklint.domain.experiments import Experiment, Proof
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.overlap import contains, parting_cut
+from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.tables import is_known
 
@@ -27,6 +28,12 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
             or _is_read_again_as_test(experiment, reread)
         ):
             yield _detection(experiment)
+        elif experiment.stepped:
+            yield _stepped_on_held_out_rows(experiment, experiment.stepped)
+        elif fit.carried_over and fit.carried_over is parting_cut(
+            fit.features.rows, experiment.used.rows
+        ):
+            yield _kept_between_folds(experiment)
 
 
 def _is_really_scored(experiment: Experiment) -> bool:
@@ -66,6 +73,33 @@ def _detection(experiment: Experiment) -> Detection:
         f"train only on rows outside {held_out}",
         Label(fit.site, "trained here"),
         tuple(wording.story(experiment, cut)),
+        fit.calls,
+    )
+
+
+def _stepped_on_held_out_rows(experiment: Experiment, step: Site) -> Detection:
+    return Detection(
+        "LKL301",
+        "catastrophic",
+        f"the optimiser steps on batches of {wording.held_out_name(experiment)}, "
+        f"so {wording.model_name(experiment.fit)} is trained on the rows that score it",
+        "take no `backward()` and no `step()` while validating",
+        Label(step, "trained here"),
+        tuple(wording.story(experiment, None)),
+        experiment.calls,
+    )
+
+
+def _kept_between_folds(experiment: Experiment) -> Detection:
+    fit = experiment.fit
+    return Detection(
+        "LKL301",
+        "catastrophic",
+        f"{wording.model_name(fit)} keeps its weights from fold to fold, "
+        "so it has already been trained on the rows that a later fold scores",
+        "build the model anew inside the loop",
+        Label(fit.site, "trained here"),
+        tuple(wording.story(experiment, fit.carried_over)),
         fit.calls,
     )
 

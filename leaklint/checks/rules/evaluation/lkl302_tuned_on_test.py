@@ -11,6 +11,7 @@ from leaklint.domain.overlap import overlap, parting_cut
 
 
 def _check(evidence: Evidence) -> Iterator[Detection]:
+    yield from _searched_on_held_out_rows(evidence)
     uses = [use for use in evidence.held_out if not use.implied and not _is_fold(use)]
     for chooser in uses:
         if chooser.chose is None:
@@ -31,6 +32,25 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
                 tuple(wording.story(later[-1], parting_cut(chooser.fit.features.rows, rows))),
                 chooser.calls if chooser.chose.source is chooser.site.source else (),
             )
+
+
+def _searched_on_held_out_rows(evidence: Evidence) -> Iterator[Detection]:
+    for use in evidence.held_out:
+        tuning, rows = use.fit.tuning, use.used.rows
+        if tuning and use.scored and overlap(tuning.rows, rows):
+            # With a later score on rows that the search never saw, this one is only a check.
+            if all(overlap(tuning.rows, o.used.rows) for o in evidence.held_out if o.scored):
+                name = wording.held_out_name(use)
+                yield Detection(
+                    "LKL302",
+                    "large",
+                    f"this search chooses parameters on rows that include {name}, "
+                    "and a model with them is then scored there",
+                    f"search on {wording.training_name(use.fit)} alone",
+                    Label(tuning.site, "chosen here"),
+                    tuple(wording.story(use, parting_cut(use.fit.features.rows, rows))),
+                    tuning.calls,
+                )
 
 
 def _is_fold(experiment: Experiment) -> bool:

@@ -1,12 +1,12 @@
 """LKL105: rows are oversampled before the split or the folds."""
 
-from leaklint.checks.evidence import Fault
+from leaklint.checks.evidence import Exposure, Fault
 from leaklint.checks.rule import Names, Rule, StepCheck
 from leaklint.domain.steps import Kind
 
 
 def _claims(fault: Fault) -> bool:
-    return fault.step.kind is Kind.RESAMPLE
+    return fault.exposure is Exposure.LEAKED and fault.step.kind is Kind.RESAMPLE
 
 
 def _describe(names: Names) -> tuple[str, str]:

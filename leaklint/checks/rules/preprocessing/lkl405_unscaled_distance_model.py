@@ -16,6 +16,7 @@ _LEAVES_UNITS = frozenset(
         Kind.FILTER,
         Kind.SELECT,
         Kind.RESAMPLE,
+        Kind.CLEAN,
         Kind.CODES,
         Kind.ORDINAL,
     }
