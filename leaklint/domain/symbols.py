@@ -1,5 +1,6 @@
 """What every value is made of. Constants are plain Python values."""
 
+import ast
 from itertools import count
 from typing import TypeAlias
 
@@ -19,10 +20,11 @@ Value: TypeAlias = Thing | str | int | float | None
 class Loop(Thing):
     """A loop whose body is run once and stands for every pass."""
 
-    __slots__ = ("active", "born", "start", "stop")
+    __slots__ = ("active", "born", "node", "start", "stop")
 
     def __init__(self) -> None:
         self.active = True
         self.born = next(CLOCK)
+        self.node: ast.For | ast.AsyncFor | None = None
         self.start: Value = None
         self.stop: Value = None

@@ -24,9 +24,7 @@ def note_name(m: Machine, holder: object, name: str, value: Value) -> None:
     if table is None or not table.rows or name == "_":
         m.bound.pop((holder, name), None)
         return
-    if not m.calls or m.frame.scope.source is m.calls[0].source:
-        # What an imported module calls its tables implies nothing about the linted file.
-        m.bound[holder, name] = table
+    m.bound[holder, name] = table
     if table.is_row:
         return
     is_whole = len(table.rows) == 1

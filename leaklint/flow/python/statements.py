@@ -88,6 +88,7 @@ def _for(m: Machine, node: ast.For | ast.AsyncFor) -> Signal | None:
     signal = None
     if items is None:
         with symbolic_pass(m) as loop:
+            loop.node = node
             for item in each_of(m, source, loop):
                 binding.assign(m, node.target, item)
                 signal = m.run_block(node.body)

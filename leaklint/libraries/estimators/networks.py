@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from typing import Self
 
 from leaklint.domain.amounts import running
@@ -63,9 +64,23 @@ class Network(Model):
             loop = running(cut.loop)
             # Forward folds never validate on rows that an earlier fold trained on.
             if loop and loop.born > self._renewed and cut.splitter not in ("", "TimeSeriesSplit"):
-                fit.carried_over = cut if cut.is_folds else None
+                fit.carried_over = cut if cut.is_folds and _takes_every_pass(loop) else None
                 self._carrying.append(fit)
         return fit
+
+
+def _takes_every_pass(loop: Loop) -> bool:
+    """Not `next(folds)`, `if fold != wanted: continue` or a `break`, which may run one fold."""
+    if loop.node is None:
+        return False
+    counters = {name.id for name in ast.walk(loop.node.target) if isinstance(name, ast.Name)}
+    for statement in loop.node.body:
+        tested = ast.walk(statement.test) if isinstance(statement, ast.If) else ()
+        if isinstance(statement, ast.Break | ast.Return) or any(
+            getattr(name, "id", None) in counters for name in tested
+        ):
+            return False
+    return True
 
 
 class _Weights(LibraryObject):
