@@ -114,6 +114,7 @@ class Evidence:
         labels = experiment.fit.labels
         if labels and any(name in labels.columns for name in step.looked_for):
             # Learning only from a table that has labels is a way to tell train from test.
+            # `if "sold" in table: scaler.fit(table)`
             return False
         if experiment.implied:
             # With no model in sight, only a twin shows that the two tables go together.
@@ -177,6 +178,7 @@ def _is_held_out(experiment: Experiment) -> bool:
     relation, cut = relate(trained, used), parting_cut(trained, used)
     if relation is Relation.UNKNOWN:
         # Two different selections from one table, though nothing proves that they are apart.
+        # `df[df.year < 2020]` and `df[df.city == "Oslo"]`
         back = parting_cut(used, trained)
         if not (cut and back and cut.is_seen and back.is_seen):
             return False
@@ -186,9 +188,11 @@ def _is_held_out(experiment: Experiment) -> bool:
         return True
     if cut.is_folds:
         # Unscored folds only make inputs for something else, as in stacking.
+        # `out_of_fold[rest] = model.predict(X[rest])`
         return experiment.implied
     if not cut.by_chance and len(used) == 1 and used[0].origin.role != "test":
         # Unscored, these may be the last rows of a series, or values that a model fills in.
+        # `model.predict(X[-30:])`, or `model.predict(df[df.age.isna()])`
         return used[0].nearest_role == "test" and not cut.on_missing
     return True
 
@@ -237,6 +241,7 @@ def _narrow_to_parts(trained: Rows, used: Rows) -> tuple[Rows, Rows]:
 def _saw(learned: Rows, used: Rows) -> bool:
     if len(used) > 1 and not all(_is_drawn(path) for path in used):
         # A slice of a stack may lie wholly within any one of its parts.
+        # `pd.concat([a, b])[500:]` may hold no row of `a`.
         if used[0].cut and all(path.cut is used[0].cut for path in used):
             return all(overlap(learned, (path,)) for path in used)
     return overlap(learned, used)

@@ -111,6 +111,7 @@ def _run_uncalled(m: Machine, source: Source, called: set[ast.AST], records: lis
                     by_function[function.node] = _run_entry(m, function, instances, called)
     finally:
         # A function that turned out to have a caller is judged in that context alone.
+        # `def scale(X): ...` is not judged on unknown rows once `main` calls `scale(X_train)`.
         for node, made in by_function.items():
             records += made if node not in called else ()
 

@@ -91,6 +91,7 @@ def summarise(call: Call, table: Table, name: str, axis: Value, *, is_method: bo
         note_ranking(m, table.steps, call.site)
     if name == "bincount" and call.arg(1, "weights") is not None:
         # Sums for each code, and what the codes stand for is out of sight.
+        # `np.bincount(codes, weights=y)`
         return statistic(m.mark(MarkKind.UNSEEN, call.site))
     kind, source = STATISTICS[name], table.blended()
     counts_a_mask = bool(table.condition) and table.group_keys is None
@@ -145,5 +146,6 @@ def distinct(m: Machine, values: Value, site: Site) -> Value:
     step = lent_step(Call(m, site, []), kind, table, "unique")
     if kind is Kind.CODES:
         # Which values occur matters only once their positions become codes.
+        # `for city in df.city.unique():`, as against `cities.index(city)`
         step.traits.add(Trait.ALIGNED)
     return statistic(step.bit)

@@ -28,6 +28,7 @@ def add_implied_experiments(m: Machine, site: Site) -> None:
     training: list[Table] = []
     held_out: list[Table] = []
     # Beside a table of features, a lone column of the same rows holds groups or weights.
+    # `groups_train = X_train["patient"]`
     wide = {table.rows for table in m.bound.values() if table.form is Form.FRAME}
     for key, table in m.bound.items():
         if not table.holds_rows or table.is_row or table.form is Form.INDEX or _holds_labels(key):
@@ -38,6 +39,7 @@ def add_implied_experiments(m: Machine, site: Site) -> None:
         for part in _sides_of(table.drop(labels) if labels else table):
             (training if role_of_rows(part.rows) == "train" else held_out).append(part)
     # Whatever their names, rows that trained a model that was then used are training rows.
+    # `model.fit(X_valid, y_valid); model.predict(X_new)`
     settled = used | {experiment.fit.features.rows for experiment in record.experiments}
     held_out = [table for table in _distinct(m, held_out) if not _touches(table.rows, settled)]
     if not held_out:

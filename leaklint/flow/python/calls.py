@@ -150,6 +150,7 @@ def run_function(call: Call, function: Function, args: list[Value]) -> Value:
     m, node = call.m, function.node
     under_way = m.entered.get(node, 0)
     # A second level lets a helper call itself for each table of a list; more adds nothing.
+    # `if isinstance(data, list): return [centre(table) for table in data]`
     if under_way >= 2 or (under_way and not m.repeats):
         return unseen_call(call)
     if len(m.calls) >= DEEPEST_CALL:
