@@ -44,7 +44,8 @@ def add(left: Value, right: Value, sign: int = 1) -> Amount:
     for term, weight in second.terms:
         terms[term] = round(terms.get(term, 0) + sign * weight, 9)
     if len(terms) > MOST_TERMS:
-        terms = {object(): 1}
+        # One unknown less another, since the sum may have either sign.
+        terms = {object(): 1, object(): -1}
     return Amount(
         frozenset(pair for pair in terms.items() if pair[1]),
         first.constant + sign * second.constant,

@@ -85,7 +85,6 @@ def test_text_and_numbers_are_in_no_order(number):
     assert not at_most(number, "2020")
 
 
-@pytest.mark.xfail(strict=True, reason="a sum past the cap is taken to be positive")
 def test_a_sum_too_long_to_keep_is_not_taken_to_be_small():
     lengths = amount_of(0)
     for _ in range(MOST_TERMS):

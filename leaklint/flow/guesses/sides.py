@@ -7,12 +7,12 @@ import ast
 from leaklint.domain.basis import Ground
 from leaklint.domain.rows import Path, Role, Rows
 from leaklint.domain.symbols import Value
-from leaklint.flow.guesses.names import role_of, role_of_file
+from leaklint.flow.guesses.names import role_of, role_of_file, words_of
 from leaklint.flow.machine import Machine
 from leaklint.flow.text import hint_of, is_text
 from leaklint.flow.values import Unknown
 
-_SIZE_WORDS = ("size", "len", "n_", "num", "ratio", "frac", "pct", "count")
+_SIZE_STEMS = ("size", "len", "num", "ratio", "frac", "pct", "count")
 
 
 def side_named_by(value: Value) -> Role | None:
@@ -42,8 +42,8 @@ def side_of_file(path: Value) -> str:
 
 def are_opposite_sides(left: Value, right: Value) -> bool:
     """`train + test` joins two lists of rows, and `n_train + n_test` adds two numbers."""
-    names = "".join(value.name.lower() for value in (left, right) if type(value) is Unknown)
-    if any(word in names for word in _SIZE_WORDS):
+    words = [w for value in (left, right) if type(value) is Unknown for w in words_of(value.name)]
+    if any(word == "n" or word.startswith(_SIZE_STEMS) for word in words):
         return False
     return {data_side_named_by(left), data_side_named_by(right)} == {"train", "test"}
 

@@ -90,7 +90,7 @@ def _skipped(record: Record, one: int, other: int, table: Table) -> Step | None:
             continue
         if step.kind is Kind.VOCABULARY:
             # Counts, where the model learned from weighted counts: the same words, other numbers.
-            # `model.fit(tfidf.fit_transform(counts), y); model.predict(vectorizer.transform(texts))`
+            # `model.fit(tfidf.fit_transform(counts), y); model.predict(new_counts)`
             makers = {s.learner.name for s in record.ledger.steps_in(other) if s.kind is step.kind}
             if step.learner.name.startswith("Tfidf") and makers == {"CountVectorizer"}:
                 return step
