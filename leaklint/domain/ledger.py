@@ -2,6 +2,7 @@
 
 from typing import TypeVar
 
+from leaklint.domain.derivation import Timeline
 from leaklint.domain.experiments import Prediction
 from leaklint.domain.marks import Mark, MarkKind
 from leaklint.domain.steps import Kind, Step
@@ -17,6 +18,7 @@ class Ledger:
         self._masks: dict[Kind | MarkKind, int] = {}
         self.marks = 0
         """The bits that stand for marks, not for steps."""
+        self.timeline = Timeline()
 
     @property
     def next_bit(self) -> int:

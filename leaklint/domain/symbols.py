@@ -20,7 +20,7 @@ Value: TypeAlias = Thing | str | int | float | None
 class Loop(Thing):
     """A loop whose body is run once and stands for every pass."""
 
-    __slots__ = ("active", "born", "node", "start", "stop")
+    __slots__ = ("active", "born", "node", "start", "step", "stop")
 
     def __init__(self) -> None:
         self.active = True
@@ -28,3 +28,5 @@ class Loop(Thing):
         self.node: ast.For | ast.AsyncFor | None = None
         self.start: Value = None
         self.stop: Value = None
+        self.step: Value = None
+        """None for 1."""

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
+from leaklint.domain.derivation import Derivation, Mix, Pick, Veil, possibly, together
+from leaklint.domain.order import Order, Sorting
 from leaklint.domain.rows import Cut, Path, Rows, Side
 from leaklint.domain.symbols import Loop, Thing
 
@@ -23,6 +25,15 @@ class Form(Enum):
     """Row numbers or labels, which pick rows of other tables."""
 
 
+class Retains(IntEnum):
+    """Which of its columns a table still has, for all that it is not `exact`."""
+
+    UNKNOWN = 0
+    NUMBERS = 1
+    LISTED = 2
+    """Every column that is not `dropped`, if the keys of those are known."""
+
+
 class Column(NamedTuple):
     steps: int = 0
     identity: Hashable = None
@@ -31,19 +42,24 @@ class Column(NamedTuple):
     """The names of the columns that it was computed from."""
     flags: tuple[tuple[Path, Hashable], ...] = ()
     """The constant that it holds in each part of a stack."""
+    made: Derivation = None
 
     def plus(self, steps: int) -> Column:
-        return Column(self.steps | steps, self.identity, self.origins, self.flags)
+        return Column(self.steps | steps, self.identity, self.origins, self.flags, self.made)
+
+    def made_as(self, made: Derivation) -> Column:
+        return Column(self.steps, self.identity, self.origins, self.flags, made)
 
 
 def blend(columns: Iterable[Column]) -> Column:
     """One column computed from several."""
-    steps, origins = 0, _NONE
+    steps, origins, parts = 0, _NONE, []
     for column in columns:
         steps |= column.steps
+        parts.append(column.made)
         if column.origins and len(origins) < MOST_ORIGINS:
             origins |= column.origins
-    return Column(steps, None, origins)
+    return Column(steps, None, origins, (), together(parts))
 
 
 def is_known(key: Hashable) -> bool:
@@ -70,6 +86,7 @@ class Table(Thing):
         "order",
         "owner",
         "rest",
+        "retains",
         "rows",
     )
 
@@ -86,10 +103,11 @@ class Table(Thing):
         self.dropped = _NONE
         self.exact = True
         """False after a choice of columns that is out of sight: any of them may be gone."""
+        self.retains = Retains.UNKNOWN
         self.form = Form.FRAME
         self.is_summary = False
         """A statistic, or a table of them: it lends its steps to other rows."""
-        self.order: Hashable = None
+        self.order: Order | None = None
         """Set by a shuffle or a sort, after which positions mean other rows."""
         self.loop: Loop | None = None
         """While this loop runs, the value is one row at a time."""
@@ -112,6 +130,7 @@ class Table(Thing):
         self.rest = other.rest
         self.dropped = other.dropped
         self.exact = other.exact
+        self.retains = other.retains
         self.form = other.form
         self.is_summary = other.is_summary
         self.order = other.order
@@ -144,7 +163,21 @@ class Table(Thing):
         return [*self.columns.values(), self.rest] if self.rest else [*self.columns.values()]
 
     def blended(self) -> Column:
-        return self.only_column or blend(self.every_column())
+        if column := self.only_column:
+            return column
+        column = blend(self.every_column())
+        return column if self.exact else column.made_as(self.derivation())
+
+    def derivation(self) -> Derivation:
+        """How its values were made, whichever column they are in."""
+        parts = [column.made for column in self.every_column()]
+        if self.exact or (len(parts) == 1 and (not self.rest or type(parts[0]) is Pick)):
+            return together(parts)
+        return Veil(tuple(dict.fromkeys(parts)))
+
+    @property
+    def retained(self) -> Retains:
+        return Retains.LISTED if self.exact else self.retains
 
     def on_rows(self, rows: Rows) -> Table:
         twin = self.copy()
@@ -160,9 +193,9 @@ class Table(Thing):
         """Row numbers stay row numbers, in an array or a list."""
         return self.copy() if self.form is Form.INDEX else self.shaped(form)
 
-    def reordered(self, order: Hashable = None) -> Table:
+    def reordered(self, key: Hashable = None, sorting: Sorting = Sorting.UNRELATED) -> Table:
         twin = self.copy()
-        twin.order = object() if order is None else hash((self.order, order))
+        twin.order = Order(object() if key is None else hash((self.order, key)), sorting)
         return twin
 
     def per_row(self, loop: Loop) -> Table:
@@ -171,9 +204,9 @@ class Table(Thing):
             twin.loop = loop
         return twin
 
-    def uncertain(self) -> Table:
+    def uncertain(self, retains: Retains = Retains.UNKNOWN) -> Table:
         twin = self.copy()
-        twin.exact = False
+        twin.exact, twin.retains = False, min(retains, self.retained)
         return twin
 
     def mapped(self, change: Callable[[Column], Column]) -> Table:
@@ -190,7 +223,7 @@ class Table(Thing):
         # Masks can be thousands of bits wide, so columns that share one keep sharing it.
         wider: dict[int, int] = {}
         twin = self.mapped(
-            lambda c: Column(wider.setdefault(c.steps, c.steps | steps), c[1], c[2], c[3])
+            lambda c: Column(wider.setdefault(c.steps, c.steps | steps), c[1], c[2], c[3], c[4])
         )
         if not twin.columns and twin.rest is None:
             twin.rest = Column(steps)
@@ -200,8 +233,17 @@ class Table(Thing):
         return self.mapped(lambda column: column._replace(steps=column.steps & ~steps))
 
     def recomputed(self) -> Table:
-        """Its columns hold other values now, as after a shift."""
-        return self.mapped(lambda column: Column(column.steps, object(), column.origins))
+        """Its columns hold other values now, each computed from the one that was there."""
+        return self.mapped(lambda c: Column(c.steps, object(), c.origins, (), c.made))
+
+    def derived(self, change: Callable[[Derivation], Derivation]) -> Table:
+        twin = self.mapped(lambda column: column.made_as(change(column.made)))
+        twin.condition = self.condition
+        return twin
+
+    def veiled(self, *, keeps_leads: bool = True) -> Table:
+        """Which rows each column now reads is out of sight."""
+        return self.derived(lambda made: Veil((made,), keeps_leads=keeps_leads))
 
     def holding(self, rest: Column | None, columns: dict[Hashable, Column] | None = None) -> Table:
         """The same rows with other columns."""
@@ -213,18 +255,26 @@ class Table(Thing):
     def merged(self, steps: int = 0) -> Table:
         """Every output column depends on every input column."""
         column = blend(self.every_column())
-        return self.holding(Column(column.steps | steps, object(), column.origins))
+        made = Mix((column.made if self.exact else self.derivation(),))
+        made.merges = True
+        return self.holding(Column(column.steps | steps, object(), column.origins, (), made))
 
     def column(self, key: Hashable) -> Column:
         found = self.columns.get(key)
         if found is None and self.rest is not None:
             identity = (self.rest.identity, key) if self.rest.identity else None
-            found = Column(self.rest.steps, identity, self.rest.origins | {key})
+            made = Pick(self.rest.made, key)
+            found = Column(self.rest.steps, identity, self.rest.origins | {key}, (), made)
         elif found is None:
-            return blend(self.columns.values())._replace(identity=(None, key))
+            found = blend(self.columns.values())
+            return Column(found.steps, (None, key), found.origins, (), Veil((found.made, None)))
+        unnamed = []
         for other, column in self.columns.items():
             if type(other) is not str and other != key:
                 found = found.plus(column.steps)
+                unnamed.append(column.made)
+        if unnamed and key not in self.columns:
+            return found.made_as(Mix((found.made, possibly(unnamed))))
         return found
 
     def select(self, keys: Iterable[Hashable]) -> Table:
@@ -236,8 +286,9 @@ class Table(Thing):
         twin.columns = {key: column for key, column in self.columns.items() if key not in gone}
         twin.dropped = self.dropped | gone
         twin.exact = self.exact and len(twin.dropped) < MOST_COLUMNS and all(map(is_known, gone))
+        twin.retains = self.retained
         if len(twin.dropped) >= MOST_COLUMNS:
-            twin.dropped = gone
+            twin.dropped, twin.retains = gone, Retains.UNKNOWN
         return twin
 
     def with_columns(self, columns: dict[Hashable, Column]) -> Table:
@@ -250,7 +301,8 @@ class Table(Thing):
             named = list(twin.columns.items())
             kept = MOST_COLUMNS // 2
             twin.rest = blend([twin.rest or Column(), *(column for _, column in named[:-kept])])
-            twin.columns, twin.exact = dict(named[-kept:]), False
+            twin.rest = twin.rest.made_as(Veil((twin.rest.made, None)))
+            twin.columns, twin.exact, twin.retains = dict(named[-kept:]), False, Retains.UNKNOWN
         return twin
 
 
@@ -262,7 +314,7 @@ def statistic(steps: int, origins: frozenset[Hashable] = _NONE) -> Table:
 
 
 def whole_table(origin: Path) -> Table:
-    return Table((origin,), Column(0, origin))
+    return Table((origin,), Column(0, origin, made=origin))
 
 
 def row_numbers(rows: Rows) -> Table:

@@ -97,11 +97,13 @@ class Slice(Thing):
 class Seq(Thing):
     """A list, tuple or set. Where it is not `exact`, each item stands for any number of them."""
 
-    __slots__ = ("born", "exact", "is_tuple", "items", "site", "steps", "table")
+    __slots__ = ("born", "each", "exact", "is_tuple", "items", "site", "steps", "table")
 
     def __init__(self, items: list[Value], exact: bool = True, is_tuple: bool = False) -> None:
         self.born = next(CLOCK)
         self.items = items
+        self.each: int | None = None
+        """When the loop was born that adds an item on each pass."""
         self.exact = exact
         self.is_tuple = is_tuple
         self.steps = 0

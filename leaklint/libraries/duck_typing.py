@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 _COMMON_METHODS = frozenset(
     """get items keys split replace join append extend update pop insert count to add filter select
     sort cache union cuda cpu float double half type size plot rename query findall tokenize
-    collect transform sub view limit resample stack item index""".split()  # noqa: SIM905
+    collect transform sub view limit resample stack item index unfold""".split()  # noqa: SIM905
 )
 _NETWORK_METHODS = frozenset({"parameters", "zero_grad", "state_dict", "load_state_dict"})
 _MOVES = frozenset({"to", "cuda", "cpu", "float", "double", "eval", "train"})
@@ -80,7 +80,11 @@ class Unlisted(Estimator):
         if name in FITTING | TRANSFORMING | RESAMPLING or name.endswith("_transform"):
             output = step.method(call, name)
             if step.kind is None and (table := peek(call.m, output)) and name not in RESAMPLING:
-                return table.plus(call.m.mark(MarkKind.UNSEEN, call.site)).uncertain()
+                return (
+                    table.plus(call.m.mark(MarkKind.UNSEEN, call.site))
+                    .uncertain()
+                    .veiled(keeps_leads=False)
+                )
             return output
         if self.is_loaded and (name in PREDICTING or name in SCORING):
             self._assume_training(call)

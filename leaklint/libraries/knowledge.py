@@ -18,6 +18,7 @@ from leaklint.libraries.estimators.models import Model
 from leaklint.libraries.estimators.transformers import Transformer
 from leaklint.libraries.frameworks import native_models, training_loops
 from leaklint.libraries.handlers import FunctionHandler, named
+from leaklint.libraries.series import filters, indicators, rolling, shifts
 from leaklint.libraries.splitting import splitters, validation
 from leaklint.libraries.tables import (
     attributes,
@@ -41,6 +42,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     for module in (
         *(functions, joining, sampling, files, datasets, composites, splitters, validation),
         *(constructors, learning_functions, native_models, training_loops, polars, utilities),
+        *(filters, rolling, shifts),
     )
     for name, handler in module.FUNCTIONS.items()
 }
@@ -115,6 +117,8 @@ def handler_for(qualified: str) -> FunctionHandler | None:
     package, name = parts[0], parts[-1]
     if package in files.PLOTTING and name != "load_dataset":
         return _plot
+    if package in indicators.PACKAGES:
+        return indicators.handler_of(name)
     if "keras" in parts:
         package = "keras"
     for owner in (package, _IMITATES.get(package), "*"):
@@ -178,7 +182,10 @@ class Knowledge:
         for module in stars:
             package = "numpy" if module == "pylab" else module
             qualified = f"{package}.{name}"
-            if qualified in self._declared or handler_for(qualified) not in (None, _plot):
+            may_be = package not in indicators.PACKAGES or name.isupper()
+            if qualified in self._declared or (
+                may_be and handler_for(qualified) not in (None, _plot)
+            ):
                 return qualified
         is_known = f"*.{name}" in FUNCTIONS or (name[:1].isupper() and class_handler(name))
         if is_known or name.endswith(("accuracy_score", "f1_score", "auc_score", "squared_error")):

@@ -11,6 +11,7 @@ from leaklint.domain.rows import Path, Rows
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Column, Form, Table, statistic, whole_table
 from leaklint.flow.data.combining import side_by_side, stack
+from leaklint.flow.data.windows import bundled
 from leaklint.flow.guesses.sides import is_side_key, name_side, side_named_by
 from leaklint.flow.values import LibraryObject, Mapping, Seq, Slice, Unknown
 
@@ -85,6 +86,8 @@ def _promote(m: Machine, value: Unknown) -> Table:
     if parent is None or (is_side_key(key) and parent.table is None):
         table = whole_table(vague_origin(m, key if isinstance(key, str) else value.name))
         table.rows[0].is_given = not value.is_made
+        if value.maker.startswith("numpy.random"):
+            m.ledger.timeline.made_up.add(table.rows[0])
     else:
         whole = as_table(m, parent)
         assert whole is not None
@@ -147,6 +150,7 @@ def _gather(m: Machine, holder: Seq | Mapping, depth: int) -> Table | None:
     table = stack([side_by_side(parts) for parts in by_rows.values()])
     if isinstance(holder, Seq):
         table.form = Form.INDEX if table.form is Form.INDEX else Form.LIST
+        table = table if holder.each is None else bundled(m, table, holder.each)
     if not table.is_row:
         table.loop = None
     if lent:

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
+from leaklint.domain.derivation import Mix, one_of
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.rows import MOST_PARTS, CutKind, narrow
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Trait
-from leaklint.domain.tables import Column, Form, Table, blend
+from leaklint.domain.tables import Column, Form, Retains, Table, blend
+from leaklint.flow.data.deriving import lent_to
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -27,7 +29,9 @@ def carrier_of(tables: Sequence[Table]) -> Table:
     return fallback
 
 
-def combine(m: Machine, tables: Sequence[Table], use: Kind | None = None) -> Table:
+def combine(
+    m: Machine, tables: Sequence[Table], use: Kind | None = None, site: Site | None = None
+) -> Table:
     """An element-wise result. `use` says what the statistics among the operands are for."""
     carrier = carrier_of(tables)
     if len(tables) == 1:
@@ -40,9 +44,14 @@ def combine(m: Machine, tables: Sequence[Table], use: Kind | None = None) -> Tab
         apply_statistics(m, steps, use)
     mixes = carrier.is_summary or any(table.holds_rows for table in others)
     if mixes:
-        result = carrier.mapped(
-            lambda column: Column(column.steps | steps, object(), column.origins | added.origins)
-        )
+        lent = [lent_to(carrier, table) for table in others if table.holds_rows]
+        at = site or m.site(m.statement)
+
+        def mixed(column: Column) -> Column:
+            made = Mix((column.made, *lent), at, m.calls) if lent else None
+            return Column(column.steps | steps, object(), column.origins | added.origins, (), made)
+
+        result = carrier.mapped(mixed)
         if not result.columns and result.rest is None:
             result.rest = added
     else:
@@ -81,17 +90,23 @@ def side_by_side(tables: Sequence[Table]) -> Table:
     columns: dict[Hashable, Column] = {}
     for table in tables:
         for key, column in table.columns.items():
-            columns[key] = blend((columns[key], column)) if key in columns else column
+            if table.rows != carrier.rows and table.holds_rows:
+                column = column.made_as(lent_to(carrier, table.holding(column)))
+            if (same_name := columns.get(key)) is not None:
+                column = blend((same_name, column)).made_as(one_of([same_name.made, column.made]))
+            columns[key] = column
     open_ended = [table for table in tables if table.rest]
     result = carrier.holding(None).with_columns(columns)
     result.exact = all(table.exact for table in tables) and result.exact
+    result.retains = min(table.retained for table in tables)
     result.form = Form.FRAME if carrier.form is Form.SERIES else carrier.form
     if len(open_ended) == 1:
         result.rest = open_ended[0].rest
     elif open_ended:
         # A name could now come from either table, so it no longer tells which column it is.
         rest = blend(table.rest for table in open_ended if table.rest)
-        result.rest = rest._replace(identity=object())
+        made = one_of([table.rest.made for table in open_ended if table.rest])
+        result.rest = rest._replace(identity=object(), made=made)
     for table in open_ended:
         result.dropped |= table.dropped.difference(columns)
     return result
@@ -111,6 +126,7 @@ def stack(tables: Sequence[Table]) -> Table:
         result.rest = blend(rests)._replace(identity=rests[0].identity)
     result.dropped = frozenset().union(*(table.dropped for table in tables)).difference(keys)
     result.exact = all(table.exact for table in tables)
+    result.retains = min(table.retained for table in tables)
     result.order, result.condition = None, ()
     return result
 
@@ -136,8 +152,8 @@ def either(one: Table, other: Table) -> Table:
 
 def out_of_sight(m: Machine, table: Table, site: Site) -> Table:
     """What unseen code gives back for a table: its steps, on some of its rows."""
-    result = table.recomputed().plus(m.mark(MarkKind.UNSEEN, site))
-    result.exact = False
+    result = table.recomputed().veiled(keeps_leads=False).plus(m.mark(MarkKind.UNSEEN, site))
+    result.exact, result.retains = False, Retains.UNKNOWN
     if table.holds_rows and not table.is_row:
         result.rows = narrow(table.rows, m.cut(CutKind.OPAQUE, None, site), 0)
     return result

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import Amount, add, amount_of, loop_of
 from leaklint.domain.basis import Ground, Guess
+from leaklint.domain.derivation import NOISE
+from leaklint.domain.order import reversed_sorting
 from leaklint.domain.overlap import contains, narrowings
 from leaklint.domain.rows import (
     MOST_PARTS,
@@ -24,6 +26,8 @@ from leaklint.domain.rows import (
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Form, Table, row_numbers
+from leaklint.flow.data.deriving import is_shuffled, note_scatter
+from leaklint.flow.data.windows import indexed, is_window, windowed
 from leaklint.flow.guesses.keys import numbers_folds
 from leaklint.flow.guesses.sides import seam_between_sides, side_named_by
 from leaklint.flow.values import Slice, Unknown, symbol_of
@@ -58,8 +62,12 @@ def numbers_up_to(start: Value, stop: Value) -> Table | None:
 
 def pick_rows(m: Machine, table: Table, key: Value, site: Site) -> Table:
     """`table[key]`, where `key` is known to pick rows."""
-    if not table.rows or table.is_row:
+    if not table.rows:
         return table.copy()
+    if table.is_row:
+        if isinstance(key, Slice) and is_window(key) and loop_of(key.start) is not table.loop:
+            return windowed(m, table, key, site, of_one_row=True)
+        return table.veiled()
     if isinstance(key, Slice):
         return _slice(m, table, key, site)
     if isinstance(key, Table):
@@ -67,7 +75,8 @@ def pick_rows(m: Machine, table: Table, key: Value, site: Site) -> Table:
     loop = loop_of(key)
     if loop and not side_named_by(key):
         counts = loop in dict(amount_of(key).terms)
-        return _one_at_a_time(m, table, loop if counts else None, site).per_row(loop)
+        row = _one_at_a_time(m, table, loop if counts else None, site).per_row(loop)
+        return indexed(m, row, key, loop, site)
     if isinstance(key, str):
         labelled = m.cut(CutKind.VALUE, PART_KEYS, site)
         labelled.columns = frozenset({PART_KEYS})
@@ -102,17 +111,22 @@ def _one_at_a_time(m: Machine, table: Table, loop: Loop | None, site: Site) -> T
 
 def _slice(m: Machine, table: Table, key: Slice, site: Site) -> Table:
     if key.start is None and key.stop is None and key.step in (None, 1, -1):
-        return table.reordered("reversed") if key.step == -1 else table.copy()
+        if key.step == -1:
+            return table.reordered("reversed", reversed_sorting(table.order))
+        return table.copy()
     if key.step is not None and key.step != 1:
         cut = m.cut(CutKind.FLAG, (table.rows, table.order, "every", key.step), site)
+        note_scatter(m, cut, "dealt out in turn")
         side = key.start if type(key.start) is int else 0
         return table.on_rows(narrow(table.rows, cut, side))
     loop = loop_of(key.start)
     if loop and loop is loop_of(key.stop):
         # A window or a batch. Its rows are those of the whole loop, a few at a time.
         if dict(amount_of(key.start).terms).get(loop) == 1:
-            return _one_at_a_time(m, table, loop, site).per_row(loop).recomputed()
-        return _between(m, table, key.start, key.stop, site).per_row(loop).recomputed()
+            rows = _one_at_a_time(m, table, loop, site)
+        else:
+            rows = _between(m, table, key.start, key.stop, site)
+        return windowed(m, rows.per_row(loop).recomputed(), key, site, of_one_row=False)
     return _between(m, table, key.start, key.stop, site)
 
 
@@ -138,6 +152,8 @@ def _between(m: Machine, table: Table, start: Value, stop: Value, site: Site) ->
     cut = m.cut(CutKind.RANGE, (frozenset(rows), table.order), site)
     cut.is_folds = cut.is_folds or bool(loop_of(start) or loop_of(stop))
     cut.sites[Between(start, stop)] = site
+    if is_shuffled(table):
+        note_scatter(m, cut)
     return table.on_rows(narrow(kept, cut, Between(start, stop)))
 
 
@@ -181,6 +197,9 @@ def _by_table(m: Machine, table: Table, key: Table, site: Site) -> Table:
         return masked(table, flag_of(m, key, site))
     picked = table.on_rows(follow(table.rows, key.rows))
     picked.order = key.order
+    if key.is_row or key.rest or key.columns:
+        # As in `close[rows + 1]`.
+        picked = picked.veiled()
     if key.form is Form.INDEX:
         # Row numbers that were drawn with replacement repeat the rows that they pick.
         picked = picked.plus(key.steps & ~picked.steps)
@@ -266,6 +285,8 @@ def _subject_of(table: Table) -> Hashable:
 
 def _cut_on(m: Machine, kind: CutKind, table: Table, detail: Hashable, site: Site) -> Cut:
     cut = m.cut(kind, (_subject_of(table), detail), site)
+    if table.rest and table.rest.made is NOISE:
+        note_scatter(m, cut)
     if table.rest is None:
         cut.columns = frozenset(table.columns)
         cut.is_folds = cut.is_folds or numbers_folds(table.columns)

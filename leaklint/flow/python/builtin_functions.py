@@ -79,7 +79,7 @@ def _range(call: Call) -> Value:
         longest = 64 if type(stop) is _Count else LONGEST_UNROLLED_RANGE
         if stop - start <= longest and (type(stop) is _Count or call.m.repeats < 2):
             return Seq(list(range(start, stop)))
-    return Range(start, stop)
+    return Range(start, stop, call.arg(2))
 
 
 def _zip(call: Call) -> Value:

@@ -11,7 +11,7 @@ from leaklint.flow.python import binding
 from leaklint.flow.python.containers import add_item, store_entry
 from leaklint.flow.python.iteration import each_of, symbolic_pass, unrolled_items
 from leaklint.flow.python.operators import truth_of
-from leaklint.flow.values import LibraryObject, Mapping, Scope, Seq
+from leaklint.flow.values import LibraryObject, Mapping, Scope, Seq, Unknown
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -87,10 +87,16 @@ def _filtered(m: Machine, node: Comprehension, source: LibraryObject, steps: int
         test = tests.pop()
         if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
             tests += test.values
-        elif isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.NotIn | ast.NotEq):
-            if isinstance(test.left, ast.Name) and test.left.id == generator.target.id:
-                value = m.evaluate(test.comparators[0])
-                table = peek(m, value)
-                if table is None or table.is_summary:
-                    excluded.append(value)
+        else:
+            excluded.append(_left_out_by(m, test, generator.target.id))
     return source.keeping(m, excluded, steps) if node.elt.id == generator.target.id else None
+
+
+def _left_out_by(m: Machine, test: ast.expr, name: str) -> Value:
+    if isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.NotIn | ast.NotEq):
+        if isinstance(test.left, ast.Name) and test.left.id == name:
+            value = m.evaluate(test.comparators[0])
+            table = peek(m, value)
+            if table is None or table.is_summary:
+                return value
+    return Unknown()

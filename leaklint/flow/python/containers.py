@@ -8,12 +8,13 @@ from leaklint.domain.amounts import Amount, loop_of
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
-from leaklint.domain.symbols import Loop, Thing, Value
+from leaklint.domain.symbols import CLOCK, Loop, Thing, Value
 from leaklint.domain.tables import Form, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import DEEPEST_NESTING, peek
 from leaklint.flow.data.combining import combine, note_numbered
 from leaklint.flow.data.copies import as_next_item, is_augmented
+from leaklint.flow.data.deriving import looked_up
 from leaklint.flow.python.iteration import Zipped, each_of, items_of
 from leaklint.flow.text import joined_text
 from leaklint.flow.values import Mapping, Seq, Slice, Unknown, symbol_of
@@ -36,6 +37,8 @@ def add_item(m: Machine, items: Seq, value: Value) -> None:
     if isinstance(value, Table):
         value = value if items.exact and not m.loops else as_next_item(m, items, value.copy())
     items.items.append(value)
+    if loop := m.ledger.timeline.innermost:
+        items.each = loop.born
     table = peek(m, value)
     if table is None or not table.holds_rows:
         items.steps |= m.deciding
@@ -53,6 +56,7 @@ def extend(m: Machine, items: Seq, more: Value) -> None:
         known = list(more.items) if isinstance(more, Seq) else each_of(m, more)
     for value in known:
         add_item(m, items, value)
+    items.each = next(CLOCK)
     items.steps |= more.steps if isinstance(more, Seq | Mapping) else 0
 
 
@@ -73,7 +77,7 @@ def list_item(m: Machine, items: Seq, key: Value, site: Site) -> Value:
     if len({table.rows for table in tables}) > 1:
         return m.derived("item", items, key)
     if (picker := peek(m, key)) and (picker.is_row or not any(map(_is_object, items.items))):
-        return combine(m, [picker, statistic(items.steps)]).recomputed()
+        return looked_up(combine(m, [picker, statistic(items.steps)]).recomputed())
     item = each_of(m, items, loop_of(key))[-1 if key == -1 else 0]
     return m.derived("item", items, key) if type(item) is Unknown and item.from_data else item
 
@@ -109,7 +113,8 @@ def entry_of(m: Machine, mapping: Mapping, key: Value, default: Value = None) ->
     if picker is not None and picker.holds_rows:
         lookup = peek(m, Seq([*mapping.values(), default]))
         lent = mapping.steps | (lookup.steps if lookup else 0)
-        return combine(m, [picker, statistic(lent)]).recomputed()
+        found_there = combine(m, [picker, statistic(lent)]).recomputed()
+        return found_there if mapping.exact and not lookup else looked_up(found_there)
     found = mapping.entries.get(symbol_of(key))
     if found is not None:
         return found[1]

@@ -23,11 +23,12 @@ MOST_KINDS_OF_ITEM = 6
 class Range(LibraryObject):
     truth = None
 
-    def __init__(self, start: Value, stop: Value) -> None:
+    def __init__(self, start: Value, stop: Value, step: Value = None) -> None:
         self.start, self.stop = start, stop
+        self.step = None if step in (1, -1) else abs(step) if type(step) is int else step
 
     def each(self, m: Machine, loop: Loop) -> Value:
-        loop.start, loop.stop = self.start, self.stop
+        loop.start, loop.stop, loop.step = self.start, self.stop, self.step
         return loop
 
     def as_table(self, m: Machine) -> Table | None:
@@ -72,13 +73,14 @@ def unrolled_items(m: Machine, value: Value) -> list[Value] | None:
 @contextmanager
 def symbolic_pass(m: Machine) -> Iterator[Loop]:
     """The one pass that stands for all the passes of a loop."""
-    loop = Loop()
+    loop, timeline = Loop(), m.ledger.timeline
+    outer, timeline.innermost = timeline.innermost, loop
     m.loops += 1
     m.repeats += 1
     try:
         yield loop
     finally:
-        loop.active = False
+        loop.active, timeline.innermost = False, outer
         m.loops -= 1
         m.repeats -= 1
 

@@ -14,11 +14,13 @@ from leaklint.domain.rows import CutKind, role_of_rows
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Loop, Thing, Value
-from leaklint.domain.tables import Form, Table
+from leaklint.domain.tables import Column, Form, Table
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import carrier_of, combine, stack
+from leaklint.flow.data.deriving import computed, looked_up, note_subtraction
 from leaklint.flow.data.scoring import note_comparison, note_score
+from leaklint.flow.data.windows import note_product
 from leaklint.flow.guesses.sides import (
     are_opposite_sides,
     data_side_named_by,
@@ -148,7 +150,10 @@ def _on_numbers(m: Machine, kind: type[ast.AST], left: Value, right: Value) -> V
             return amounts.scale(left, right)
         if kind is ast.Div or kind is ast.FloorDiv:
             return amounts.scale(left, 1 / right)
-    return m.derived(kind, left, right)
+    result = m.derived(kind, left, right)
+    if kind is ast.Mult:
+        note_product(m, result, left, right)
+    return result
 
 
 def _on_lists(m: Machine, kind: type[ast.AST], left: Value, right: Value, site: Site) -> Value:
@@ -197,7 +202,13 @@ def _on_data(m: Machine, kind: type[ast.AST], left: Value, right: Value, site: S
         if kind is ast.Sub:
             note_score(m, tables, site)
     use = Kind.BOUNDS if kind in (ast.BitAnd, ast.BitOr) else Kind.SCALE
-    result = combine(m, tables, use)
+    result = combine(m, tables, use, site)
+    if result.form is Form.INDEX:
+        result.rest = result.rest or Column()
+    elif len(tables) == 1 and isinstance(left, Thing) and isinstance(right, Thing):
+        result = looked_up(result)
+    elif kind is ast.Sub and len(tables) == 2 and all(table.holds_rows for table in tables):
+        note_subtraction(result)
     if kind is ast.BitAnd and len(tables) == 2 and all(table.condition for table in tables):
         result.condition = tables[0].condition + tables[1].condition
     elif kind is ast.BitOr and len(tables) == 2 and all(table.condition for table in tables):
@@ -287,7 +298,10 @@ def _mask(
     other = right
     if (len(tables) == 2 and subject is tables[1]) or (len(tables) == 1 and peek(m, left) is None):
         other, kind = left, _MIRRORED.get(kind, kind)
-    result = combine(m, tables, Kind.BOUNDS).recomputed()
+    result = combine(m, tables, Kind.BOUNDS, site).recomputed()
+    if subject.holds_rows:
+        is_data = isinstance(other, Unknown) and len(tables) == 1 and other.is_made
+        result = computed(m, looked_up(result) if is_data else result, site)
     if not subject.holds_rows and kind not in _MIRRORED:
         # Finding a column constant tells nothing that a model could use.
         return result.minus(m.ledger.mask_of(Kind.STATISTIC))
@@ -310,7 +324,8 @@ def _membership(m: Machine, wanted: bool, item: Value, holder: Value) -> Value:
         return known == wanted
     tables = [table for value in (item, holder) if (table := peek(m, value))]
     if tables and (tables[0].is_row or tables[0].is_summary):
-        return combine(m, tables)
+        found = combine(m, tables)
+        return found if isinstance(holder, Seq) and holder.exact else found.veiled()
     result = m.derived(("in", wanted), item, holder)
     result.fact = (Membership(symbol_of(item), symbol_of(holder)), True, wanted)
     result.from_data = result.from_data or bool(tables) or isinstance(holder, LibraryObject)

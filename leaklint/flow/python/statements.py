@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table
 from leaklint.flow.call_stack import Signal
 from leaklint.flow.exploration import matters
@@ -117,8 +118,14 @@ def _while(m: Machine, node: ast.While) -> Signal | None:
             if isinstance(statement, ast.AugAssign) and isinstance(target, ast.Name):
                 if type(m.evaluate(target)) is int:
                     binding.assign(m, target, loop)
+                    loop.step = _step_of(m, statement) if loop.step in (None, 1) else loop.step
         signal = m.run_block(node.body)
     return signal if signal is Signal.RETURN else None
+
+
+def _step_of(m: Machine, statement: ast.AugAssign) -> Value:
+    is_plain = isinstance(statement.value, ast.Constant | ast.Name | ast.Attribute)
+    return (m.evaluate(statement.value) if is_plain else None) or Unknown()
 
 
 def _with(m: Machine, node: ast.With | ast.AsyncWith) -> Signal | None:

@@ -17,6 +17,7 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, steps_in, with_rows
 from leaklint.flow.data.combining import side_by_side
 from leaklint.flow.data.cutting import split
+from leaklint.flow.data.deriving import is_shuffled, note_scatter
 from leaklint.flow.values import Instance, LibraryObject, Mapping, Seq, Unknown
 from leaklint.libraries.estimators.transformers import FEATURES, LABELS, Estimator, Transformer
 from leaklint.libraries.tables.datasets import Dataset, dataset_of
@@ -97,7 +98,7 @@ class Model(Estimator):
         if name in ("best_estimator_", "booster_"):
             return self
         if name == "labels_" and self.fit:
-            return self.fit.features.merged(self._step(m, Kind.OTHER)).shaped(Form.ARRAY)
+            return self.fit.features.merged(self._step(m, Kind.OTHER)).veiled().shaped(Form.ARRAY)
         is_method = name in PREDICTING or name in SCORING or name in self.params
         return super().attribute(m, name, site) if is_method else m.derived(name, self)
 
@@ -137,7 +138,8 @@ class Model(Estimator):
         if name in ("transform", "fit_transform", "fit_predict") and (table := call.table(0, "X")):
             is_supervised = self.fit is not None and self.fit.supervised
             step = self._step(m, Kind.SELECT if is_supervised else Kind.OTHER)
-            return table.merged(step or m.mark(MarkKind.UNSEEN, call.site)).shaped(Form.ARRAY)
+            output = table.merged(step or m.mark(MarkKind.UNSEEN, call.site))
+            return output.veiled().shaped(Form.ARRAY)
         if name in _RANKING_METHODS:
             return self._ranking(m)
         if name in ("save", "save_model"):
@@ -180,7 +182,10 @@ class Model(Estimator):
     def _validate_within(self, call: Call, fit: Fit) -> None:
         """Keras's `validation_split` holds out the last rows of what it is given."""
         m = call.m
-        training, held_out = split(fit.features, m.cut(CutKind.FLAG, None, call.site))
+        cut = m.cut(CutKind.FLAG, None, call.site)
+        if is_shuffled(fit.features):
+            note_scatter(m, cut)
+        training, held_out = split(fit.features, cut)
         inner = copy.copy(fit)
         inner.features = training
         experiment = Experiment(inner, held_out, call.site, m.calls)

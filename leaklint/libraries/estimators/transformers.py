@@ -9,7 +9,7 @@ from leaklint.domain.marks import MarkKind
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Learner, Trait
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Form, Table, statistic
+from leaklint.domain.tables import Form, Retains, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, with_rows
 from leaklint.flow.guesses.labels import seem_labels
@@ -181,13 +181,15 @@ class Transformer(Estimator):
             )
             steps |= m.mark(mark, self.built)
         if self.kind in _MIXING or self.name in ("HashingVectorizer", "PolynomialFeatures"):
-            return table.merged(steps).shaped(Form.ARRAY)
+            mixed = table.merged(steps).shaped(Form.ARRAY)
+            return mixed if self.name in ("PolynomialFeatures", "PCA") else mixed.veiled()
         columns = self.params.get("cols") or self.params.get("variables")
         if (names := constants_in(columns)) is not None:
             return table.with_columns(table.select(names).plus(steps).columns)
         result = table.plus(steps)
         if self.kind in (Kind.SCALE, Kind.IMPUTE) and "transform" not in self.params:
             result.form = Form.ARRAY
+        result.retains = table.retained if self.name != "DropFeatures" else Retains.UNKNOWN
         result.exact = table.exact and self.kind not in _CHOOSING and self.name != "DropFeatures"
         return result
 

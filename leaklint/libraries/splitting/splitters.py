@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from leaklint.domain.rows import Cut, CutKind
@@ -11,6 +12,7 @@ from leaklint.domain.tables import Table, row_numbers
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, with_rows
 from leaklint.flow.data.cutting import rows_counted_by, split
+from leaklint.flow.data.deriving import is_shuffled, note_scatter
 from leaklint.flow.python.iteration import Range
 from leaklint.flow.values import LibraryObject, Seq, Unknown, symbol_of
 from leaklint.libraries.estimators.classes import FOLD_SPLITTERS, SHUFFLE_SPLITTERS
@@ -23,7 +25,8 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 
-def train_test_split(call: Call) -> Value:
+def train_test_split(call: Call, *, is_by_row: bool = False) -> Value:
+    """Only scikit-learn's is sure to draw row by row. Its namesakes may split by date."""
     m = call.m
     arrays = call.args or [call.kwargs[name] for name in ("X", "y") if name in call.kwargs]
     tables = [
@@ -41,6 +44,8 @@ def train_test_split(call: Call) -> Value:
     key = (first.rows, first.order, seed, sizes, is_stratified) if is_repeatable else None
     cut = m.cut(CutKind.FLAG if shuffles is False else CutKind.RANDOM, key, call.site)
     cut.seed = cut if call.is_open or m.notes.get("seeded") else seed
+    if is_by_row and (is_shuffled(first) or (shuffles is True and not call.is_open)):
+        note_scatter(m, cut)
     parts: list[Value] = []
     for value, table in zip(arrays, tables, strict=True):
         if isinstance(value, Dataset):
@@ -54,6 +59,8 @@ def note_scheme(call: Call, cut: Cut, splitter: str, groups: Value, labels: Valu
     """Which splitter makes a cut, and whether it keeps the groups that it is given together."""
     is_known = splitter in FOLD_SPLITTERS or splitter in SHUFFLE_SPLITTERS
     cut.splitter = splitter if is_known else ""
+    if is_known and "Group" not in splitter and splitter != "TimeSeriesSplit":
+        note_scatter(call.m, cut, "scored by plain folds" if cut.is_folds else "split at random")
     if groups is None:
         return
     if not is_known or "Group" in splitter:
@@ -128,5 +135,6 @@ def _note_seed(call: Call) -> Value:
 
 FUNCTIONS: dict[str, FunctionHandler] = {
     "*.train_test_split": train_test_split,
+    "sklearn.train_test_split": partial(train_test_split, is_by_row=True),
     "numpy.seed": _note_seed,
 }

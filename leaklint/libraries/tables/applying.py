@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from leaklint.domain.derivation import Mix, Veil
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Column, Form, Table
@@ -34,16 +35,19 @@ def apply_to_rows(call: Call, table: Table, function: Value) -> Table:
     source = table.only_column
     if result is None:
         column = (source or Column(0, None, table.blended().origins))._replace(identity=object())
+        column = column.made_as(Veil((table.derivation(),)))
     else:
         if table.holds_rows:
             result = combine(m, [table.holding(None), result]) if result.is_summary else result
         column = result.blended()
         if source is not None:
-            column = Column(column.steps | source.steps, object(), column.origins | source.origins)
+            steps, origins = column.steps | source.steps, column.origins | source.origins
+            column = Column(steps, object(), origins, (), column.made)
+        column = column.made_as(Mix((column.made,), call.site, m.calls))
     if source is not None:
         return table.holding(None, dict.fromkeys(table.columns, column))
     if call.arg(None, "axis") is None:
-        return table.plus(column.steps & ~table.steps)
+        return table.plus(column.steps & ~table.steps).veiled()
     if result is not None and result.rows == table.rows and not result.only_column:
         return table.holding(result.rest, result.columns).uncertain()
     return table.holding(column).shaped(Form.SERIES)
@@ -56,7 +60,7 @@ def apply_to_whole(call: Call, table: Table, function: Value) -> Table:
     result = _call_with(call, function, table)
     m.repeats -= 1
     if result is None:
-        return table.plus(m.mark(MarkKind.UNSEEN, call.site))
+        return table.plus(m.mark(MarkKind.UNSEEN, call.site)).veiled(keeps_leads=False)
     if (
         result.holds_rows
         and table.holds_rows

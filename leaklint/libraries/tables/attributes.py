@@ -11,6 +11,7 @@ from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Form, Table, row_numbers
 from leaklint.flow.arguments import Call
 from leaklint.flow.values import LibraryObject, Method, constants_in
+from leaklint.libraries.series import indicators
 from leaklint.libraries.step_making import STATISTICS, distinct, learned_in_place
 from leaklint.libraries.tables.column_names import ColumnNames, select_columns
 from leaklint.libraries.tables.indexing import Indexer, Shape, store_item
@@ -25,18 +26,21 @@ _TABLE_CLASSES = frozenset({"DataFrame", "Series", "ndarray", "list"})
 _FACTS = frozenset({"dtype", "size", "ndim", "empty", "device", "nbytes", "width"})
 # A method that is passed on as a value. Others are more likely to be a column of that name.
 _PASSED_METHODS = frozenset({"get", "plot", "hist"})
+_TIDYING = frozenset({"strip", "lstrip", "rstrip", "lower", "upper", "replace"})
 
 
 class Accessor(LibraryObject):
     """`.str`, `.dt` and `.cat`: whatever they give is computed row by row."""
 
     def __init__(self, table: Table) -> None:
-        self.table = table.recomputed()
+        self.whole = table.recomputed()
+        # The month of a date, or one word of a text, need not give away any other part.
+        self.table = self.whole.veiled()
 
     def attribute(self, m: Machine, name: str, site: Site) -> Value:
         if name == "categories":
             return distinct(m, self.table, site)
-        return category_codes(Call(m, site, []), self.table) if name == "codes" else self.table
+        return category_codes(Call(m, site, []), self.whole) if name == "codes" else self.table
 
     def item(self, m: Machine, key: Value, site: Site) -> Value:
         return self.table.copy()
@@ -46,7 +50,7 @@ class Accessor(LibraryObject):
             return self.table.plus(call.m.mark(MarkKind.LISTED, call.site))
         if name in ("split", "findall"):
             return METHODS[name](call, self.table)
-        return self.table.copy()
+        return (self.whole if name in _TIDYING else self.table).copy()
 
 
 def has_listed_categories(m: Machine, table: Table) -> bool:
@@ -81,6 +85,8 @@ def table_attribute(m: Machine, table: Table, name: str, site: Site) -> Value:
         return transposed(Call(m, site, []), table)
     if name in ("str", "dt", "cat") and table.form is not Form.FRAME:
         return Accessor(table)
+    if name == "ta" and table.form is Form.FRAME:
+        return indicators.Accessor(table)
     if name == "codes" and table.form is not Form.FRAME:
         return category_codes(Call(m, site, []), table)
     if name in _FACTS or (name == "name" and table.form is Form.SERIES):
@@ -89,7 +95,7 @@ def table_attribute(m: Machine, table: Table, name: str, site: Site) -> Value:
         return table.copy() if name != "get" else Method(table, name)
     if table.form is Form.FRAME or table.is_row or name in table.columns:
         return select_columns(m, table, name)
-    return Method(table, name) if name in STATISTICS else table.recomputed()
+    return Method(table, name) if name in STATISTICS else table.recomputed().veiled()
 
 
 def store_attribute(m: Machine, table: Table, name: str, value: Value, site: Site) -> None:

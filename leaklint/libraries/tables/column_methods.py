@@ -7,6 +7,8 @@ from leaklint.domain.tables import Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.deriving import note_time_order
+from leaklint.flow.guesses.series import seems_a_time
 from leaklint.flow.values import Mapping, Seq, constants_in, symbol_of
 from leaklint.libraries.handlers import MethodHandler
 from leaklint.libraries.tables.applying import is_callable
@@ -77,6 +79,8 @@ def _rename(call: Call, table: Table) -> Value:
 
 def _set_index(call: Call, table: Table) -> Value:
     keys = call.arg(0, "keys")
+    if seems_a_time(keys):
+        note_time_order(call.m, table)
     keeps = call.arg(1, "drop") is False or peek(call.m, keys)
     return table.copy() if keeps else drop_columns(call.m, table, keys)
 

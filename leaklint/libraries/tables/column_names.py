@@ -6,10 +6,11 @@ import ast
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
+from leaklint.domain.derivation import Pick, Position, Veil
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Trait
 from leaklint.domain.symbols import Loop, Value
-from leaklint.domain.tables import Column, Form, Table, is_known, statistic
+from leaklint.domain.tables import Column, Form, Retains, Table, is_known, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import apply_statistics
@@ -31,7 +32,7 @@ class ColumnNames(LibraryObject):
         self.steps = steps
 
     def less(self, m: Machine, removed: list[Value], steps: int = 0) -> ColumnNames:
-        table = self.table.uncertain()
+        table = self.table.uncertain(Retains.LISTED if removed else Retains.UNKNOWN)
         for value in removed:
             table = table.drop(keys_in(value))
             steps |= choosing_steps(m, value)
@@ -57,6 +58,8 @@ class ColumnNames(LibraryObject):
             return self.operate(m, ast.BitAnd(), [first], call.site)
         elif name in ("get_loc", "index"):
             return first
+        elif name in ("tolist", "to_list", "copy"):
+            return ColumnNames(self.table.uncertain(Retains.LISTED), self.steps)
         else:
             return self.less(m, [], choosing_steps(m, first))
         return None
@@ -143,25 +146,34 @@ def select_columns(m: Machine, table: Table, key: Value) -> Table:
     if isinstance(key, ColumnNames):
         chosen = _select_like(table, key.table)
     elif isinstance(key, Seq) and key.items and all(isinstance(i, str) for i in key.items):
-        chosen = table.select(key.items).uncertain()
+        chosen = table.select(key.items).uncertain(Retains.LISTED)
     else:
         chosen = table.uncertain()
         if table.only_column:
             chosen = chosen.recomputed()
+        elif type(key) is int and table.rest and not table.columns:
+            chosen.rest = table.rest.made_as(_at_position(table, key))
     if not isinstance(key, Slice | int | Loop):
         mark_aligned(m, table, key)
     return _chosen_by(m, chosen, key)
 
 
+def _at_position(table: Table, number: int) -> Pick:
+    assert table.rest is not None
+    made = table.rest.made if table.exact else Veil((table.rest.made,))
+    return Pick(made, Position(number, table.dropped))
+
+
 def _select_like(table: Table, model: Table) -> Table:
     if model.rest is None and model.columns and all(map(is_known, model.columns)):
-        return table.select(model.columns).uncertain()
+        chosen = table.select(model.columns).drop(model.dropped.difference(model.columns))
+        return chosen.uncertain(model.retained)
     added_since = [
         key
         for key, column in table.columns.items()
         if is_known(key) and key not in model.columns and key not in column.origins
     ]
-    return table.drop([*model.dropped, *added_since]).uncertain()
+    return table.drop([*model.dropped, *added_since]).uncertain(model.retained)
 
 
 def _narrow_statistics(m: Machine, table: Table, names: list[str | int]) -> None:
@@ -187,5 +199,5 @@ def drop_columns(m: Machine, table: Table, key: Value) -> Table:
         mark_aligned(m, table)
     kept = table.drop(keys)
     if table.rest is None and not kept.columns and table.columns and not table.exact:
-        kept.rest = table.blended()
+        kept.rest = table.blended().made_as(Veil((table.derivation(), None)))
     return _chosen_by(m, kept, key)

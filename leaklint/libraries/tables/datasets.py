@@ -12,9 +12,11 @@ from leaklint.domain.tables import Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.deriving import note_scatter
 from leaklint.flow.python.iteration import symbolic_pass
 from leaklint.flow.values import Instance, LibraryObject, Mapping, Seq, Slice, Unknown, symbol_of
 from leaklint.libraries.handlers import FunctionHandler, named
+from leaklint.libraries.series.rolling import slid
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -119,6 +121,24 @@ def paired(call: Call) -> Value:
     return Dataset(Seq(parts, is_tuple=True)) if features else Unknown()
 
 
+def _generated_windows(call: Call) -> Value:
+    """Keras's `TimeseriesGenerator` pairs each target with the rows before it."""
+    features, labels = call.table(0, "data"), call.table(1, "targets")
+    if features is None:
+        return Unknown()
+    windows = slid(call, features, call.arg(2, "length"), call.arg(4, "stride"), ends_at=-1)
+    return paired(call.passing(windows, labels))
+
+
+def _windows_from_array(call: Call) -> Value:
+    """This one pairs it with the window that starts at its own position."""
+    features, labels = call.table(0, "data"), call.table(1, "targets")
+    if features is None:
+        return Unknown()
+    windows = slid(call, features, call.arg(2, "sequence_length"), call.arg(3, "sequence_stride"))
+    return paired(call.passing(windows, labels))
+
+
 def _loader(call: Call) -> Value:
     dataset = dataset_of(call, call.arg(0, "dataset", "tensors"))
     sampler = peek(call.m, call.arg(None, "sampler"))
@@ -140,13 +160,15 @@ def _random_split(call: Call) -> Value:
     table, generator = dataset.as_table(call.m), call.arg(2, "generator")
     key = None if generator is None or not table else (table.rows, symbol_of(lengths))
     cut = call.m.cut(CutKind.RANDOM, key, call.site)
+    note_scatter(call.m, cut)
     return Seq(dataset.split(cut, sides))
 
 
 FUNCTIONS: dict[str, FunctionHandler] = {
     **named("DMatrix QuantileDMatrix", paired, "*"),
     **named("lightgbm.Dataset catboost.Pool", paired),
-    **named("TimeseriesGenerator timeseries_dataset_from_array", paired, "*"),
+    "*.TimeseriesGenerator": _generated_windows,
+    "*.timeseries_dataset_from_array": _windows_from_array,
     **named("DataLoader from_tensor_slices", _loader, "*"),
     "*.TensorDataset": lambda call: dataset_of(call, Seq(call.args, is_tuple=True)),
     "*.Subset": _subset,

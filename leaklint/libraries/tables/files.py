@@ -9,9 +9,10 @@ from leaklint.domain.amounts import loop_of
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.steps import Trait
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Form, Table, whole_table
+from leaklint.domain.tables import Form, Retains, Table, whole_table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.deriving import note_time_order
 from leaklint.flow.guesses.sides import guess_side_of_file, side_of_file
 from leaklint.flow.text import hint_of, joined_text
 from leaklint.flow.values import Seq, Unknown, constants_in, symbol_of
@@ -38,7 +39,7 @@ def read_table(call: Call) -> Value:
     key = _file_key(m, path)
     written = peek(m, m.files.get(key))
     if written is not None and written.rows:
-        return written.uncertain().shaped(Form.FRAME)
+        return written.uncertain(Retains.LISTED).shaped(Form.FRAME)
     options = tuple(symbol_of(call.kwargs[name]) for name in _PICKS_ROWS if name in call.kwargs)
     origin = m.origin((key if path is not None else object(), options))
     guess_side_of_file(m, origin, path)
@@ -48,6 +49,8 @@ def read_table(call: Call) -> Value:
     if names := constants_in(call.arg(None, "usecols")):
         table = table.select(names) if isinstance(names[0], str) else table
     index = call.arg(None, "index_col")
+    if index is not None and index is not False and call.arg(None, "parse_dates"):
+        note_time_order(m, table)
     return table.drop([index]) if isinstance(index, str) else table
 
 
@@ -104,6 +107,8 @@ def bundled_data(call: Call, name: str) -> Value:
     origin = call.m.origin(object() if name.startswith("make_") else key)
     if (subset := call.arg(None, "subset")) in ("train", "test"):
         origin.show_role("train" if subset == "train" else "test")
+    if name.startswith("make_"):
+        call.m.ledger.timeline.made_up.add(origin)
     whole = whole_table(origin)
     features = whole.drop(["target"]).shaped(
         Form.FRAME if call.arg(None, "as_frame") else Form.ARRAY

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from leaklint.domain.marks import MarkKind
+from leaklint.domain.order import Sorting
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Form, Table
@@ -12,10 +13,11 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine, note_numbered
-from leaklint.flow.python.iteration import Range
+from leaklint.flow.python.iteration import Range, items_of
 from leaklint.flow.python.operators import binary, unary
 from leaklint.flow.values import Seq, Slice, Unknown
 from leaklint.libraries.handlers import FunctionHandler, MethodHandler, named
+from leaklint.libraries.series.filters import Components
 from leaklint.libraries.step_making import (
     STATISTICS,
     distinct,
@@ -53,7 +55,8 @@ def _as_method(name: str) -> FunctionHandler:
 def _statistic(name: str) -> FunctionHandler:
     def handle(call: Call, table: Table) -> Value:
         source = call.arg(0)
-        if isinstance(source, Seq) and not table.is_summary and _lists_tables(source):
+        lists_tables = isinstance(source, Seq) and _lists_tables(source)
+        if (lists_tables and not table.is_summary) or isinstance(source, Components):
             # As in the mean of several models' predictions: across tables, not across rows.
             return table.copy()
         position = 2 if name.endswith(("quantile", "percentile")) else 1
@@ -69,10 +72,11 @@ def _lists_tables(items: Seq) -> bool:
 
 def element_wise(use: Kind | None) -> FunctionHandler:
     def handle(call: Call) -> Value:
-        tables = [table for value in call.values() if (table := peek(call.m, value))]
+        values = [v for value in call.values() for v in items_of(value) or [value]]
+        tables = [table for value in values if (table := peek(call.m, value))]
         if not tables and (first := call.table(0)) and isinstance(call.arg(0), Unknown):
             tables = [first]
-        return combine(call.m, tables, use) if tables else Unknown()
+        return combine(call.m, tables, use, call.site) if tables else Unknown()
 
     return handle
 
@@ -99,7 +103,7 @@ def rescaled(call: Call, table: Table) -> Value:
 
 def _arange(call: Call) -> Value:
     start, stop = (0, call.arg(0)) if len(call.args) < 2 else call.args[:2]
-    return cutting.numbers_up_to(start, stop) or Range(start, stop)
+    return cutting.numbers_up_to(start, stop) or Range(start, stop, call.arg(2))
 
 
 def _split(call: Call, table: Table) -> Value:
@@ -153,7 +157,8 @@ def _row_sorted(call: Call, table: Table) -> Value:
 
 
 def _argsort(call: Call, table: Table) -> Value:
-    return table.copy() if table.is_summary else table.holding(None).shaped(Form.INDEX).reordered()
+    numbers = table.holding(None).shaped(Form.INDEX)
+    return table.copy() if table.is_summary else numbers.reordered(None, Sorting.ASCENDING)
 
 
 def _date(call: Call) -> Value:
@@ -179,7 +184,6 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("pad_sequences to_categorical", _same, "*"),
     **named("log log1p log2 log10 sqrt cbrt exp expm1 square", on_table(rescaled), "numpy"),
     **named("sin cos tanh arcsinh power boxcox1p", on_table(rescaled), "numpy"),
-    **named("roll diff cumsum sliding_window_view", _as_method("shift"), "numpy"),
     **named("clip clamp maximum minimum", element_wise(Kind.BOUNDS), "numpy"),
     **named("select nan_to_num", element_wise(Kind.IMPUTE), "numpy"),
     **named("digitize searchsorted", element_wise(Kind.BINS), "numpy"),

@@ -1,17 +1,20 @@
-"""Statistics per group, and windows along the rows."""
+"""Statistics per group."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
+from leaklint.domain.derivation import Derivation, together
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Column, Table, blend
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.deriving import computed
 from leaklint.flow.values import External, LibraryObject, Mapping, Seq, Unknown, constants_in
+from leaklint.libraries.series import rolling, shifts
 from leaklint.libraries.step_making import STATISTICS, lent_step, summary_table
 from leaklint.libraries.tables.applying import apply_to_whole, is_callable
 from leaklint.libraries.tables.column_names import keys_in, select_columns
@@ -23,33 +26,19 @@ _COUNTS = frozenset({"size", "count", "len", "nunique", "value_counts"})
 _PICKS_ROWS = frozenset({"head", "tail", "filter", "nth", "get_group"})
 
 
-class Window(LibraryObject):
-    """`rolling`, `expanding`, `ewm`: each row sees its neighbours, and nothing is kept."""
-
-    def __init__(self, table: Table) -> None:
-        self.table = table.recomputed()
-
-    def attribute(self, m: Machine, name: str, site: Site) -> Value:
-        return self.item(m, name, site)
-
-    def item(self, m: Machine, key: Value, site: Site) -> Value:
-        return Window(select_columns(m, self.table, key))
-
-    def method(self, call: Call, name: str) -> Value:
-        return self.table.copy()
-
-
 class Groups(LibraryObject):
-    def __init__(self, table: Table, keys: frozenset[Hashable]) -> None:
+    def __init__(self, table: Table, keys: frozenset[Hashable], by: Derivation = None) -> None:
         self.table = table.copy()
         self.table.group_keys = keys
         self.keys = keys
+        self.by = by
+        """How the columns of the keys were made."""
 
     def attribute(self, m: Machine, name: str, site: Site) -> Value:
         return Unknown() if name in ("groups", "indices", "ngroups") else self.item(m, name, site)
 
     def item(self, m: Machine, key: Value, site: Site) -> Value:
-        return Groups(select_columns(m, self.table, key), self.keys)
+        return Groups(select_columns(m, self.table, key), self.keys, self.by)
 
     def each(self, m: Machine, loop: Loop) -> Value:
         return Seq([Unknown(loop=loop), self.table.copy()], is_tuple=True)
@@ -66,13 +55,13 @@ class Groups(LibraryObject):
             return self.summary(call, [name])
         if name in ("first", "last", "unique", "apply"):
             return summary_table(call.m, {}, Column())
-        if name in ("rolling", "expanding", "ewm"):
-            return Window(self._ungrouped(self.table))
+        if name in rolling.METHODS or name in shifts.METHODS:
+            return call.m.library.table_method(call, self._ungrouped(self.table), name)
         if name in _PICKS_ROWS:
             return call.m.library.table_method(call, self._ungrouped(self.table), "query")
         if name in ("fillna", "sample"):
             return call.m.library.table_method(call, self._ungrouped(self.table), name)
-        return self._ungrouped(self.table.recomputed())
+        return self._ungrouped(self.table.recomputed().veiled(keeps_leads=False))
 
     @staticmethod
     def _ungrouped(table: Table) -> Table:
@@ -124,22 +113,39 @@ class Groups(LibraryObject):
     def _apply(self, call: Call, function: Value) -> Table:
         result = apply_to_whole(call, self.table, function)
         if result.holds_rows:
-            return self._ungrouped(result)
-        return summary_table(call.m, {}, blend(result.every_column()))
+            return self._ungrouped(self._with_keys(call, result))
+        return summary_table(call.m, {}, blend(result.every_column()).made_as(None))
 
-    def _transform(self, call: Call, how: Value) -> Table:
+    def _with_keys(self, call: Call, result: Table) -> Table:
+        """A column that a statistic of its group went into tells which group that is."""
+        fresh = call.m.learned(result.steps & ~self.table.steps)
+        keyed = computed(call.m, result, call.site, self.by) if fresh else result
+        result = result.copy()
+        result.columns = {
+            key: keyed.columns[key] if column.steps & fresh else column
+            for key, column in result.columns.items()
+        }
+        result.rest = keyed.rest if result.rest and result.rest.steps & fresh else result.rest
+        return result
+
+    def _transform(self, call: Call, how: Value) -> Value:
         names = _names_in([how])
         if is_callable(how) and not isinstance(how, External):
             result = apply_to_whole(call, self.table, how)
             if result.holds_rows:
-                return self._ungrouped(result)
+                return self._ungrouped(self._with_keys(call, result))
             steps = result.steps
+        elif names[0] in shifts.METHODS:
+            return shifts.METHODS[names[0]](
+                call.passing(*call.args[1:]), self._ungrouped(self.table)
+            )
         elif names[0] in STATISTICS or names[0] in _COUNTS:
             steps = self._step(call, names, self.table)
         else:
             steps = 0
         # Left unapplied, so that what the result is then used for says what kind of step it is.
-        return self._ungrouped(self.table.plus(steps).recomputed())
+        per_group = self.table.plus(steps).recomputed().veiled(keeps_leads=False)
+        return self._ungrouped(self._with_keys(call, per_group))
 
 
 def _holds_objects(items: Seq) -> bool:
@@ -161,7 +167,9 @@ def keys_of(m: Machine, by: Value) -> frozenset[Hashable]:
 
 def group_by(call: Call, table: Table) -> Groups:
     by = call.arg(0, "by", "level") if len(call.args) < 2 else Seq(call.args)
-    return Groups(table, keys_of(call.m, by))
+    given, names = peek(call.m, by), constants_in(by) or ()
+    made = given.derivation() if given else together([table.column(name).made for name in names])
+    return Groups(table, keys_of(call.m, by), made)
 
 
 def pivot_table(call: Call, table: Table) -> Value:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import Amount, loop_of
+from leaklint.domain.derivation import Derivation, Mix, Veil
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
@@ -14,6 +15,7 @@ from leaklint.domain.tables import Column, Form, Table, is_known
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import apply_statistics, combine
 from leaklint.flow.data.cutting import length_of, pick_rows
+from leaklint.flow.data.deriving import are_aligned, lent_to, looked_up
 from leaklint.flow.guesses.keys import seems_to_pick_rows
 from leaklint.flow.python.iteration import Range
 from leaklint.flow.text import is_text
@@ -24,6 +26,7 @@ from leaklint.libraries.tables.column_names import (
     keys_in,
     select_columns,
 )
+from leaklint.libraries.tables.writing import overwritten, with_rows_written, written_at
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -106,7 +109,8 @@ def _read(m: Machine, table: Table, rows: Value, columns: Value, site: Site) -> 
         # A look-up by the values of other rows, or a choice among the statistics.
         # Codes that only serve as keys leave their numbering behind: `totals[inverse]`.
         rows = rows.minus(_bare_codes(m, rows)) if rows.holds_rows else rows
-        return combine(m, [rows, table] if rows.holds_rows else [table, rows]).recomputed()
+        found = combine(m, [rows, table] if rows.holds_rows else [table, rows])
+        return looked_up(found.recomputed())
     if rows is EVERYTHING or (isinstance(rows, Slice) and rows.is_everything):
         return select_columns(m, table, columns)
     picked = table.copy() if table.is_summary else pick_rows(m, table, rows, site)
@@ -140,10 +144,15 @@ def _write(m: Machine, table: Table, rows: Value, columns: Value, value: Value, 
         table.is_summary = source.is_summary
     if isinstance(columns, Slice) and columns.is_everything:
         added = (source.steps if source else 0) & ~table.steps
-        changed = table.plus(added | extra)
+        changed = with_rows_written(m, table.plus(added | extra), rows, source)
     else:
         is_partial = is_partial or bool(loop_of(rows))
-        changed = with_assigned(m, table, columns, value, site, keeps=is_partial, extra=extra)
+        if source is not None and loop_of(rows):
+            value = written_at(m, table, rows, source, site)
+        chooser = [lent_to(table, mask)] if mask and mask.condition else []
+        changed = with_assigned(
+            m, table, columns, value, site, keeps=is_partial, extra=extra, choosers=chooser
+        )
     change_in_place(table, changed)
 
 
@@ -156,6 +165,7 @@ def with_assigned(
     *,
     keeps: bool = False,
     extra: int = 0,
+    choosers: Sequence[Derivation] = (),
 ) -> Table:
     """`table` after `table[key] = value`. With `keeps`, some rows keep their old values."""
     source, keys = peek(m, value), keys_in(key)
@@ -163,7 +173,9 @@ def with_assigned(
         apply_statistics(m, source.steps, None)
     columns = {}
     for name, column in zip(keys, _new_columns(m, table, keys, source, value, site), strict=True):
-        old = table.columns.get(name)
+        old, parts = table.columns.get(name), [column.made, *choosers]
+        if source is None and choosers and not isinstance(value, Thing):
+            parts = [*choosers]
         if not is_known(name) and not _is_named_column(source):
             # Read back under an unknown key, a column seems to hold every step of its table.
             steps = column.steps & ~table.steps | (old.steps if old else 0)
@@ -171,8 +183,18 @@ def with_assigned(
         elif keeps or (m.undecided and old):
             old = table.column(name)
             column = Column(old.steps | column.steps, old.identity, old.origins | column.origins)
+            parts += [] if _is_constant(old) else [old.made]
+        if len(parts) > 1 or choosers or not (source and name in source.columns):
+            made = Mix(tuple(parts), site, m.calls)
+            made.name, column = name, column.made_as(made)
+        else:
+            column = column.made_as(parts[0])
         columns[name] = column.plus(extra) if extra else column
-    return table.with_columns(columns)
+    return overwritten(m, table, key, source).with_columns(columns)
+
+
+def _is_constant(column: Column) -> bool:
+    return bool(column.flags)
 
 
 def _is_named_column(source: Table | None) -> bool:
@@ -188,12 +210,24 @@ def _new_columns(
             return [Column(m.mark(MarkKind.UNSEEN, site), object()) for _ in keys]
         flags = tuple((path, value) for path in table.rows)
         return [Column(0, object(), flags=flags) for _ in keys]
+    if table.holds_rows and not (source.is_row or are_aligned(table, source)):
+        source = source.veiled(keeps_leads=False)
     if len(keys) > 1 and all(key in source.columns for key in keys):
         return [source.columns[key] for key in keys]
     column = source.blended()
     if len(keys) == 1 and keys[0] in source.columns and source.only_column:
         return [column._replace(flags=())]
-    return [Column(column.steps, object(), column.origins) for _ in keys]
+    is_one = len(keys) == 1 or source.only_column
+    return [
+        Column(
+            column.steps, object(), column.origins, (), column.made if is_one else _among(source)
+        )
+        for _ in keys
+    ]
+
+
+def _among(source: Table) -> Veil:
+    return Veil(tuple(column.made for column in source.every_column()))
 
 
 def change_in_place(table: Table, changed: Table) -> None:

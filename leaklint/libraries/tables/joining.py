@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
+from leaklint.domain.derivation import Mix, Veil, together
 from leaklint.domain.overlap import contains
 from leaklint.domain.rows import CutKind, narrow
 from leaklint.domain.steps import Kind
@@ -133,20 +134,43 @@ def merge(call: Call, left: Table, right: Table | None) -> Table:
     ):
         left, right = right, left
     keys = constants_in(call.arg(None, "on")) or ()
+    suffix = call.arg(None, "rsuffix")
+    if isinstance(suffix, str) and right.holds_rows and right.rest is None:
+        right = right.holding(
+            None, {_suffixed(k, suffix, left): c for k, c in right.columns.items()}
+        )
     added: dict[Hashable, Column] = {}
     for name, column in right.columns.items():
         if name not in keys:
             # A name that both tables may hold comes out with a suffix.
             clashes = right.is_summary and (name in column.origins or not is_known(name))
-            added[object() if clashes else name] = column
+            added[object() if clashes else name] = _by_key(call, left, right, column)
     result = left.with_columns(added)
     if right.rest is not None and right.is_summary:
-        result = result.with_columns({object(): right.rest})
+        result = result.with_columns({object(): _by_key(call, left, right, right.rest)})
     elif right.rest is not None:
-        result = side_by_side([result, right.holding(right.rest)])
+        result = side_by_side([result, right.holding(_by_key(call, left, right, right.rest))])
     if left.holds_rows:
         apply_statistics(call.m, right.steps, None)
     return result
+
+
+def _suffixed(name: Hashable, suffix: str, left: Table) -> Hashable:
+    clashes = name in left.columns or (left.rest and name not in left.dropped)
+    return f"{name}{suffix}" if clashes and is_known(name) else name
+
+
+def _by_key(call: Call, left: Table, right: Table, column: Column) -> Column:
+    """A column of `right`, as the rows of `left` get it."""
+    if right.is_summary:
+        keys = constants_in(call.arg(None, "on")) or ()
+        made = together([left.column(key).made for key in keys])
+        return column.made_as(Mix((made, None), call.site, call.m.calls))
+    # A join on other keys than the row's own, such as yesterday's date, shifts the rows.
+    is_own_row = right.rows == left.rows and not (
+        call.args[1:] or {"on", "left_on"} & {*call.kwargs}
+    )
+    return column if is_own_row else column.made_as(Veil((column.made,), keeps_leads=False))
 
 
 def _merge(call: Call) -> Value:

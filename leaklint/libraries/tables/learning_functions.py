@@ -5,10 +5,11 @@ from __future__ import annotations
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Column, Form, Table, statistic
+from leaklint.domain.tables import Column, Form, Retains, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine
+from leaklint.flow.data.deriving import computed
 from leaklint.flow.values import Seq, Unknown
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.step_making import (
@@ -55,11 +56,12 @@ def _cut(call: Call, table: Table) -> Value:
         isinstance(bins, Seq) and not all(isinstance(b, Table) for b in bins.items)
     ):
         edges = statistic(0)
-    result = combine(call.m, [table, edges], Kind.BINS).recomputed()
+    result = computed(call.m, combine(call.m, [table, edges], Kind.BINS).recomputed(), call.site)
     return result.plus(call.m.mark(MarkKind.LISTED, call.site))
 
 
 def _with_edges(call: Call, result: Table) -> Value:
+    result = computed(call.m, result, call.site)
     if call.arg(None, "retbins") is True:
         return Seq([result.recomputed(), statistic(result.steps)], is_tuple=True)
     return result.recomputed()
@@ -79,13 +81,13 @@ def _dummies(call: Call, table: Table) -> Value:
         # Left to choose, it expands only text, so not what an earlier step has numbered.
         bit, step.inputs = step.bit, source.steps if columns or table.form is Form.SERIES else 0
     if columns is not None:
-        made = Column(source.steps | bit, None, source.blended().origins)
+        made = Column(source.steps | bit, None, source.blended().origins, (), source.derivation())
         return drop_columns(m, table, columns).with_columns({object(): made})
     if table.rest is None and table.form is Form.SERIES:
         return table.merged(bit).shaped(Form.FRAME)
     result = table.plus(bit)
     # A text label gives way to its dummies, so a name no longer tells which column it is.
-    return result.recomputed().uncertain() if table.rest is None else _renewed(result)
+    return _renewed(result) if table.rest else result.recomputed().uncertain(Retains.LISTED)
 
 
 def _renewed(table: Table) -> Table:

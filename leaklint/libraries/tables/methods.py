@@ -7,16 +7,18 @@ import ast
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Form, Table, row_numbers, statistic
+from leaklint.domain.tables import Form, Retains, Table, row_numbers, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine, note_numbered, out_of_sight
+from leaklint.flow.data.deriving import computed, looked_up
 from leaklint.flow.python.iteration import Zipped
 from leaklint.flow.python.operators import binary, compare
 from leaklint.flow.values import Mapping, Seq, Unknown
 from leaklint.libraries import effects
 from leaklint.libraries.handlers import MethodHandler, named
+from leaklint.libraries.series import rolling, shifts
 from leaklint.libraries.step_making import STATISTICS, distinct, learned_in_place, summarise
 from leaklint.libraries.tables import (
     column_methods,
@@ -44,7 +46,7 @@ def call_table_method(call: Call, table: Table, name: str) -> Value:
         axis = None if position and name != "quantile" else axis
         result = summarise(call, table, name, axis, is_method=True)
     elif table.is_row or table.form is Form.SERIES or not table.holds_rows:
-        result = table.recomputed()
+        result = table.recomputed().veiled(keeps_leads=False)
     else:
         result = out_of_sight(call.m, table, call.site)
     in_place = call.kwargs.get("inplace") is True or name in _IN_PLACE
@@ -92,12 +94,17 @@ def with_operands(use: Kind | None) -> MethodHandler:
                     result = _by_column(call, result, value, use)
                     continue
             if other := peek(m, value):
-                result = combine(m, [result, other], use)
+                result = combine(m, [result, other], use, call.site)
                 if other.holds_rows and use is Kind.IMPUTE and table.only_column:
-                    result = table.plus(result.steps)
+                    made = result.derivation()
+                    result = table.plus(result.steps).derived(lambda _: made)  # noqa: B023
         return result
 
     return handle
+
+
+def _fill(call: Call, table: Table) -> Value:
+    return shifts.fill_along_rows(call, table) or with_operands(Kind.IMPUTE)(call, table)
 
 
 def _replace(call: Call, table: Table) -> Value:
@@ -128,9 +135,11 @@ def _map(call: Call, table: Table) -> Value:
     how = call.arg(0, "arg", "func", "function")
     lookup = peek(call.m, how)
     if lookup is not None:
-        return combine(call.m, [table, statistic(lookup.steps, lookup.blended().origins)])
+        found = combine(call.m, [table, statistic(lookup.steps, lookup.blended().origins)])
+        return computed(call.m, looked_up(found), call.site)
     if isinstance(how, Mapping):
-        return table.plus(call.m.mark(MarkKind.LISTED, call.site))
+        found = table.plus(call.m.mark(MarkKind.LISTED, call.site))
+        return computed(call.m, found if how.exact else looked_up(found), call.site)
     return apply_to_rows(call, table, how)
 
 
@@ -167,7 +176,7 @@ def _append(call: Call, table: Table) -> Value:
 
 def _rank(call: Call, table: Table) -> Value:
     if call.arg(0, "axis") == 1 or table.group_keys is not None:
-        return table.recomputed()
+        return table.recomputed().veiled()
     return learned_in_place(call, Kind.SCALE, table, "rank", is_method=True)
 
 
@@ -188,7 +197,7 @@ def _position_of(call: Call, values: Table) -> Value:
 
 
 def _words(call: Call, table: Table) -> Value:
-    return table.recomputed().plus(call.m.mark(MarkKind.WORDS, call.site))
+    return table.recomputed().veiled().plus(call.m.mark(MarkKind.WORDS, call.site))
 
 
 def _each_row(call: Call, table: Table) -> Value:
@@ -212,6 +221,14 @@ def _size(call: Call, table: Table) -> Value:
     return cutting.length_of(table.rows) if call.arg(0) == 0 and table.rows else Unknown()
 
 
+def _of_types(call: Call, table: Table) -> Value:
+    kinds = [v for arg in call.values() for v in getattr(arg, "items", [arg])]
+    names = [str(getattr(kind, "name", kind)) for kind in kinds]
+    has_numbers = any("number" in name or "float" in name for name in names)
+    keeps = has_numbers != ("exclude" in call.kwargs) or not names
+    return table.uncertain(Retains.NUMBERS if keeps else Retains.UNKNOWN)
+
+
 def _plot(call: Call, table: Table) -> Value:
     files.note_plotted(call.m, [table])
     return Unknown()
@@ -227,13 +244,15 @@ _IN_PLACE = frozenset(
 )
 
 METHODS: dict[str, MethodHandler] = {
+    **{name: _plain(effect) for name, effect in effects.METHODS.items() if effect.is_plain},
     **column_methods.METHODS,
     **row_methods.METHODS,
-    **{name: _plain(effect) for name, effect in effects.METHODS.items() if effect.is_plain},
-    **named("shift diff pct_change cumsum cummax cummin cumprod", lambda _, t: t.recomputed()),
-    **named("select_dtypes _get_numeric_data set_axis", lambda _, t: t.uncertain()),
+    **shifts.METHODS,
+    **rolling.METHODS,
+    **named("select_dtypes _get_numeric_data", _of_types),
+    "set_axis": lambda _, table: table.uncertain(),
     **named("add_prefix add_suffix", lambda _, t: t.holding(None, {object(): t.blended()})),
-    **named("fillna fill_null fill_nan combine_first update", with_operands(Kind.IMPUTE)),
+    **named("fillna fill_null fill_nan combine_first update", _fill),
     **named("replace replace_strict", _replace),
     **named("clip clamp clamp_ where mask clip_lower clip_upper", with_operands(Kind.BOUNDS)),
     **named("dot matmul", lambda call, t: combine(call.m, [t, call.table(0) or t]).merged()),
@@ -245,7 +264,6 @@ METHODS: dict[str, MethodHandler] = {
     **named("apply progress_apply parallel_apply", _apply),
     **named("agg aggregate transform", _aggregate),
     **named("groupby group_by", grouping.group_by),
-    **named("rolling expanding ewm", lambda _, table: grouping.Window(table)),
     **named("merge join", lambda call, t: joining.merge(call, t, call.table(0, "right", "other"))),
     **named("append _append extend vstack union", _append),
     **named("to_csv to_parquet to_pickle to_feather to_excel write_csv write_parquet", files.save),

@@ -52,7 +52,7 @@ class Expression(LibraryObject):
             receiver, args = self.evaluate(m, frame), _evaluated(m, call.args, frame)
             if name in ("then", "otherwise", "when"):
                 return _combined(m, [receiver, *args])
-            inner = call.passing(*args)
+            inner = call.passing(*args, **call.kwargs)
             return m.call_method(inner, receiver, "value_counts" if name == "len" else name)
 
         return Expression(recipe, self.name)

@@ -6,7 +6,9 @@ import ast
 import re
 
 from leaklint.domain.basis import Ground, Guess
+from leaklint.domain.derivation import Veil
 from leaklint.domain.marks import MarkKind
+from leaklint.domain.order import Order, Sorting
 from leaklint.domain.rows import CutKind, Equal, narrow, role_of_rows
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
@@ -15,10 +17,13 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine
+from leaklint.flow.data.deriving import computed, looked_up, note_time_order
+from leaklint.flow.guesses.series import seems_a_time
 from leaklint.flow.python.operators import binary, compare
-from leaklint.flow.values import Seq, Slice, symbol_of
+from leaklint.flow.values import Seq, Slice, constants_in, symbol_of
 from leaklint.libraries.handlers import MethodHandler, named
-from leaklint.libraries.tables import grouping, polars
+from leaklint.libraries.series.rolling import Window
+from leaklint.libraries.tables import polars
 from leaklint.libraries.tables.column_names import (
     select_columns,
 )
@@ -28,7 +33,11 @@ from leaklint.libraries.tables.indexing import Indexer, table_item
 def missing_mask(is_missing: bool) -> MethodHandler:
     def handle(call: Call, table: Table) -> Value:
         # Where a value is missing owes nothing to a step that changed the other values.
-        mask = table.minus(call.m.learned(table.steps) if table.holds_rows else 0).recomputed()
+        mask = (
+            table.minus(call.m.learned(table.steps) if table.holds_rows else 0)
+            .recomputed()
+            .veiled()
+        )
         ((cut, _),) = cutting.flag_of(call.m, table, call.site, "missing")
         cut.on_missing = True
         mask.condition = ((cut, int(is_missing)),)
@@ -42,6 +51,7 @@ def is_in(call: Call, table: Table) -> Value:
     members = peek(m, values)
     lends = members is not None and not members.holds_rows
     mask = combine(m, [table, members] if members and lends else [table], Kind.BOUNDS).recomputed()
+    mask = computed(m, mask if constants_in(values) else looked_up(mask), call.site)
     if members is not None and members.holds_rows:
         mask.condition = cutting.membership(m, table.rows, members.rows, call.site)
     else:
@@ -89,7 +99,37 @@ def _take(call: Call, table: Table) -> Value:
 
 
 def _sorted(call: Call, table: Table) -> Value:
-    return table.reordered(("sorted", symbol_of(call.arg(0, "by"))))
+    by = call.arg(0, "by")
+    keys = by.items if isinstance(by, Seq) else call.args[:1] or [by]
+    is_by_time = any(map(seems_a_time, keys))
+    if is_by_time:
+        note_time_order(call.m, table)
+    sorting = Sorting.ASCENDING
+    if _descends(call):
+        sorting = Sorting.NEWEST_FIRST if keys and seems_a_time(keys[-1]) else Sorting.UNRELATED
+    return table.reordered(("sorted", symbol_of(by), sorting), sorting)
+
+
+def _descends(call: Call) -> bool:
+    ascending, descending = call.arg(None, "ascending"), call.arg(None, "descending")
+    up, down = (
+        v.items[-1] if isinstance(v, Seq) and v.items else v for v in (ascending, descending)
+    )
+    return up in (False, 0) or down is True
+
+
+def _by_index(call: Call, table: Table) -> Value:
+    result = table.copy()
+    if call.arg(0, "axis") not in (1, "columns") and (table.order or _descends(call)):
+        sorting = Sorting.NEWEST_FIRST if _descends(call) else Sorting.ASCENDING
+        result.order = Order(table.order and table.order.key, sorting)
+    return result
+
+
+def _resample(call: Call, table: Table) -> Value:
+    regrouped = _regrouped(call, table)
+    note_time_order(call.m, regrouped)
+    return Window(regrouped)
 
 
 def _regrouped(call: Call, table: Table) -> Table:
@@ -98,7 +138,7 @@ def _regrouped(call: Call, table: Table) -> Table:
         return table.copy()
     origin = call.m.origin(("reshaped", table.rows), Guess(Ground.UNSEEN, call.site))
     origin.guess_role(role_of_rows(table.rows), origin.guess)
-    return Table((origin,), Column(call.m.mark(MarkKind.UNSEEN, call.site), origin))
+    return Table((origin,), Column(call.m.mark(MarkKind.UNSEEN, call.site), origin, made=origin))
 
 
 def transposed(call: Call, table: Table) -> Value:
@@ -112,6 +152,7 @@ def transposed(call: Call, table: Table) -> Value:
     if isinstance(first, Table):
         return first.plus(m.mark(MarkKind.UNSEEN, call.site)).uncertain()
     result = _regrouped(call, table)
+    result = result.derived(lambda _: Veil((table.derivation(),), keeps_leads=False))
     m.notes["transposed", result.rows] = table.copy()
     return result
 
@@ -122,11 +163,12 @@ METHODS: dict[str, MethodHandler] = {
     **named("isin is_in", is_in),
     **named("sort_values sort", _sorted),
     **named("nlargest nsmallest head limit", _head),
-    **named("resample", lambda call, table: grouping.Window(_regrouped(call, table))),
     **named("melt pivot stack", _regrouped),
     "between": _between,
     "filter": _filter,
     "query": _query,
+    "resample": _resample,
+    "sort_index": _by_index,
     "tail": _tail,
     "take": _take,
     "xs": _take,

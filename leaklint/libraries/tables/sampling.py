@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
+from leaklint.domain.derivation import NOISE
+from leaklint.domain.order import Sorting
 from leaklint.domain.rows import CutKind, narrow
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
@@ -11,6 +13,7 @@ from leaklint.domain.tables import Column, Form, Table, row_numbers
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, vague_origin
 from leaklint.flow.data.cutting import rows_counted_by
+from leaklint.flow.data.deriving import note_scatter
 from leaklint.flow.values import External, Seq, Unknown, symbol_of
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.step_making import learn, spelled
@@ -29,18 +32,19 @@ def draw(call: Call, table: Table, size: Value, replace: Value, maker: str) -> T
         # Some rows are never drawn, and those may serve as held-out ones.
         drawn = table.on_rows(narrow(table.rows, call.m.cut(CutKind.OPAQUE, None, call.site), 0))
         step = learn(call, Kind.RESAMPLE, drawn, spelled(call, maker, is_method=maker == "sample"))
-        return drawn.plus(step.bit).reordered()
+        return drawn.plus(step.bit).reordered(None, Sorting.SHUFFLED)
     key = None if seed is None else (table.rows, table.order, seed, symbol_of(size))
     cut = call.m.cut(CutKind.RANDOM, key, call.site)
     cut.seed = seed
-    return table.on_rows(narrow(table.rows, cut, 0)).reordered(key)
+    note_scatter(call.m, cut)
+    return table.on_rows(narrow(table.rows, cut, 0)).reordered(key, Sorting.SHUFFLED)
 
 
 def sample(call: Call, table: Table) -> Value:
     share, replace = call.arg(1, "frac", "fraction"), call.arg(2, "replace", "with_replacement")
     size = call.arg(0, "n")
     if replace is not True and (share == 1 or rows_counted_by(size) == table.rows):
-        return table.reordered(seed_of(call))
+        return table.reordered(seed_of(call), Sorting.SHUFFLED)
     return draw(call, table, share if size is None else size, replace, "sample")
 
 
@@ -66,12 +70,12 @@ def _resample(call: Call) -> Value:
 
 def _shuffled(call: Call) -> Value:
     table = call.table(0)
-    return _together(call, table.reordered(seed_of(call))) if table else Unknown()
+    return _together(call, table.reordered(seed_of(call), Sorting.SHUFFLED)) if table else Unknown()
 
 
 def _shuffle_in_place(call: Call) -> Value:
     if table := peek(call.m, call.arg(0)):
-        table.become(table.reordered())
+        table.become(table.reordered(None, Sorting.SHUFFLED))
     return None
 
 
@@ -84,7 +88,7 @@ def numbers_for(call: Call, source: Value) -> Table:
 
 
 def _permutation(call: Call) -> Value:
-    return numbers_for(call, call.arg(0)).reordered()
+    return numbers_for(call, call.arg(0)).reordered(None, Sorting.SHUFFLED)
 
 
 def _choice(call: Call) -> Value:
@@ -111,8 +115,10 @@ def _random_values(call: Call) -> Value:
         return bounds
     table = filled_array(call)
     if not isinstance(table, Table) or not table.rows:
-        return Unknown()
-    return table.holding(Column(0, object()))
+        numbers = Unknown()
+        numbers.maker = "numpy.random"
+        return numbers
+    return table.holding(Column(0, object(), made=NOISE))
 
 
 _RANDOM = "rand randn random random_sample uniform normal randint integers binomial"

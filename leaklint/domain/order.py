@@ -1,0 +1,32 @@
+"""What became of the order of some rows."""
+
+from collections.abc import Hashable
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Sorting(Enum):
+    ASCENDING = auto()
+    NEWEST_FIRST = auto()
+    REVERSED = auto()
+    """Nothing tells whether that put the rows into time order, or out of it."""
+    UNRELATED = auto()
+    """By something other than time, so that neighbours are not consecutive."""
+    SHUFFLED = auto()
+
+
+class Order(NamedTuple):
+    key: Hashable
+    """Equal for tables whose rows are sure to be in the same order."""
+    sorting: Sorting
+
+
+def sorting_of(order: Order | None) -> Sorting:
+    return order.sorting if order else Sorting.ASCENDING
+
+
+def reversed_sorting(order: Order | None) -> Sorting:
+    sorting = sorting_of(order)
+    if sorting in (Sorting.NEWEST_FIRST, Sorting.REVERSED):
+        return Sorting.ASCENDING
+    return Sorting.REVERSED if sorting is Sorting.ASCENDING else sorting

@@ -1,0 +1,223 @@
+"""Reach: for each source column that shaped a column, the range of row offsets that it read.
+
+`sold / area` reaches 0 into `sold`, `sold.shift(1)` reaches -1, and `sold.rolling(3).mean()` from
+-2 to 0. A width that is not constant is a symbol, taken to be at least 1.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator
+from enum import IntEnum
+from math import inf
+from typing import NamedTuple
+
+from leaklint.domain.amounts import Amount, add
+from leaklint.domain.derivation import (
+    Bundle,
+    Derivation,
+    Event,
+    Mix,
+    Motion,
+    Move,
+    Offset,
+    Pick,
+    Veil,
+)
+
+DEEPEST = 150
+MOST_READINGS = 96
+LONGEST_TRAIL = 24
+_IN_LOOPS = frozenset({Motion.INDEX, Motion.WINDOW, Motion.SEGMENT, Motion.BATCH})
+FILLS = frozenset({Motion.BACK_FILL, Motion.FORWARD_FILL})
+
+
+def plus(one: Offset, other: Offset, sign: int = 1) -> Offset:
+    if isinstance(one, float | int) and abs(one) == inf:
+        return one
+    if isinstance(other, float | int) and abs(other) == inf:
+        return sign * other
+    total = add(one, other, sign)
+    return total if total.terms else total.constant
+
+
+def least(offset: Offset) -> float:
+    if not isinstance(offset, Amount):
+        return offset
+    weights = [weight for _, weight in offset.terms]
+    return offset.constant + sum(weights) if all(weight > 0 for weight in weights) else -inf
+
+
+def lead_over(later: Offset, earlier: Offset) -> float:
+    """By how many rows, at the least, `later` comes after `earlier`."""
+    return 0 if later == earlier else least(plus(later, earlier, -1))
+
+
+class Trust(IntEnum):
+    SHOWN = 0
+    UNPLACED = 1
+    """The source is read, at offsets that are rough."""
+    VEILED = 2
+    """It went into something that is out of sight."""
+    MAYBE = 3
+    """It is one of several columns that the value may come from."""
+
+
+class Source(NamedTuple):
+    table: Derivation
+    """An origin, or the point past which the derivation is out of sight."""
+    key: Hashable
+    """None for all of its columns."""
+
+
+class Reading(NamedTuple):
+    source: Source
+    first: Offset = 0
+    last: Offset = 0
+    trust: Trust = Trust.SHOWN
+    lead: Event | None = None
+    """What took it past the row's own."""
+    in_loop: bool = False
+    """The offsets count from a loop's counter, so only another reading gives them meaning."""
+    trail: tuple[Mix | Move, ...] = ()
+    """What the code did to the source, in order."""
+
+    @property
+    def events(self) -> list[Event]:
+        return [node.event for node in self.trail if isinstance(node, Move)]
+
+    @property
+    def is_point(self) -> bool:
+        return self.first == self.last
+
+    def covers(self, other: Reading) -> bool:
+        return (
+            self.source == other.source
+            and lead_over(other.first, self.first) >= 0
+            and lead_over(self.last, other.last) >= 0
+        )
+
+
+Reach = tuple[Reading, ...]
+
+
+class Reader:
+    """Works out reach, once for each node."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[Derivation, Hashable], Reach] = {}
+
+    def reach(self, node: Derivation, key: Hashable = None, depth: int = 0) -> Reach:
+        """`key` picks one column, where the node stands for several."""
+        found = self._known.get((node, key))
+        if found is None:
+            found = self._known[node, key] = self._read(node, key, depth + 1)
+        return found
+
+    def _read(self, node: Derivation, key: Hashable, depth: int) -> Reach:
+        if node is None:
+            return ()
+        if depth > DEEPEST:
+            return (Reading(Source(node, key)),)
+        if isinstance(node, Pick):
+            return self._part(node, node.part, node.key, depth)
+        if isinstance(node, Bundle):
+            return self._behind(node, [self.reach(node.part, key, depth)], key)
+        if isinstance(node, Move):
+            return tuple(_moved(it, node) for it in self._part(node, node.part, key, depth))
+        if isinstance(node, Veil):
+            return self._behind(node, [self.reach(part, key, depth) for part in node.parts], key)
+        if isinstance(node, Mix):
+            return self._mixed(node, key, depth)
+        return (Reading(Source(node, key)),)
+
+    def _part(self, node: Derivation, part: Derivation, key: Hashable, depth: int) -> Reach:
+        """What is made from something unknown is a source in its own right."""
+        return (Reading(Source(node, key)),) if part is None else self.reach(part, key, depth)
+
+    def _mixed(self, node: Mix, key: Hashable, depth: int) -> Reach:
+        parts = [self._part(node, part, None if node.merges else key, depth) for part in node.parts]
+        if (node.merges and key is not None) or (node.subtracts and _may_cancel(parts)):
+            return self._behind(node, parts, key)
+        readings = [reading for part in parts for reading in part]
+        if node.site is not None:
+            readings = [_through(reading, node) for reading in readings]
+        return _distinct(readings)
+
+    @staticmethod
+    def _behind(node: Mix | Veil | Bundle, parts: list[Reach], key: Hashable) -> Reach:
+        is_veil = isinstance(node, Veil)
+        keeps_leads = not isinstance(node, Veil) or node.keeps_leads
+        all_lead = all(any(reading.lead for reading in part) for part in parts)
+        readings = [Reading(Source(node, key))] if getattr(node, "is_source", True) else []
+        for reading in (reading for part in parts for reading in part):
+            lead = reading.lead
+            is_sure = len(parts) == 1 or (all_lead and lead) or not (is_veil or key is not None)
+            if lead and lead.motion is not Motion.SMOOTH and not keeps_leads:
+                lead = None
+            trust = max(reading.trust, Trust.VEILED if is_sure else Trust.MAYBE)
+            readings.append(reading._replace(trust=trust, lead=lead))
+        return _distinct(readings)
+
+
+def _may_cancel(parts: list[Reach]) -> bool:
+    """`sold.cumsum() - sold` leaves the row's own value out, and so may `total - sold`."""
+    taken = {reading.source for part in parts[1:] for reading in part if reading.is_point}
+    return any(
+        (reading.source in taken and not (reading.is_point and reading.trust is Trust.SHOWN))
+        or (isinstance(reading.source.table, Mix) and reading.source.key is None)
+        for reading in parts[0]
+    )
+
+
+def _through(reading: Reading, node: Mix | Move) -> Reading:
+    if len(reading.trail) >= LONGEST_TRAIL:
+        return reading
+    return reading._replace(trail=(*reading.trail, node))
+
+
+def _moved(reading: Reading, node: Move) -> Reading:
+    event, motion = node.event, node.event.motion
+    first, last = plus(reading.first, event.first), plus(reading.last, event.last)
+    trust = reading.trust if event.is_placed else max(reading.trust, Trust.UNPLACED)
+    in_loop = motion in _IN_LOOPS or (reading.in_loop and motion is not Motion.STORE)
+    lead = reading.lead
+    if not in_loop and motion not in FILLS:
+        is_sure = event.knows_direction and (trust is not Trust.UNPLACED or last == inf)
+        is_sure = is_sure or (event.knows_direction and motion is Motion.SMOOTH)
+        lead = (lead or (event if is_sure else None)) if least(last) > 0 else None
+    return _through(Reading(reading.source, first, last, trust, lead, in_loop, reading.trail), node)
+
+
+def _distinct(readings: list[Reading]) -> Reach:
+    kept: dict[Hashable, Reading] = {}
+    for reading in readings:
+        move = next((node for node in reading.trail if isinstance(node, Move)), None)
+        kept.setdefault((*reading[:4], reading.lead is None, move), reading)
+    # The surest go first, so that a label never loses a source while it keeps a doubtful one.
+    return tuple(sorted(kept.values(), key=lambda reading: reading.trust)[:MOST_READINGS])
+
+
+def nodes_under(roots: Iterable[Derivation]) -> Iterator[tuple[Derivation, float]]:
+    """Every node, with the birth of the loop after which its windows are bundled."""
+    pending: list[tuple[Derivation, float]] = [(root, inf) for root in roots]
+    seen = set(pending)
+    while pending:
+        node, since = pending.pop()
+        yield node, since
+        if isinstance(node, Bundle):
+            since = min(since, node.since)
+        parts = node.parts if isinstance(node, Mix | Veil) else (getattr(node, "part", None),)
+        for part in parts:
+            if part is not None and (part, since) not in seen:
+                seen.add((part, since))
+                pending.append((part, since))
+
+
+def events_under(roots: Iterable[Derivation]) -> list[Event]:
+    """What moved or multiplied the rows of these columns, in the order of the code."""
+    found = {
+        id(node.event): node.event
+        for node, since in nodes_under(roots)
+        if isinstance(node, Move) and not (node.event.loop and node.event.loop.born > since)
+    }
+    return sorted(found.values(), key=lambda event: event.site.node.lineno)

@@ -1,0 +1,122 @@
+"""Hand-written lags and windows: `x[i + 1]` and `x[i : i + width]` in a loop."""
+
+from __future__ import annotations
+
+from math import inf
+from typing import TYPE_CHECKING, NamedTuple
+
+from leaklint.domain.amounts import Amount, add, amount_of, loop_of, scale
+from leaklint.domain.derivation import Bundle, Motion, Offset
+from leaklint.domain.reach import lead_over, plus
+from leaklint.domain.site import Site
+from leaklint.domain.symbols import Loop, Value
+from leaklint.domain.tables import Table
+from leaklint.flow.data.deriving import moved
+from leaklint.flow.values import Slice
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+
+class Stride(NamedTuple):
+    """The key of the note that a value is a loop's counter times a number: `i * step`."""
+
+    product: Value
+
+
+def note_product(m: Machine, product: Value, left: Value, right: Value) -> None:
+    if bool(loop_of(left)) != bool(loop_of(right)):
+        m.notes[Stride(product)] = right if loop_of(left) else left
+
+
+def offset_in(position: Value, loop: Loop) -> Offset | None:
+    """The `1` of `i + 1`."""
+    if position is loop:
+        return 0
+    if type(position) is not Amount:
+        return None
+    offset = plus(position, amount_of(loop), -1)
+    return None if _varies(offset) else offset
+
+
+def _varies(offset: Offset) -> bool:
+    """Whether it changes with some loop, as a fixed offset or width does not."""
+    terms = offset.terms if isinstance(offset, Amount) else ()
+    return any(type(term) is Loop or getattr(term, "loop", None) for term, _ in terms)
+
+
+def _counts_plainly(loop: Loop) -> bool:
+    """A `while` loop's counters may start anywhere, and be stepped at any point."""
+    return loop.stop is not None or loop.step is None
+
+
+def indexed(m: Machine, row: Table, position: Value, loop: Loop, site: Site) -> Table:
+    """`row` is what `table[position]` gave."""
+    offset = offset_in(position, loop)
+    if offset is None:
+        return row.veiled()
+    if offset == 0:
+        return row
+    span = (offset, offset)
+    return moved(m, row, site, Motion.INDEX, span, "lag", is_placed=_counts_plainly(loop))
+
+
+def stored(m: Machine, value: Table, position: Value, site: Site) -> Table:
+    """A value that a loop writes into the row at `position` of a column."""
+    loop = loop_of(position)
+    offset = offset_in(position, loop) if loop else None
+    if offset is None:
+        return value.veiled(keeps_leads=False)
+    if offset == 0 and not m.ledger.timeline.has_moves:
+        return value
+    back = plus(0, offset, -1)
+    return moved(m, value, site, Motion.STORE, (back, back), "lead")
+
+
+def _stride(m: Machine, start: Value, loop: Loop) -> Offset | None:
+    """How far a window's start moves on each pass."""
+    step = amount_of(1 if loop.step is None else loop.step)
+    for term, weight in amount_of(start).terms:
+        if term is loop:
+            return plus(0, scale(step, weight))
+        if (factor := m.notes.get(Stride(term))) is not None:  # type: ignore[arg-type]
+            return plus(0, scale(factor, weight))
+    return None
+
+
+def is_window(key: Slice) -> bool:
+    loop = loop_of(key.start)
+    return loop is not None and loop is loop_of(key.stop)
+
+
+def windowed(m: Machine, rows: Table, key: Slice, site: Site, *, of_one_row: bool) -> Table:
+    """`rows` is what `table[key]` gave, where both bounds move with one loop."""
+    loop = loop_of(key.start)
+    assert loop is not None
+    width, stride = plus(0, add(key.stop, key.start, -1)), _stride(m, key.start, loop)
+    if _varies(width):
+        # `x[max(0, i - 5) : i]` slides; `x[i : min(i + n, end)]` and `x[i * n : (i + 1) * n]` tile.
+        overlaps = offset_in(key.stop, loop) is not None and loop.step is None
+    else:
+        overlaps = stride is not None and lead_over(stride, width) < 0
+        overlaps = overlaps or (stride == 1 and isinstance(width, Amount))
+    if of_one_row:
+        # Words and letters are cut up in the same way, and a piece of one is no recording.
+        motion = Motion.SEGMENT if lead_over(_SHORTEST_SEGMENT, width) < 0 else Motion.BATCH
+        name = "overlapping windows" if overlaps else "segments of one recording"
+        return moved(m, rows.veiled(), site, motion, (0, 0), name, is_placed=False, loop=loop)
+    first, stop = offset_in(key.start, loop), offset_in(key.stop, loop)
+    is_placed = first is not None and stop is not None and _counts_plainly(loop)
+    span = (-inf if first is None else first, 0 if stop is None else plus(stop, -1))
+    motion = Motion.WINDOW if overlaps and width != 1 else Motion.BATCH
+    return moved(m, rows, site, motion, span, "overlapping windows", is_placed=is_placed, loop=loop)
+
+
+_SHORTEST_SEGMENT = 8
+
+
+def bundled(m: Machine, table: Table, each: int) -> Table:
+    """The table has one row for each pass of the loop born at `each`, whatever inner loops cut."""
+    if m.ledger.timeline.last_window <= each:
+        return table
+    return table.derived(lambda made: Bundle(made, each))

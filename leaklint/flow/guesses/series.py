@@ -1,0 +1,33 @@
+"""What is a time, or makes windows, going by its name."""
+
+from collections.abc import Mapping
+
+from leaklint.domain.symbols import Value
+from leaklint.flow.guesses.names import words_of
+from leaklint.flow.text import hint_of
+
+_TIMES = frozenset(
+    """date dates time datetime timestamp stamp day hour week month year period ds dt ts
+    season cycle""".split()  # noqa: SIM905
+)
+_WINDOWS = frozenset({"window", "win", "segment", "frame"})
+_STRIDES = frozenset({"step", "stride", "hop", "shift"})
+_WIDTHS = frozenset({"length", "len", "size", "width"})
+
+
+def seems_a_time(key: Value) -> bool:
+    """`df.sort_values("day")`."""
+    return not _TIMES.isdisjoint(words_of(hint_of(key)))
+
+
+def seem_to_ask_for_overlap(arguments: Mapping[str, Value]) -> bool:
+    """`load(window_length=4096, window_step=64)`: a step that is shorter than the window."""
+    widths, strides = [], []
+    for name, value in arguments.items():
+        if type(value) is int:
+            words = set(words_of(name))
+            if words & _STRIDES:
+                strides.append(value)
+            elif words & _WINDOWS and words <= _WINDOWS | _WIDTHS:
+                widths.append(value)
+    return len(widths) == len(strides) == 1 and 0 < strides[0] < widths[0]

@@ -1,0 +1,1 @@
+"""Lags, windows, filters and indicators: what reads other rows than its own."""

@@ -1,0 +1,54 @@
+"""What a write into part of a table does to the reach of its columns."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from leaklint.domain.amounts import loop_of
+from leaklint.domain.derivation import Mix, Motion, Veil
+from leaklint.domain.reach import events_under
+from leaklint.domain.site import Site
+from leaklint.domain.symbols import Value
+from leaklint.domain.tables import Column, Form, Table, is_known
+from leaklint.flow.data.windows import bundled, stored
+from leaklint.flow.text import is_text
+from leaklint.libraries.tables.column_names import keys_in
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+
+def _one_row_each(m: Machine, position: Value, source: Table) -> Table:
+    loop = loop_of(position) or m.ledger.timeline.innermost
+    return bundled(m, source, loop.born) if loop else source
+
+
+def written_at(m: Machine, table: Table, position: Value, source: Table, site: Site) -> Table:
+    """The value of `table[position, column] = source`, in a loop."""
+    source = _one_row_each(m, position, source)
+    return source.veiled() if table.form is Form.ARRAY else stored(m, source, position, site)
+
+
+def with_rows_written(m: Machine, table: Table, position: Value, source: Table | None) -> Table:
+    """`table[position] = source`, as when a loop fills an empty array with windows."""
+    if source is None or not source.holds_rows:
+        return table
+    written = Veil((_one_row_each(m, position, source).derivation(),))
+    if not table.columns and (table.rest is None or table.rest.made is None):
+        table = table.copy()
+        table.rest = (table.rest or Column()).made_as(written)
+        return table
+    return table.derived(lambda made: Mix((made, written)))
+
+
+def overwritten(m: Machine, table: Table, key: Value, source: Table | None) -> Table:
+    """After `df[name] = df[name].shift()` under a name out of sight, any column may be shifted."""
+    if not m.ledger.timeline.has_moves or source is None or is_text(key):
+        return table
+    is_named = source.only_column and all(map(is_known, source.columns))
+    if is_named or all(map(is_known, keys_in(key))):
+        return table
+    before = {id(event) for event in events_under(c.made for c in table.every_column())}
+    events = events_under(column.made for column in source.every_column())
+    is_shifted = any(e.motion is Motion.SHIFT and id(e) not in before for e in events)
+    return table.veiled(keeps_leads=False) if is_shifted else table
