@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from lsprotocol import types
@@ -54,15 +55,28 @@ class Presenter(NamedTuple):
         ]
         is_grave = finding.impact in ("large", "catastrophic")
         advice = f"; {finding.help}" if finding.help else ""
+        message = f"{finding.message} [{finding.impact}]{advice}"
+        if text in self.checked.document.texts.values() and self._is_unmarkable(span):
+            span = self._next_best(text, span, [at for other, at in others if other is text])
+            message = f"in a cell or a line with a magic, {message}"
         diagnostic = types.Diagnostic(
             range=span,
-            message=printable(f"{finding.message} [{finding.impact}]{advice}"),
+            message=printable(message),
             severity=types.DiagnosticSeverity["Error" if is_grave else "Warning"],
             code=finding.code,
             source=SOURCE,
             related_information=related,
         )
         return Shown(text, diagnostic, position)
+
+    def _is_unmarkable(self, span: types.Range) -> bool:
+        return span.start.line + 1 in self.checked.document.unmarkable
+
+    def _next_best(self, text: Text, span: types.Range, related: list[types.Range]) -> types.Range:
+        """The split or the score, or else the nearest line of code."""
+        lines = sorted(range(len(text.lines)), key=lambda index: abs(index - span.start.line))
+        near = (text.whole_line(index + 1) for index in lines if text.lines[index].strip())
+        return next((at for at in chain(related, near) if not self._is_unmarkable(at)), span)
 
     def _locate(self, excerpt: Excerpt) -> tuple[Text, types.Range]:
         at, document = excerpt.location, self.checked.document
@@ -83,7 +97,7 @@ class Presenter(NamedTuple):
         text = texts.get(problem.cell) or next(iter(texts.values()))
         is_error = problem.level == "error"
         diagnostic = types.Diagnostic(
-            types.Range(text.position(line, 1), text.position(line, len(text.line(line)) + 1)),
+            text.whole_line(line),
             message=printable("not checked for leakage: " * is_error + problem.message),
             severity=types.DiagnosticSeverity["Warning" if is_error else "Information"],
             code=NOT_CHECKED if is_error else None,

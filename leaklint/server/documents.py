@@ -10,7 +10,7 @@ from pygls.uris import to_fs_path
 from pygls.workspace import TextDocument, Workspace
 
 from leaklint.runner.linter import Input
-from leaklint.server.jupyterlab import notebook_behind, with_magics_restored
+from leaklint.server.jupyterlab import lines_under_magics, real_path_behind
 from leaklint.server.texts import Text
 
 
@@ -20,6 +20,8 @@ class Document(NamedTuple):
     given: Input
     texts: dict[int | None, Text]
     """By the number of the cell, as findings give it."""
+    unmarkable: frozenset[int] = frozenset()
+    """Lines on which the editor would show no diagnostic."""
 
 
 def owner_of(workspace: Workspace, uri: str) -> str:
@@ -60,11 +62,10 @@ def _of_text(document: TextDocument) -> Document | None:
     if not path.lower().endswith(".ipynb"):
         return Document(Input(path, document.source, has_path), {None: _text(document)})
     # JupyterLab, and Vim with jupytext, send a notebook's joined Python under its name.
-    code = document.source
-    if (real := notebook_behind(path)) is not None:
-        path, code = real, with_magics_restored(code)
-    text = Text(document.uri, document.version, code, document.position_codec)
-    return Document(Input(path, _notebook_json([_code_cell(code, [])]), has_path), {1: text})
+    real = real_path_behind(path)
+    given = Input(real or path, _notebook_json([_code_cell(document.source, [])]), has_path)
+    unmarkable = lines_under_magics(document.source) if real else frozenset()
+    return Document(given, {1: _text(document)}, unmarkable)
 
 
 def _path_of(uri: str) -> tuple[str, bool]:

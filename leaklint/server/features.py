@@ -1,7 +1,5 @@
 """The messages that the server answers."""
 
-import contextlib
-import os
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
@@ -47,9 +45,6 @@ server = Server()
 
 @server.feature(types.INITIALIZE)
 def _initialize(params: types.InitializeParams) -> None:
-    # Where no file marks a project's root, the command takes the working folder for it.
-    with contextlib.suppress(OSError, ValueError):
-        os.chdir(server.workspace.root_path or os.curdir)
     server.session.start()
 
 

@@ -6,7 +6,12 @@ import sys
 from importlib.util import find_spec
 from typing import Any
 
-_LINE_MAGIC = r'(?m)get_ipython\(\)\.run_line_magic\("([^"\n]*)", "(.*)"\)$'
+# What a line magic becomes; `%%time` and `%%capture`; and any other cell magic.
+_MAGIC = (
+    r'(?m)get_ipython\(\)\.run_line_magic\(".*'
+    r"|^# START_CELL_MAGIC\((?s:.*?)^# END_CELL_MAGIC"
+    r'|^get_ipython\(\)\.run_cell_magic\("(?s:.*?)"""\)$'
+)
 
 
 def language_server_spec(manager: object) -> dict[str, dict[str, Any]]:
@@ -25,15 +30,17 @@ def language_server_spec(manager: object) -> dict[str, dict[str, Any]]:
     }
 
 
-def notebook_behind(path: str) -> str | None:
+def real_path_behind(path: str) -> str | None:
     """`work/a.ipynb` for `.virtual_documents/work/a.ipynb`, the name of its joined cells."""
     folder = os.path.normpath(os.environ.get("JP_LSP_VIRTUAL_DIR") or ".virtual_documents")
     root, found, rest = path.partition(os.path.join(os.sep, folder, ""))
     return os.path.join(root or os.curdir, rest) if found else None
 
 
-def with_magics_restored(joined: str) -> str:
-    """Line magics arrive as calls, yet columns are taken for those of the line that was typed."""
-    return re.sub(
-        _LINE_MAGIC, lambda call: "%" + call[1] + re.sub(r'\\([\\"])', r"\1", call[2]), joined
-    )
+def lines_under_magics(joined: str) -> frozenset[int]:
+    """jupyterlab-lsp drops the diagnostics of these."""
+    lines: set[int] = set()
+    for magic in re.finditer(_MAGIC, joined):
+        first = joined.count("\n", 0, magic.start()) + 1
+        lines.update(range(first, first + magic[0].count("\n") + 1))
+    return frozenset(lines)

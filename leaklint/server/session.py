@@ -1,6 +1,7 @@
 """The open documents' results, kept true as the user types."""
 
 import asyncio
+import contextlib
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,12 +13,14 @@ from urllib.parse import unquote
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from leaklint import paths
 from leaklint.errors import describe_failure
 from leaklint.runner.garbage import collect_between_files
 from leaklint.server.actions import Action
 from leaklint.server.checking import Checked, check
 from leaklint.server.diagnostics import Presenter, Shown
 from leaklint.server.documents import owner_of, snapshot
+from leaklint.server.jupyterlab import real_path_behind
 from leaklint.server.scheduling import Scheduler
 from leaklint.server.texts import Text
 
@@ -42,12 +45,15 @@ class Session:
         # Analysis changes the recursion limit and the warning filters, so it gets just one thread.
         self._worker = ThreadPoolExecutor(1)
         self._checks = count(1)
+        self._root = os.curdir
         self._open: set[str] = set()
         self._outcomes: dict[str, Outcome] = {}
         self._published: dict[str, types.PublishDiagnosticsParams] = {}
         self._task: asyncio.Task[None] | None = None
 
     def start(self) -> None:
+        root = os.path.abspath(self._server.workspace.root_path or os.curdir)
+        self._root = real_path_behind(os.path.join(root, "")) or root
         self._task = asyncio.create_task(self._scheduler.run())
 
     def changed(self, uri: str) -> None:
@@ -98,6 +104,7 @@ class Session:
             return None
 
         def work() -> Outcome:
+            _enter(self._root)
             checked = check(document, {path: text.content for path, text in modules.items()})
             shown = Presenter(checked, modules, workspace.position_codec).by_uri()
             return Outcome(checked, {unquote(uri): each for uri, each in shown.items()}, {})
@@ -139,3 +146,13 @@ class Session:
                 self._server.text_document_publish_diagnostics(params)
             if document or shown:
                 self._published[key] = params
+
+
+def _enter(root: str) -> None:
+    """Where no file marks a project's root, the command takes the working folder for it.
+
+    Done for each check, since the folder may have been deleted or made anew.
+    """
+    for folder in paths.upwards(root):
+        with contextlib.suppress(OSError):
+            return os.chdir(folder)

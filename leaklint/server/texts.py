@@ -50,6 +50,9 @@ class Text:
         start, end = (at.line, at.column), (at.end_line, at.end_column)
         return types.Range(self.position(*start), self.position(*end))
 
+    def whole_line(self, line: int) -> types.Range:
+        return types.Range(self.position(line, 1), self.position(line, len(self.line(line)) + 1))
+
     def edits_to(self, content: str) -> list[types.TextEdit]:
         """Of the lines that differ alone, so that the cursor and marks elsewhere stay put."""
         old, new = self.lines, lines_of(content)

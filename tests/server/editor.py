@@ -39,7 +39,7 @@ def position_in(text, offset):
 
 
 class Editor:
-    def __init__(self, capabilities=CAPABILITIES, command=(*COMMAND, "server")):
+    def __init__(self, capabilities=CAPABILITIES, command=(*COMMAND, "server"), root="."):
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe)
         self.texts, self.versions, self.cells, self.diagnostics = {}, {}, {}, {}
@@ -48,7 +48,7 @@ class Editor:
         self._inbox = queue.SimpleQueue()
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
-        start = {"processId": None, "rootUri": uri_of("."), "capabilities": capabilities}
+        start = {"processId": None, "rootUri": uri_of(root), "capabilities": capabilities}
         self.offers = self.ask("initialize", start)["capabilities"]
         self.tell("initialized", {})
 
