@@ -1,7 +1,5 @@
 """`leaklint server`."""
 
-from importlib.util import find_spec
-
 import click
 
 from leaklint.errors import ConfigurationError
@@ -15,7 +13,9 @@ def server() -> None:
 
     It speaks the Language Server Protocol, and needs the `server` extra.
     """
-    if find_spec("pygls") is None:
+    from leaklint.server import is_installed
+
+    if not is_installed():
         raise ConfigurationError(
             "the server needs the `server` extra. "
             'Install it from a checkout of leaklint: pip install ".[server]"'

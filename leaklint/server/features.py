@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
 
 from leaklint import __version__
 from leaklint.server.actions import FIX_ALL, QUICK_FIX, Action, fix_all, quick_fixes
@@ -18,12 +19,23 @@ from leaklint.server.texts import EditedDocument
 _WATCHED = ("**/*.py", "**/leaklint.toml", "**/pyproject.toml", "**/*.json")
 
 
+class _Protocol(LanguageServerProtocol):
+    def handle_message(self, message: Any) -> None:
+        super().handle_message(message)
+        # pygls keeps the future of every notification that it has handled: 2 MB for 1,000 edits.
+        futures = getattr(self, "_request_futures", {})
+        for key in [key for key, future in futures.items() if future.done()]:
+            del futures[key]
+
+
 class Server(LanguageServer):
     def __init__(self) -> None:
         # Cells of every kind, so that they have the numbers that the command gives them.
         notebooks = [types.NotebookDocumentFilterWithNotebook(notebook="*")]
         sync = types.NotebookDocumentSyncOptions(notebooks, save=False)
-        super().__init__("leaklint", __version__, notebook_document_sync=sync)
+        super().__init__(
+            "leaklint", __version__, notebook_document_sync=sync, protocol_cls=_Protocol
+        )
         self.session = Session(self)
         self.is_shut_down = False
 

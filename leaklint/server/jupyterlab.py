@@ -3,8 +3,9 @@
 import os
 import re
 import sys
-from importlib.util import find_spec
 from typing import Any
+
+from leaklint.server import is_installed
 
 # What a line magic becomes; `%%time` and `%%capture`; and any other cell magic.
 _MAGIC = (
@@ -16,7 +17,7 @@ _MAGIC = (
 
 def language_server_spec(manager: object) -> dict[str, dict[str, Any]]:
     """The entry point by which jupyter-lsp finds the server."""
-    if find_spec("pygls") is None:
+    if not is_installed():
         return {}
     return {
         "leaklint": {

@@ -130,6 +130,11 @@ class Editor:
         )
         return uri, [cell["document"] for cell in cells]
 
+    def close_notebook(self, uri):
+        texts = [{"uri": cell["document"]} for cell in self.cells.pop(uri)]
+        closing = {"notebookDocument": {"uri": uri}, "cellTextDocuments": texts}
+        self.tell("notebookDocument/didClose", closing)
+
     def _change_notebook(self, uri, cells):
         notebook = {"uri": uri, "version": next(self._numbers)}
         change = {"notebookDocument": notebook, "change": {"cells": cells}}

@@ -27,7 +27,7 @@ def test_a_leak_across_cells_is_typed_moved_and_fixed(editor):
 
 
 def test_cells_are_added_and_deleted_and_the_notebook_closed(editor):
-    notebook, (setup, rest) = editor.open_notebook("a.ipynb", SETUP, EVALUATE)
+    notebook, (setup, _) = editor.open_notebook("a.ipynb", SETUP, EVALUATE)
     fit = editor.insert_cell(notebook, 1, "'\u2028'\nX_scaled = X")
     editor.replace(fit, "X_scaled = X", "%time " + FIT)
     assert editor.underlined(fit) == [LEAK]
@@ -35,9 +35,7 @@ def test_cells_are_added_and_deleted_and_the_notebook_closed(editor):
     assert editor.shown(setup) == editor.diagnostics[fit] == []
     fit = editor.insert_cell(notebook, 1, FIT)
     assert editor.underlined(fit) == [LEAK]
-    texts = [{"uri": uri} for uri in (setup, fit, rest)]
-    closing = {"notebookDocument": {"uri": notebook}, "cellTextDocuments": texts}
-    editor.tell("notebookDocument/didClose", closing)
+    editor.close_notebook(notebook)
     while editor.diagnostics[fit]:
         editor.listen()
 

@@ -170,6 +170,6 @@ def test_it_ends_when_told_or_when_the_editor_has_gone(project):
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
-    monkeypatch.setattr("leaklint.cli.server.find_spec", lambda name: None)
+    monkeypatch.setattr("importlib.metadata.version", lambda name: "1.3.1")
     done = invoke("server")
     assert (done.exit_code, '".[server]"' in done.stderr) == (2, True)
