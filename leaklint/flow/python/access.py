@@ -64,8 +64,6 @@ def attribute_of(m: Machine, holder: Value, name: str, site: Site) -> Value:
 def _instance_attribute(m: Machine, instance: Instance, name: str, site: Site) -> Value:
     if name in instance.attributes:
         return instance.attributes[name]
-    if name == "__class__":
-        return instance.of
     if owner := instance.of.holder_of(name):
         value = owner.attributes[name]
         if not isinstance(value, Function):

@@ -99,8 +99,6 @@ def _holds_rows_one_by_one(m: Machine, items: Seq) -> bool:
 def store_list_item(m: Machine, items: Seq, key: Value, value: Value) -> None:
     if items.exact and type(key) is int and -len(items.items) <= key < len(items.items):
         items.items[key] = value
-    elif isinstance(key, Slice):
-        items.items, items.exact = each_of(m, value), False
     else:
         # Any item may have been replaced, so tables that were in it can no longer be told apart.
         kept = [item for item in items.items if not isinstance(item, Table) or item.loop]

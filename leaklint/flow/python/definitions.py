@@ -6,7 +6,7 @@ import ast
 from typing import TYPE_CHECKING
 
 from leaklint.domain.symbols import Value
-from leaklint.flow.values import Class, Function, Scope, Unknown
+from leaklint.flow.values import Class, Function, Scope
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -60,6 +60,4 @@ def define_class(m: Machine, node: ast.ClassDef) -> None:
     for statement in node.body:
         if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name):
             made.fields.append(statement.target.id)
-    if any("Enum" in base for base in made.outside_bases):
-        made.attributes = {name: Unknown(name) for name in body.names}
     outer.bind(node.name, made)

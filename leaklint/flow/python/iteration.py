@@ -12,7 +12,7 @@ from leaklint.domain.tables import Table, statistic
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.cutting import numbers_up_to
 from leaklint.flow.limits import LONGEST_UNROLLED
-from leaklint.flow.values import Instance, LibraryObject, Mapping, Seq, Unknown
+from leaklint.flow.values import LibraryObject, Mapping, Seq, Unknown
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -90,8 +90,6 @@ def each_of(m: Machine, value: Value, loop: Loop | None = None) -> list[Value]:
     if loop is None:
         loop = Loop()
         loop.active = False
-    if isinstance(value, Instance) and value.stand_in:
-        value = value.stand_in
     if isinstance(value, LibraryObject):
         return [value.each(m, loop)]
     if isinstance(value, Seq | Mapping):

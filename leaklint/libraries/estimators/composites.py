@@ -92,8 +92,6 @@ class Pipeline(Composite):
         table = features_of(call)
         if table is None or not self.parts:
             return self if name == "fit" else Unknown()
-        if name == "inverse_transform":
-            return table.merged().minus(-1).plus(call.m.mark(MarkKind.UNSEEN, call.site))
         if not (name in _FITS or name in PREDICTING or name in SCORING or name == "transform"):
             return Unknown()
         labels, last = call.arg(1, *LABELS), self.parts[-1][1]

@@ -8,7 +8,6 @@ from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Column, Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
-from leaklint.flow.data.combining import combine
 from leaklint.flow.python.iteration import symbolic_pass
 from leaklint.flow.values import Class, External, Function, Instance, Method, Partial, Seq
 
@@ -37,8 +36,6 @@ def apply_to_rows(call: Call, table: Table, function: Value) -> Table:
         column = (source or Column(0, None, table.blended().origins))._replace(identity=object())
         column = column.made_as(Veil((table.derivation(),)))
     else:
-        if table.holds_rows:
-            result = combine(m, [table.holding(None), result]) if result.is_summary else result
         column = result.blended()
         if source is not None:
             steps, origins = column.steps | source.steps, column.origins | source.origins

@@ -79,8 +79,6 @@ def table_attribute(m: Machine, table: Table, name: str, site: Site) -> Value:
         return index
     if name == "shape":
         return Shape(table)
-    if name == "height" and table.rest is None and not table.columns:
-        return Shape(table).length(m)
     if name == "T":
         return transposed(Call(m, site, []), table)
     if name in ("str", "dt", "cat") and table.form is not Form.FRAME:

@@ -197,7 +197,4 @@ def drop_columns(m: Machine, table: Table, key: Value) -> Table:
     keys = keys_in(key)
     if not all(map(is_known, keys)):
         mark_aligned(m, table)
-    kept = table.drop(keys)
-    if table.rest is None and not kept.columns and table.columns and not table.exact:
-        kept.rest = table.blended().made_as(Veil((table.derivation(), None)))
-    return _chosen_by(m, kept, key)
+    return _chosen_by(m, table.drop(keys), key)

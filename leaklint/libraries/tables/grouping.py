@@ -162,7 +162,7 @@ def keys_of(m: Machine, by: Value) -> frozenset[Hashable]:
     table = peek(m, by)
     if table is not None:
         return table.blended().origins | frozenset(table.columns)
-    return frozenset(constants_in(by) or keys_in(by))
+    return frozenset(keys_in(by))
 
 
 def group_by(call: Call, table: Table) -> Groups:

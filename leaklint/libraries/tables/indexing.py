@@ -111,7 +111,7 @@ def _read(m: Machine, table: Table, rows: Value, columns: Value, site: Site) -> 
         rows = rows.minus(_bare_codes(m, rows)) if rows.holds_rows else rows
         found = combine(m, [rows, table] if rows.holds_rows else [table, rows])
         return looked_up(found.recomputed())
-    if rows is EVERYTHING or (isinstance(rows, Slice) and rows.is_everything):
+    if isinstance(rows, Slice) and rows.is_everything:
         return select_columns(m, table, columns)
     picked = table.copy() if table.is_summary else pick_rows(m, table, rows, site)
     if columns is EVERYTHING:

@@ -168,10 +168,7 @@ def _pipe(call: Call, table: Table) -> Value:
 
 def _append(call: Call, table: Table) -> Value:
     other = call.table(0, "other")
-    result = joining.stack_rows(call, [table, other]) if other else table.copy()
-    if table.form is Form.LIST:
-        table.become(result)
-    return result
+    return joining.stack_rows(call, [table, other]) if other else table.copy()
 
 
 def _rank(call: Call, table: Table) -> Value:

@@ -65,8 +65,6 @@ def _is_followed(experiment: Experiment) -> bool:
 
 def _matching_columns(trained: Table, used: Table) -> Iterator[tuple[int, int]]:
     yield trained.steps, used.steps
-    if trained.columns is used.columns:
-        return
     for key in trained.columns | used.columns:
         if is_known(key) and _has(trained, key) and _has(used, key):
             yield trained.column(key).steps, used.column(key).steps
