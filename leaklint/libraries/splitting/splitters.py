@@ -43,7 +43,8 @@ def train_test_split(call: Call, *, is_by_row: bool = False) -> Value:
     is_repeatable = seed is not None or shuffles is False or call.is_open
     key = (first.rows, first.order, seed, sizes, is_stratified) if is_repeatable else None
     cut = m.cut(CutKind.FLAG if shuffles is False else CutKind.RANDOM, key, call.site)
-    cut.seed = cut if call.is_open or m.notes.get("seeded") else seed
+    follows_seeding = seed is None and m.notes.pop("seeded", False)
+    cut.seed = cut if call.is_open or follows_seeding else seed
     if is_by_row and (is_shuffled(first) or (shuffles is True and not call.is_open)):
         note_scatter(m, cut)
     parts: list[Value] = []
@@ -128,8 +129,8 @@ class Splitter(LibraryObject):
 
 
 def _note_seed(call: Call) -> Value:
-    """Once NumPy has been seeded twice, two splits with no seed of their own may be the same."""
-    call.m.notes["seeded"] = call.m.notes.get("seeded") is not None
+    """Two splits with no seed of their own may be the same if each follows `np.random.seed(0)`."""
+    call.m.notes["seeded"] = True
     return None
 
 
