@@ -111,6 +111,7 @@ def unknown_method(call: Call, receiver: Unknown, name: str) -> Value:
         return optimiser_step(call, receiver)
     if name in ("items", "values") and not call.args and peek(m, receiver) is None:
         # The values of a dict that is out of sight are things of their own, not rows of a table.
+        # `for table in tables.values():`
         item = Seq([Unknown(), Unknown()], is_tuple=True) if name == "items" else Unknown()
         return Seq([item], exact=False)
     if name == "optimize":
@@ -200,6 +201,7 @@ def instance_method(call: Call, instance: Instance, name: str, function: Functio
     if not is_model or not (name == "fit" or name in PREDICTING):
         return run_method(call, instance, function)
     # A model written from scratch counts as one; a wrapper leaves that to the model inside it.
+    # `self.weights = solve(X, y)`, as against `self.inner.fit(X, y)`
     fits, features = len(m.record.fits), examples_in(call, call.arg(0, *FEATURES), None)[0]
     result = run_method(call, instance, function)
     if name == "fit" and len(m.record.fits) == fits and features is not None:

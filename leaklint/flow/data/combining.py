@@ -39,6 +39,7 @@ def combine(
     others = [table for table in tables if table is not carrier]
     added = blend(column for table in others for column in table.every_column())
     # A statistic of a whole table carries every column's past: do not spread that about.
+    # In `df - df.mean()`, an earlier fill of `area` stays in `area`.
     steps = added.steps & ~carrier.steps
     if carrier.holds_rows:
         apply_statistics(m, steps, use)
@@ -104,6 +105,7 @@ def side_by_side(tables: Sequence[Table]) -> Table:
         result.rest = open_ended[0].rest
     elif open_ended:
         # A name could now come from either table, so it no longer tells which column it is.
+        # `pd.concat([homes, extra], axis=1)["sold"]`
         rest = blend(table.rest for table in open_ended if table.rest)
         made = one_of([table.rest.made for table in open_ended if table.rest])
         result.rest = rest._replace(identity=object(), made=made)

@@ -38,6 +38,7 @@ def with_copies(m: Machine, result: Table, examples: Sequence[Table], site: Site
 def as_next_item(m: Machine, items: Seq, item: Table) -> Table:
     """`X.append(clip)`, and in the same pass `X.append(add_noise(clip))`."""
     # Under a condition on the data, each example may be added once, in one form or the other.
+    # `rows.append(image)` in one arm, and `rows.append(flip(image))` in the other
     if not is_augmented(m, item) or not item.loop or item.loop.born < items.born or m.undecided:
         return item
     earlier = [

@@ -103,6 +103,7 @@ def _one_at_a_time(m: Machine, table: Table, loop: Loop | None, site: Site) -> T
         return table
     short_by = add(length_of(table.rows), loop.stop, -1).terms
     # Stopping a window's width before the end still covers every row.
+    # `for i in range(len(X) - width): X[i : i + width]`
     ends_at_end = not any(isinstance(term, Path) for term, _ in short_by)
     if ends_at_end and not loop.start:
         return table
@@ -122,6 +123,7 @@ def _slice(m: Machine, table: Table, key: Slice, site: Site) -> Table:
     loop = loop_of(key.start)
     if loop and loop is loop_of(key.stop):
         # A window or a batch. Its rows are those of the whole loop, a few at a time.
+        # `X[i : i + 32]`
         if dict(amount_of(key.start).terms).get(loop) == 1:
             rows = _one_at_a_time(m, table, loop, site)
         else:
@@ -189,6 +191,7 @@ def _by_table(m: Machine, table: Table, key: Table, site: Site) -> Table:
     if key.is_summary or not key.rows:
         return table.on_rows(narrow(table.rows, m.cut(CutKind.OPAQUE, None, site), 0))
     # A mask has the table's own rows. What lies on one side of a split lists rows instead.
+    # `df[df["held"]]`, as against `df.loc[test_ids]`
     lists_rows = key.form is Form.INDEX or role_of_rows(key.rows) not in (
         None,
         role_of_rows(table.rows),
@@ -202,6 +205,7 @@ def _by_table(m: Machine, table: Table, key: Table, site: Site) -> Table:
         picked = picked.veiled()
     if key.form is Form.INDEX:
         # Row numbers that were drawn with replacement repeat the rows that they pick.
+        # `X[np.random.choice(len(X), n, replace=True)]`
         picked = picked.plus(key.steps & ~picked.steps)
     return picked.per_row(key.loop) if key.is_row and key.loop else picked
 

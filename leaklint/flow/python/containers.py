@@ -101,6 +101,7 @@ def store_list_item(m: Machine, items: Seq, key: Value, value: Value) -> None:
         items.items[key] = value
     else:
         # Any item may have been replaced, so tables that were in it can no longer be told apart.
+        # `parts[i] = clean(parts[i])`
         kept = [item for item in items.items if not isinstance(item, Table) or item.loop]
         items.items, items.exact = [*kept, value], False
         items.trimmed()
@@ -139,6 +140,7 @@ def _any_entry(m: Machine, mapping: Mapping, key: Value, candidates: list[Value]
         return combine(m, tables)
     if len(candidates) == 1 or all(map(_is_object, candidates)):
         # Of several models or steps, each run tries one.
+        # `scalers[args.scaler]`
         for position, candidate in enumerate(candidates[:-1]):
             test = m.derived(("entry", position), mapping, key)
             if loop_of(key) or m.choose((m.statement, position), test, True, True):
@@ -155,6 +157,7 @@ def store_entry(m: Machine, mapping: Mapping, key: Value, value: Value, site: Si
             note_numbered(m, picker)
     elif picker is not None and picker.is_row and isinstance(value, Amount | Table):
         # Numbering or counting what the rows hold, where storing a value per row learns nothing.
+        # `codes[city] = len(codes)`, as against `lengths[text] = len(text)`
         tallies = _grows_with(value, mapping) or (isinstance(value, Table) and mapping.was_read)
         if tallies and gathers_rows(mapping, picker):
             mapping.steps |= m.library.tally(m, picker, site)
@@ -162,6 +165,7 @@ def store_entry(m: Machine, mapping: Mapping, key: Value, value: Value, site: Si
     if isinstance(key, Thing) and m.loops:
         mapping.exact = False
     # Importances by column name rank the names themselves.
+    # `gains = dict(zip(X.columns, forest.feature_importances_))`
     if not isinstance(value, Table):
         mapping.steps |= m.deciding
     elif value.is_summary:

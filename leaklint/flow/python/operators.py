@@ -304,6 +304,7 @@ def _mask(
         result = computed(m, looked_up(result) if is_data else result, site)
     if not subject.holds_rows and kind not in _MIRRORED:
         # Finding a column constant tells nothing that a model could use.
+        # `X.loc[:, X.std() != 0]`
         return result.minus(m.ledger.mask_of(Kind.STATISTIC))
     if subject.holds_rows:
         result.condition = cutting.comparison(m, subject, kind, other, site)
@@ -341,6 +342,7 @@ def _hinted_membership(item: Value, holder: Value) -> bool | None:
         if not holder.entries:
             return False if holder.exact else None
         # A cache by column: an earlier loop over the same names has filled it.
+        # `if name not in encoders: encoders[name] = LabelEncoder().fit(table[name])`
         keys = [key for key, _ in holder.entries.values()]
         if loop_of(item) and all(
             isinstance(k, Unknown) and k.loop and not loop_of(k) for k in keys

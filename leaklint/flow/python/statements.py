@@ -113,6 +113,7 @@ def _while(m: Machine, node: ast.While) -> Signal | None:
         return m.run_block(node.orelse)
     with symbolic_pass(m) as loop:
         # A counter that the body steps stands for every pass, not for the first.
+        # `while fold < 5: ...; fold += 1`
         for statement in node.body:
             target = getattr(statement, "target", None)
             if isinstance(statement, ast.AugAssign) and isinstance(target, ast.Name):
@@ -147,6 +148,7 @@ def _expects_failure(context: ast.expr) -> bool:
 def _try(m: Machine, node: ast.Try | ast.TryStar) -> Signal | None:
     fallback = node.handlers[0] if node.handlers else None
     # A handler longer than what it guards is where the work is done, as when a cache is missing.
+    # `try: df = read(cache)`, then `except OSError: df = read(raw); df = clean(df)`
     is_other_way = fallback and len(fallback.body) > len(node.body) and matters(fallback.body)
     signal: Signal | None = Signal.RAISE
     if not is_other_way or m.choose(node, m.derived(node), True, True):

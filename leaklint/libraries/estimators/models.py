@@ -48,6 +48,7 @@ def examples_in(call: Call, features: Value, labels: Value) -> tuple[Table | Non
         features, labels = dataset.part(m, 0), dataset.part(m, -1) if has_labels else labels
     if isinstance(features, Seq) and features.exact:
         # The several inputs of a network describe the same rows.
+        # `model.fit([words, numbers], y)`
         inputs = [table for item in features.items if (table := peek(m, item)) and table.holds_rows]
         features = side_by_side(inputs) if len(inputs) > 1 and not inputs[0].is_row else features
     table, answers = m.as_table(features), m.as_table(labels)

@@ -40,6 +40,7 @@ def train_test_split(call: Call, *, is_by_row: bool = False) -> Value:
     sizes = tuple(symbol_of(call.kwargs.get(name)) for name in ("test_size", "train_size"))
     is_stratified = call.arg(None, "stratify") is not None
     # Arguments out of sight may hold a seed, and two such calls may then draw the same rows.
+    # `train_test_split(X, **options)`
     is_repeatable = seed is not None or shuffles is False or call.is_open
     key = (first.rows, first.order, seed, sizes, is_stratified) if is_repeatable else None
     cut = m.cut(CutKind.FLAG if shuffles is False else CutKind.RANDOM, key, call.site)

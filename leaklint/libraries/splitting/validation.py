@@ -30,6 +30,7 @@ def cross_validate(call: Call, estimator: Value, data: Value, labels: Value, cv:
     m = call.m
     features, answers = examples_in(call, data, labels)
     # Folds that the user lists may well be a plain training and validation set.
+    # `cv=[(train_rows, valid_rows)]`
     is_listed = isinstance(cv, Seq) or getattr(cv, "maker", "").endswith("PredefinedSplit")
     if features is None or features.is_row or is_listed:
         return statistic(0)

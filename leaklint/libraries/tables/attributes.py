@@ -108,6 +108,7 @@ def with_names(table: Table, names: Value) -> Table:
     known = constants_in(names)
     if table.is_summary:
         # The first names are those of the group keys.
+        # `rates.columns = ["city", "rate"]`
         added = (known or [])[1:]
         return table.holding(None, dict.fromkeys(added, table.blended())) if added else table
     if known and table.rest is None and table.exact and len(known) == len(table.columns):

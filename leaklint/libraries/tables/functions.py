@@ -58,6 +58,7 @@ def _statistic(name: str) -> FunctionHandler:
         lists_tables = isinstance(source, Seq) and _lists_tables(source)
         if (lists_tables and not table.is_summary) or isinstance(source, Components):
             # As in the mean of several models' predictions: across tables, not across rows.
+            # `np.mean([first, second], axis=0)`
             return table.copy()
         position = 2 if name.endswith(("quantile", "percentile")) else 1
         axis = None if name == "corrcoef" else call.arg(position, "axis", "dim")

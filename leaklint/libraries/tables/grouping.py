@@ -144,6 +144,7 @@ class Groups(LibraryObject):
         else:
             steps = 0
         # Left unapplied, so that what the result is then used for says what kind of step it is.
+        # `df.age.fillna(df.groupby("city").age.transform("mean"))` makes it a fill value.
         per_group = self.table.plus(steps).recomputed().veiled(keeps_leads=False)
         return self._ungrouped(self._with_keys(call, per_group))
 

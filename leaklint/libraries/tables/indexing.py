@@ -88,6 +88,7 @@ def _picks_rows(m: Machine, table: Table, key: Value) -> bool:
     picker = peek(m, key)
     if picker is not None and picker.holds_rows:
         # One cell of another table can only name a column of a frame.
+        # `df[row["feature"]]`
         return not (picker.is_row and picker.form is not Form.INDEX and table.form is Form.FRAME)
     if table.form is not Form.FRAME:
         return True
@@ -107,6 +108,7 @@ def _read(m: Machine, table: Table, rows: Value, columns: Value, site: Site) -> 
         rows = peek(m, rows) or rows
     if table.is_summary and isinstance(rows, Table):
         # A look-up by the values of other rows, or a choice among the statistics.
+        # `rates[df["city"]]`, or `counts[counts > 10]`
         # Codes that only serve as keys leave their numbering behind: `totals[inverse]`.
         rows = rows.minus(_bare_codes(m, rows)) if rows.holds_rows else rows
         found = combine(m, [rows, table] if rows.holds_rows else [table, rows])
@@ -135,6 +137,7 @@ def _write(m: Machine, table: Table, rows: Value, columns: Value, value: Value, 
     source = peek(m, value)
     mask = peek(m, rows) if is_partial else None
     # A mask that compares rows with a statistic decides which of them change.
+    # `df.loc[df.area > df.area.quantile(0.99), "area"] = 500`
     extra = m.learned(mask.steps) & ~table.steps if mask and mask.form is not Form.INDEX else 0
     if source is not None and table.holds_rows:
         filling = mask is not None and any(cut.on_missing for cut, _ in mask.condition)
@@ -178,6 +181,7 @@ def with_assigned(
             parts = [*choosers]
         if not is_known(name) and not _is_named_column(source):
             # Read back under an unknown key, a column seems to hold every step of its table.
+            # `df[name] = df[name] * 2` must not give this column the steps of all the others.
             steps = column.steps & ~table.steps | (old.steps if old else 0)
             column = column._replace(steps=steps)
         elif keeps or (m.undecided and old):

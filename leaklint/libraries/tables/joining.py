@@ -105,6 +105,7 @@ def _concat(call: Call) -> Value:
 def _hstack(call: Call) -> Value:
     parts = _parts(call, call.arg(0, "tup"))
     # Side by side needs equal rows. Other rows can only be flat arrays, end to end.
+    # `np.hstack([y_train, y_test])`
     roles = {path.nearest_role for part in parts for path in part.rows}
     return concatenate(call, 0 if {"train", "test"} <= roles else 1)
 
@@ -122,6 +123,7 @@ def as_array(call: Call) -> Value:
     if isinstance(source, Seq) and not source.exact and table.holds_rows:
         if all(isinstance(item, Table) and not item.loop for item in source.items):
             # Each table in the list becomes one row: what it learned alone stays in that row.
+            # `np.array([scale(pd.read_csv(path)) for path in paths])`
             return whole_table(vague_origin(call.m)).shaped(Form.ARRAY)
     return table.converted(Form.ARRAY)
 
@@ -143,6 +145,7 @@ def merge(call: Call, left: Table, right: Table | None) -> Table:
     for name, column in right.columns.items():
         if name not in keys:
             # A name that both tables may hold comes out with a suffix.
+            # `df.merge(df.groupby("city")[["area"]].mean(), on="city")` has `area_y`.
             clashes = right.is_summary and (name in column.origins or not is_known(name))
             added[object() if clashes else name] = _by_key(call, left, right, column)
     result = left.with_columns(added)

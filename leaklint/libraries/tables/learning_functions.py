@@ -52,6 +52,7 @@ def _cut(call: Call, table: Table) -> Value:
         return _with_edges(call, learned_in_place(call, Kind.BINS, table, "cut"))
     edges = peek(call.m, bins)
     # Listed edges that only reach out to the column's extremes sort no row differently.
+    # `pd.cut(age, [0, 18, 65, age.max()])`
     if edges is None or (
         isinstance(bins, Seq) and not all(isinstance(b, Table) for b in bins.items)
     ):
@@ -79,6 +80,7 @@ def _dummies(call: Call, table: Table) -> Value:
     if not is_listed:
         step = learn(call, Kind.DUMMIES, table, spelled(call, "get_dummies"))
         # Left to choose, it expands only text, so not what an earlier step has numbered.
+        # `df["city"] = encoder.fit_transform(df["city"]); pd.get_dummies(df)`
         bit, step.inputs = step.bit, source.steps if columns or table.form is Form.SERIES else 0
     if columns is not None:
         made = Column(source.steps | bit, None, source.blended().origins, (), source.derivation())
@@ -87,6 +89,7 @@ def _dummies(call: Call, table: Table) -> Value:
         return table.merged(bit).shaped(Form.FRAME)
     result = table.plus(bit)
     # A text label gives way to its dummies, so a name no longer tells which column it is.
+    # `pd.get_dummies(df)` has `sold_yes` and `sold_no`, and no `sold`.
     return _renewed(result) if table.rest else result.recomputed().uncertain(Retains.LISTED)
 
 

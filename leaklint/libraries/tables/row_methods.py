@@ -33,6 +33,7 @@ from leaklint.libraries.tables.indexing import Indexer, table_item
 def missing_mask(is_missing: bool) -> MethodHandler:
     def handle(call: Call, table: Table) -> Value:
         # Where a value is missing owes nothing to a step that changed the other values.
+        # `(df.area / df.area.max()).isna()`
         mask = (
             table.minus(call.m.learned(table.steps) if table.holds_rows else 0)
             .recomputed()

@@ -30,6 +30,7 @@ def draw(call: Call, table: Table, size: Value, replace: Value, maker: str) -> T
     seed = seed_of(call)
     if replace is True:
         # Some rows are never drawn, and those may serve as held-out ones.
+        # `bag = df.sample(frac=1, replace=True); rest = df.drop(bag.index)`
         drawn = table.on_rows(narrow(table.rows, call.m.cut(CutKind.OPAQUE, None, call.site), 0))
         step = learn(call, Kind.RESAMPLE, drawn, spelled(call, maker, is_method=maker == "sample"))
         return drawn.plus(step.bit).reordered(None, Sorting.SHUFFLED)
