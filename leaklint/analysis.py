@@ -5,12 +5,14 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from leaklint.checks.detection import Detection
+from leaklint.checks.placement import Placement, Shown
 from leaklint.checks.running import run_checks
 from leaklint.domain.extensions import Extensions
-from leaklint.flow.interpreter import interpret
+from leaklint.flow.interpreter import Interpretation, interpret
 from leaklint.libraries.knowledge import PACKAGES, Knowledge
+from leaklint.project.index import Project
 from leaklint.project.modules import ModuleFinder
-from leaklint.project.relevance import may_hold_findings
+from leaklint.project.relevance import Relevance
 from leaklint.registry import RULES
 from leaklint.sources import Source
 
@@ -24,17 +26,45 @@ class Analysis(NamedTuple):
 
 
 def analyse(
-    source: Source, codes: Collection[str], extensions: Extensions, root: str | None
+    source: Source,
+    codes: Collection[str],
+    extensions: Extensions,
+    root: str | None,
+    project: Project | None = None,
+    may_leave_file: bool = False,
 ) -> Analysis:
-    """Imports are followed only below the folder `root`, and not at all where it is None."""
-    finder = None if root is None else ModuleFinder(root, PACKAGES.__contains__)
-    if not extensions.splitters and not may_hold_findings(source, finder):
-        return Analysis([], [])
+    """Imports are followed only below the folder `root`, and not at all where it is None.
+
+    With `may_leave_file`, a mistake that lies wholly inside an imported module is placed there.
+    """
+    project = project or Project()
+
+    def shown_by(module: Source) -> list[Shown]:
+        def alone() -> list[Shown]:
+            records, _ = _interpret(module, extensions, root, project)
+            placement = Placement(module, records, lambda _: [], may_leave_file=False)
+            return list(map(Shown.of, run_checks(placement, RULES.values(), RULES)))
+
+        return project.once(("shown", module.path, extensions, root), alone)
+
+    records, warnings = _interpret(source, extensions, root, project)
+    placement = Placement(source, records, shown_by, may_leave_file)
+    return Analysis(run_checks(placement, RULES.values(), codes), warnings)
+
+
+def _interpret(
+    source: Source, extensions: Extensions, root: str | None, project: Project
+) -> Interpretation:
+    finder = None
+    if root is not None:
+        finder = ModuleFinder(project, source, root, extensions.source_roots, PACKAGES.__contains__)
     limit = sys.getrecursionlimit()
     # Chains of thousands of calls or terms are trees that deep. Python frames need no C stack.
     sys.setrecursionlimit(max(limit, _DEEPEST_RECURSION))
     try:
-        records, warnings = interpret(source, Knowledge(extensions), finder)
+        relevance = Relevance(source, finder, extensions.splitters + extensions.learning_steps)
+        if not relevance.of_file():
+            return Interpretation([], [])
+        return interpret(source, Knowledge(extensions), finder)
     finally:
         sys.setrecursionlimit(limit)
-    return Analysis(run_checks(records, source, RULES.values(), codes), warnings)

@@ -1,17 +1,18 @@
 """Linting paths or a string. The command and the two public functions all end in `run`."""
 
 import os
-from collections.abc import Callable, Iterable
-from contextlib import closing
-from functools import partial
+from collections.abc import Iterable
 
 from leaklint.errors import ConfigurationError
 from leaklint.findings import Impact, Report
-from leaklint.results import Details, Entry, FileResult, Run
-from leaklint.runner.inputs import find_inputs, is_excluded
+from leaklint.project.index import Project
+from leaklint.results import Details, FileResult, Run
+from leaklint.runner.cache import Cache
+from leaklint.runner.gathering import gather
+from leaklint.runner.inputs import find_inputs
 from leaklint.runner.linter import Input, Linter
+from leaklint.runner.many_files import Progress, check_again_after_fixes, check_files
 from leaklint.runner.one_file import check_file
-from leaklint.runner.scheduling import check_all
 from leaklint.selection import Selection, parse_selectors
 from leaklint.settings import Options, SettingsFinder
 from leaklint.settings.files import parse_impact
@@ -71,42 +72,43 @@ def lint_text(
 
 
 def run(
-    paths: Iterable[str],
+    paths: list[str],
     options: Options,
     text: Input | None = None,
     *,
     details: Details = Details(fixable=True),  # noqa: B008 (immutable)
     jobs: int | None = 1,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
+    cache_folder: str | None = None,
 ) -> Run:
     """Check `paths` and `text`. `progress` is told how many files are done, and of how many."""
-    finder = SettingsFinder(options)
-    linter = Linter(finder, details)
+    finder, project = SettingsFinder(options), Project()
+    linter = Linter(finder, details, project=project)
+    cache = Cache(project, finder, cache_folder)
     inputs, problems = find_inputs(paths, finder, options.force_exclude)
     results: dict[str, FileResult] = {}
-    if text is not None:
-        exclude = finder.for_file(text.path).exclude
-        if not (options.force_exclude and is_excluded(text.path, exclude)):
-            results[text.path] = check_file(linter, text)
-            inputs = [given for given in inputs if given.path != text.path]
-    with closing(check_all(partial(check_file, linter), inputs, jobs)) as outcomes:
-        for done, (given, result) in enumerate(outcomes, 1):
-            results[given.path] = result
-            if progress is not None:
-                progress(done, len(inputs))
-    checked = {}
-    entries: list[Entry] = []
-    for path in sorted(results):
-        result = results[path]
-        entries += result.entries
-        problems += result.problems
-        # A fix that could not be written is an error too, but its file was checked.
-        if result.mended or not any(problem.level == "error" for problem in result.problems):
-            checked[path] = finder.for_file(path).codes_for(path)
-    problems.sort(key=lambda problem: problem.path)
-    baselined = sum(result.baselined for result in results.values())
-    mended = tuple((path, fixes) for path in checked if (fixes := results[path].mended))
-    return Run(checked, entries, problems, baselined, mended)
+    if text is not None and not (
+        options.force_exclude and finder.for_file(text.path).excludes(text.path)
+    ):
+        results[text.path] = check_file(linter, text)
+        inputs = [given for given in inputs if given.path != text.path]
+    results |= check_files(linter, inputs, cache, jobs, progress)
+    if details.fixing:
+        project = Project()
+        linter = Linter(finder, details._replace(fixing=None), project=project)
+        cache = Cache(project, finder, None)
+    if details.fixing == "write":
+        results |= check_again_after_fixes(linter, inputs, results)
+    if options.with_dependents:
+        from leaklint.runner.dependents import Dependents
+
+        dependents = Dependents(paths, project, finder, cache)
+        others = check_files(linter, dependents.candidates(), cache, jobs, progress)
+        for path, result in others.items():
+            if dependents.include(result):
+                results.setdefault(path, result)
+    cache.save()
+    return gather(results, problems, finder)
 
 
 def _options(

@@ -3,18 +3,27 @@
 import json
 import os
 import unicodedata
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any, Self
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, NamedTuple, Self
 
 from leaklint import paths
 from leaklint.checks.detection import Detection
+from leaklint.domain.site import Site
 from leaklint.errors import ConfigurationError, os_reason
-from leaklint.fingerprints import fingerprint
+from leaklint.fingerprints import fingerprint, fingerprint_of
 from leaklint.results import Entry
+from leaklint.sources import Source
 
-VERSION = 1
+VERSION = 2
 _FIELDS = {"path": str, "code": str, "fingerprint": str, "count": int}
+
+
+class _Accepted(NamedTuple):
+    code: str
+    fingerprint: str
+    learners: tuple[str, ...] | None
+    """None in an entry from version 1, which knew only the flagged expression."""
 
 
 class Baseline:
@@ -23,14 +32,19 @@ class Baseline:
     def __init__(self, path: str) -> None:
         self._path = path
         self._folder = os.path.realpath(os.path.dirname(os.path.abspath(path)))
-        self._counts: dict[str, Counter[tuple[str, str]]] = {}
+        self._counts: dict[str, Counter[_Accepted]] = {}
+
+    def __repr__(self) -> str:
+        """The cache tells settings apart by this."""
+        return f"Baseline({self._folder!r}, {self._counts!r})"
 
     @classmethod
     def read(cls, path: str) -> Self:
         baseline = cls(path)
         for record in _read_records(path):
+            learners = tuple(record["learners"]) if "learners" in record else None
             counts = baseline._counts.setdefault(record["path"], Counter())
-            counts[record["code"], record["fingerprint"]] += record["count"]
+            counts[_Accepted(record["code"], record["fingerprint"], learners)] += record["count"]
         return baseline
 
     @classmethod
@@ -40,37 +54,36 @@ class Baseline:
             return cls(path)
         return cls.read(path)
 
-    def new_among(self, path: str, detections: Iterable[Detection]) -> list[Detection]:
+    def new_among(self, detections: Iterable[Detection]) -> list[Detection]:
         """Of identical findings, those beyond the recorded number are new."""
-        left = Counter(self._counts.get(self._key(path), ()))
-        new = []
-        for detection in detections:
-            identity = detection.code, fingerprint(detection.at.site.node)
-            left[identity] -= 1
-            if left[identity] < 0:
-                new.append(detection)
-        return new
+        tally = _Tally(lambda source: self._counts.get(self._key(source.path), Counter()))
+        return [detection for detection in detections if not tally.accepts(detection)]
 
     def update(self, checked: Mapping[str, Collection[str]], entries: Iterable[Entry]) -> None:
         """Record a run. What it did not look at stays, unless the file has gone."""
         for path, codes in checked.items():
             counts = self._counts.get(self._key(path), Counter())
-            for identity in [identity for identity in counts if identity[0] in codes]:
-                del counts[identity]
+            for accepted in [accepted for accepted in counts if accepted.code in codes]:
+                del counts[accepted]
         self._counts = {
             key: counts
             for key, counts in self._counts.items()
             if os.path.exists(os.path.join(self._folder, key))
         }
-        for entry in entries:
-            counts = self._counts.setdefault(self._key(entry.finding.path), Counter())
-            counts[entry.finding.code, entry.fingerprint] += 1
+        found = Counter(
+            (entry.finding.path, _Accepted(entry.finding.code, entry.fingerprint, entry.learners))
+            for entry in entries
+        )
+        for (path, accepted), count in found.items():
+            # A module that was only imported keeps its entries, which may hold this one already.
+            counts = self._counts.setdefault(self._key(path), Counter())
+            counts[accepted] = max(counts[accepted], count)
 
     def write(self) -> None:
         records = ",".join(
-            "\n    " + json.dumps(dict(zip(_FIELDS, (path, *identity, count), strict=True)))
+            "\n    " + record
             for path, counts in sorted(self._counts.items())
-            for identity, count in sorted(counts.items())
+            for record in sorted(_record(path, *entry) for entry in counts.items())
         )
         text = f'{{\n  "version": {VERSION},\n  "findings": [{records}\n  ]\n}}\n'
         try:
@@ -85,6 +98,48 @@ class Baseline:
         seen = paths.relative(os.path.join(os.path.realpath(folder), name), self._folder)
         # macOS can spell an accented name otherwise than the system that wrote the baseline.
         return unicodedata.normalize("NFC", seen)
+
+
+class _Tally:
+    """Uses up the entries of a baseline on the findings of one check."""
+
+    def __init__(self, entries_of: Callable[[Source], Counter[_Accepted]]) -> None:
+        self._entries_of = entries_of
+        self._left: dict[Source, dict[tuple[str, str], Counter[tuple[str, ...] | None]]] = {}
+        self._accepted_places: set[tuple[str, Site]] = set()
+
+    def accepts(self, found: Detection) -> bool:
+        at = found.at.site
+        left = self._left_in(at.source, found.code, fingerprint_of(at.node, found.mistake.node))
+        # To take a step out of an accepted pipeline makes nothing new. To add one does.
+        fitting = [known for known in +left if known is not None and {*found.learners} <= {*known}]
+        if fitting:
+            left[min(fitting, key=len)] -= 1
+            return True
+        return any(map(self._accepts_place, ((found.code, at), *found.formerly)))
+
+    def _accepts_place(self, place: tuple[str, Site]) -> bool:
+        """Version 1 counted a call once, however many faulty steps it led to."""
+        if place not in self._accepted_places:
+            code, site = place
+            left = self._left_in(site.source, code, fingerprint(site.node))
+            if not left[None]:
+                return False
+            left[None] -= 1
+            self._accepted_places.add(place)
+        return True
+
+    def _left_in(self, source: Source, code: str, mark: str) -> Counter[tuple[str, ...] | None]:
+        if source not in self._left:
+            self._left[source] = defaultdict(Counter)
+            for accepted, count in self._entries_of(source).items():
+                self._left[source][accepted[:2]][accepted.learners] = count
+        return self._left[source][code, mark]
+
+
+def _record(path: str, accepted: _Accepted, count: int) -> str:
+    fields = {"path": path, **accepted._asdict(), "count": count}
+    return json.dumps({name: value for name, value in fields.items() if value is not None})
 
 
 def _read_records(path: str) -> list[dict[str, Any]]:
@@ -106,9 +161,9 @@ def _read_records(path: str) -> list[dict[str, Any]]:
     if type(version) is int and version > VERSION:
         raise ConfigurationError(
             f"{path}: this baseline has version {version}, and this leaklint reads only "
-            f"version {VERSION}; upgrade leaklint"
+            f"versions up to {VERSION}; upgrade leaklint"
         )
-    if version != VERSION:
+    if type(version) is not int or version < 1:
         raise _damaged(path, "it has no valid `version`")
     if document.keys() != {"version", "findings"}:
         raise _damaged(path, "it must hold just `version` and `findings`")
@@ -120,6 +175,9 @@ def _read_records(path: str) -> list[dict[str, Any]]:
             value = record.get(field) if isinstance(record, dict) else None
             if type(value) is not kind or not value or (isinstance(value, int) and value < 0):
                 raise _damaged(path, f"finding {number} has no valid `{field}`")
+        learners = record.get("learners", [])
+        if not isinstance(learners, list) or not all(isinstance(name, str) for name in learners):
+            raise _damaged(path, f"finding {number} has no valid `learners`")
     return records
 
 

@@ -28,6 +28,13 @@ def fingerprint(node: ast.AST) -> str:
     return digest(*words)[:16]
 
 
+def fingerprint_of(place: ast.AST, mistake: ast.AST) -> str:
+    """A finding that stands on a call is also known by the faulty code that the call leads to."""
+    if place is mistake:
+        return fingerprint(place)
+    return digest(fingerprint(place), fingerprint(mistake))[:16]
+
+
 def digest(*words: str) -> str:
     import hashlib
 

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from leaklint.findings import Finding, Problem, RelatedLocation, Report
+from leaklint.project.facts import Fact
 
 
 class Excerpt(NamedTuple):
@@ -21,6 +22,11 @@ class Entry(NamedTuple):
     """The finding's own place, then the related ones."""
     fingerprint: str = ""
     """Empty unless asked for."""
+    learners: tuple[str, ...] = ()
+    """The names of the classes and functions that learn there."""
+    identity: str = ""
+    """The same for one mistake, from whichever file it was reached."""
+    is_in_uncalled_function: bool = False
 
 
 class Details(NamedTuple):
@@ -42,10 +48,18 @@ class Mended(NamedTuple):
 
 
 class FileResult(NamedTuple):
+    """To be cached, it may hold strings, numbers, tuples, and this module's named tuples."""
+
     entries: tuple[Entry, ...] = ()
+    """Also those that stand in a module that the file imports."""
     problems: tuple[Problem, ...] = ()
-    baselined: int = 0
+    baselined: tuple[str, ...] = ()
+    """The identities of the findings that the baseline holds."""
+    excused: tuple[str, ...] = ()
+    """Those of findings in other modules that a marker on the way silences."""
     mended: Mended | None = None
+    dependencies: tuple[Fact, ...] = ()
+    """Every file that the check read or looked for."""
 
     @classmethod
     def failure(cls, path: str, message: str) -> "FileResult":

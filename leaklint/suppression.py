@@ -21,25 +21,55 @@ _EVERY_CODE = ("",)
 
 
 class Suppressions:
-    """The markers of one file, as prefixes of the codes that they silence."""
+    """The markers in a linted file, and in the modules that its findings pass through."""
+
+    def __init__(self, linted: Source) -> None:
+        self._linted = linted
+        self._markers = {linted: _Markers(linted)}
+
+    @property
+    def problems(self) -> list[Problem]:
+        """Mistyped markers of the linted file. A module's are for its own check to report."""
+        return self._markers[self._linted].problems
+
+    def silence(self, found: Detection) -> bool:
+        codes = (found.code, *(code for code, _ in found.formerly))
+        for source in {self._linted, *(site.source for site in found.way)}:
+            markers = self._of(source)
+            # flake8's marker turns a file's own findings off, and says nothing of its callers'.
+            is_own = source in (self._linted, found.at.site.source)
+            prefixes = markers.in_file + (markers.for_flake8 if is_own else ())
+            if any(code.startswith(prefixes) for code in codes):
+                return True
+        return self.silence_on_the_way(found)
+
+    def silence_on_the_way(self, found: Detection) -> bool:
+        codes = (found.code, *(code for code, _ in found.formerly))
+        places = [(code, site) for code in codes for site in found.way] + list(found.formerly)
+        return any(self._of(site.source).at(site, code) for code, site in places)
+
+    def _of(self, source: Source) -> "_Markers":
+        if source not in self._markers:
+            self._markers[source] = _Markers(source)
+        return self._markers[source]
+
+
+class _Markers:
+    """Those of one file, as prefixes of the codes that they silence."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._in_file: tuple[str, ...] = ()
+        self.in_file: tuple[str, ...] = ()
+        self.for_flake8: tuple[str, ...] = ()
         self._in_cell: dict[int, tuple[str, ...]] = {}
         self._on_line: dict[tuple[int | None, int], tuple[str, ...]] = defaultdict(tuple)
         self.problems: list[Problem] = []
-        for cell, line, text in source.comments():
-            if "noqa" in text.lower():
-                self._read_comment(cell, line, text)
+        if any("noqa" in cell.text.lower() for cell in source.cells.values()):
+            for cell, line, text in source.comments():
+                if "noqa" in text.lower():
+                    self._read_comment(cell, line, text)
 
-    def silence(self, detection: Detection) -> bool:
-        if detection.code.startswith(self._in_file):
-            return True
-        sites = (detection.at.site, *detection.calls)
-        return any(self._at(site, detection.code) for site in sites if site.source is self._source)
-
-    def _at(self, site: Site, code: str) -> bool:
+    def at(self, site: Site, code: str) -> bool:
         if self._source.is_notebook:
             cell = self._source.span(site.node).cell
             if cell is not None and code.startswith(self._tagged(cell)):
@@ -58,12 +88,12 @@ class Suppressions:
             if alone:
                 # A reason may follow a second `#` or a dash.
                 rest = re.split(r"#|\s-+\s", marker["rest"])[0]
-                self._in_file += self._own_rules(rest, cell, line, "`# leaklint: noqa`")
+                self.in_file += self._own_rules(rest, cell, line, "`# leaklint: noqa`")
             else:
                 advice = "`# leaklint: noqa` needs a line of its own; after code, use `# noqa`"
                 self._warn(cell, line, advice)
         elif alone and (marker := re.match(_FLAKE8_FILE, text)):
-            self._in_file += _listed_codes(marker)
+            self.for_flake8 += _listed_codes(marker)
         for marker in re.finditer(_INLINE, text):
             self._on_line[cell, line] += _listed_codes(marker)
 

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.project.samples import FILL, SELECT, TRAIN, places, prep, write_all
 from tests.scratch import (
+    CHECKOUT,
     CLEAN,
     EVALUATE,
     FIT,
@@ -119,9 +121,10 @@ def test_the_format_is_the_documented_one():
     [
         (lambda text: text[:60], "damaged"),
         (lambda text: "<<<<<<< HEAD\n" + text, "merge conflict"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "upgrade leaklint"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "upgrade leaklint"),
         (lambda text: text.replace('"count": 1', '"count": "1"'), "no valid `count`"),
         (lambda text: text.replace('"path"', '"file"'), "no valid `path`"),
+        (lambda text: text.replace('["StandardScaler"]', "1"), "no valid `learners`"),
         (lambda text: "[]", "no valid `version`"),
         (
             lambda text: '{"version": 1, "files": 0, "findings": [], "problems": []}',
@@ -159,3 +162,60 @@ def test_writing_keeps_a_symlink_and_the_mode():
     record()
     assert BASELINE.is_symlink()
     assert (target.stat().st_mode & 0o777, "c.py" in target.read_text()) == (0o640, True)
+
+
+def test_a_step_that_is_added_behind_an_accepted_call_is_new():
+    write_all({"prep.py": prep(FILL), "train.py": TRAIN})
+    record()
+    write("prep.py", "# Moved\n" + prep(FILL))
+    assert found(*USE) == []
+    for steps in ((FILL, SELECT), (SELECT,)):
+        write("prep.py", prep(*steps))
+        assert [finding["impact"] for finding in report(*USE)["findings"]] == ["large"]
+
+
+def test_a_step_that_joins_an_accepted_pipeline_is_new_and_one_that_leaves_is_not():
+    def pipeline(steps):
+        write("src/a.py", LEAKY.replace("= StandardScaler()", f"= make_pipeline({steps})"))
+
+    pipeline("SimpleImputer(), StandardScaler()")
+    record()
+    pipeline("StandardScaler()")
+    assert found(*USE) == []
+    pipeline("SimpleImputer(), StandardScaler(), SelectKBest()")
+    assert found(*USE) == [("src/a.py", "LKL101")]
+
+
+@pytest.fixture
+def released(project, monkeypatch):
+    """A project, and the version 1 baseline that release f6a437c wrote for it."""
+    copy = shutil.copytree(CHECKOUT / "tests/project/baseline_version_1", project.parent / "old")
+    monkeypatch.chdir(copy)
+    assert '"version": 1' in BASELINE.read_text()
+    return places()
+
+
+def test_a_version_1_file_covers_findings_that_have_since_moved_or_parted(released):
+    assert released == [
+        ("churn.ipynb", 1, "LKL101"),
+        ("shop/pipeline.py", 11, "LKL101"),
+        *[("train.py", 7, "LKL101")] * 2,
+        *[("twice.py", line, "LKL103") for line in (7, 9)],
+    ]
+    assert invoke("check", *USE).stdout == "No new findings in 7 files; 6 in the baseline.\n"
+    assert found(*USE, "daily.py") == []
+    shutil.copy("train.py", "copy.py")
+    assert found(*USE) == [("copy.py", "LKL101")] * 2
+
+
+def test_writing_upgrades_what_it_checks_and_keeps_the_rest(released):
+    record("daily.py", "twice.py")
+    assert '"version": 2' in BASELINE.read_text()
+    assert found(*USE) == []
+    record()
+    entries = json.loads(BASELINE.read_text())["findings"]
+    assert all("learners" in entry for entry in entries)
+    assert sum(entry["count"] for entry in entries) == len(released)
+    record("daily.py")
+    assert json.loads(BASELINE.read_text())["findings"] == entries
+    assert found(*USE) == []

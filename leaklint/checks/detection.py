@@ -22,9 +22,23 @@ class Detection(NamedTuple):
     message: str
     help: str
     at: Label
-    """Always in the linted file. Related labels may be in a module that it imports."""
+    """Once placed: in the linted file, or in a module that holds the whole mistake."""
     related: tuple[Label, ...] = ()
     calls: tuple[Site, ...] = ()
     """The calls that lead into the helper which holds `at`, outermost first."""
     faults: tuple[Fault, ...] = ()
     """For the rules about a step: the fault that it describes, then any merged into it."""
+    formerly: tuple[tuple[str, Site], ...] = ()
+    """Codes and places that earlier releases gave it. Their markers and baselines still hold."""
+    way: tuple[Site, ...] = ()
+    """Once placed: every call that leads to the mistake, in whichever file, then the mistake."""
+    is_in_uncalled_function: bool = False
+
+    @property
+    def mistake(self) -> Site:
+        """The faulty code itself, where `at` may be a call that leads to it."""
+        return self.way[-1] if self.way else self.at.site
+
+    @property
+    def learners(self) -> tuple[str, ...]:
+        return tuple(sorted({fault.step.learner.name for fault in self.faults}))

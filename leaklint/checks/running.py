@@ -4,17 +4,16 @@ from collections.abc import Collection
 
 from leaklint.checks.detection import Detection
 from leaklint.checks.evidence import Evidence
-from leaklint.checks.placement import placed
+from leaklint.checks.placement import Placement
 from leaklint.checks.rule import Rule, StepCheck
 from leaklint.checks.step_faults import detect_step_faults
-from leaklint.domain.record import Record
-from leaklint.sources import Source
 
 
 def run_checks(
-    records: list[Record], source: Source, rules: Collection[Rule], codes: Collection[str]
+    placement: Placement, rules: Collection[Rule], codes: Collection[str]
 ) -> list[Detection]:
     """One detection for each rule, place and way of getting there."""
+    records = placement.records
     evidence = [Evidence(record, records) for record in records]
     # A rule that is off still claims its mistakes, so that they do not surface under another code.
     found = [d for d in detect_step_faults(evidence, rules) if d.code in codes]
@@ -23,6 +22,6 @@ def run_checks(
             found += [detection for run in evidence for detection in rule.check(run)]
     distinct: dict[object, Detection] = {}
     for detection in found:
-        if here := placed(detection, source):
-            distinct.setdefault((here.code, here.at.site, here.calls), here)
+        if here := placement.place(detection):
+            distinct.setdefault((here.code, here.way), here)
     return list(distinct.values())

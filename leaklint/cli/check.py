@@ -29,11 +29,13 @@ _RULE_LIST: dict[str, Any] = {
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Skip these paths. Repeatable.")
 @click.option("--force-exclude", is_flag=True, help="Skip excluded files even if they are named.")
 @click.option("--skip-other-files", is_flag=True, help="Skip named files that hold no Python.")
+@click.option("--with-dependents", is_flag=True, help="Also check files that import these.")
 @click.option("--config", type=_FILE, help="Use this settings file, not the nearest one.")
 @click.option("--baseline", type=_FILE, help="Report only findings that this file does not hold.")
 @click.option("--write-baseline", type=_FILE, help="Accept today's findings, in this file.")
 @click.option("--fix", is_flag=True, help="Rewrite the code where that is safe.")
 @click.option("--diff", is_flag=True, help="Show what --fix would change, and write nothing.")
+@click.option("--no-cache", is_flag=True, help="Neither read nor write results of earlier runs.")
 @click.option("--strict", is_flag=True, help="Exit with 2 if any code had to be skipped.")
 @click.option("--exit-zero", is_flag=True, help="Exit with 0 even if there are findings.")
 @click.option(

@@ -15,6 +15,7 @@ from leaklint.reports.concise import problem_line
 from leaklint.reports.summary import statistics, summary
 from leaklint.reports.text import counted, printable
 from leaklint.results import Details, Run
+from leaklint.runner.cache.storage import default_folder
 from leaklint.runner.linter import Input
 from leaklint.selection import Selection, parse_selectors
 from leaklint.settings import Options
@@ -35,11 +36,13 @@ class Flags(NamedTuple):
     exclude: tuple[str, ...]
     force_exclude: bool
     skip_other_files: bool
+    with_dependents: bool
     config: str | None
     baseline: str | None
     write_baseline: str | None
     fix: bool
     diff: bool
+    no_cache: bool
     strict: bool
     exit_zero: bool
     jobs: int | None
@@ -101,8 +104,17 @@ def _run(flags: Flags, details: Details, text: Input | None = None) -> Run:
         paths = [os.curdir]
     if flags.skip_other_files:
         paths = [path for path in paths if not is_other_file(path)]
+    cache = None if flags.no_cache else default_folder()
     with progress_bar() as progress:
-        run = api.run(paths, options, text, details=details, jobs=flags.jobs, progress=progress)
+        run = api.run(
+            paths,
+            options,
+            text,
+            details=details,
+            jobs=flags.jobs,
+            progress=progress,
+            cache_folder=cache,
+        )
     style = console.style_of(sys.stderr)
     console.show((problem_line(problem, style) for problem in run.problems), err=True)
     return run
@@ -123,6 +135,7 @@ def _options(flags: Flags) -> Options:
         force_exclude=flags.force_exclude,
         config=flags.config,
         baseline=flags.baseline,
+        with_dependents=flags.with_dependents,
         use_baseline=flags.write_baseline is None,
     )
 

@@ -1,4 +1,4 @@
-"""Library knowledge that users declare in their settings."""
+"""What users declare in their settings about their own code."""
 
 from typing import NamedTuple
 
@@ -9,3 +9,5 @@ class Extensions(NamedTuple):
     learning_steps: tuple[str, ...] = ()
     stateless_steps: tuple[str, ...] = ()
     splitters: tuple[str, ...] = ()
+    source_roots: tuple[str, ...] = ()
+    """Further folders, absolute, in which imports are looked for."""

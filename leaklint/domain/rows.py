@@ -51,6 +51,7 @@ class Cut:
 
     __slots__ = (
         "by_chance",
+        "calls",
         "columns",
         "guess",
         "ignored_groups",
@@ -65,9 +66,10 @@ class Cut:
         "whole",
     )
 
-    def __init__(self, kind: CutKind, site: Site) -> None:
+    def __init__(self, kind: CutKind, site: Site, calls: tuple[Site, ...] = ()) -> None:
         self.kind = kind
         self.site = site
+        self.calls = calls
         self.sites: dict[Side, Site] = {}
         """Where each side was picked, for a cut whose sides are written apart."""
         self.by_chance = kind in (CutKind.RANDOM, CutKind.FOLD)

@@ -130,10 +130,10 @@ class Machine(ABC):
     def cut(self, kind: CutKind, key: Hashable, site: Site) -> Cut:
         """The cut with this key; a new one each time where the key is None."""
         if key is None:
-            return Cut(kind, site)
+            return Cut(kind, site, self.calls)
         found = self._cuts.get((kind, key))
         if found is None:
-            found = self._cuts[kind, key] = Cut(kind, site)
+            found = self._cuts[kind, key] = Cut(kind, site, self.calls)
         return found
 
     def origin(self, key: Hashable, guess: Guess | None = None) -> Path:

@@ -1,108 +1,156 @@
-"""Locating the user's own modules, below the project root and nowhere else."""
+"""Locating the user's own modules, below the project root and the source roots alone."""
 
 from __future__ import annotations
 
+import ast
 import os
-import stat
 import sys
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 
-from leaklint.sources import Source, UnreadableFileError, read_source
+from leaklint.project.index import Project
+from leaklint.project.search_path import Additions, additions, may_add
+from leaklint.sources import Source
 
 
 class ModuleFinder:
-    def __init__(self, root: str, is_library: Callable[[str], bool]) -> None:
-        self._root = os.path.realpath(root)
+    """Imports as they resolve when the file `entry` is run. All paths that it gives are real."""
+
+    def __init__(
+        self,
+        project: Project,
+        entry: Source,
+        root: str,
+        source_roots: Iterable[str],
+        is_library: Callable[[str], bool],
+    ) -> None:
+        self.project = project
+        self.entry_path = project.real(os.path.join(os.getcwd(), entry.path))
+        self._entry = entry
+        self._root = project.real(os.path.abspath(root))
+        self._source_roots = tuple(map(project.real, source_roots))
         self._is_library = is_library
         self._found: dict[tuple[str, int, str], str | None] = {}
-        self._search_paths: dict[tuple[int, str], list[str]] = {}
-        self._sources: dict[str, Source | None] = {}
+        self._additions: dict[str, Additions] = {}
+        self._sources: dict[str, Source | None] = {self.entry_path: entry}
 
     def may_be_local(self, name: str, level: int) -> bool:
         top = name.partition(".")[0]
         return bool(level) or not (top in sys.stdlib_module_names or self._is_library(top))
 
-    @staticmethod
-    def version_of(path: str) -> tuple[int, int] | None:
-        """What changes when a file does; None if it is no regular file."""
-        try:
-            status = os.stat(path)
-        except (OSError, ValueError):
-            return None
-        return (status.st_mtime_ns, status.st_size) if stat.S_ISREG(status.st_mode) else None
-
-    def locate(self, name: str, level: int, importer: str) -> str | None:
+    def locate(self, name: str, level: int, importer: Source) -> str | None:
         """The file of a module, or the folder of a package that has no `__init__.py`."""
         if not self.may_be_local(name, level):
             return None
-        key = (name, level, importer)
+        key = (name, level, importer.path)
         if key not in self._found:
-            if (level, importer) not in self._search_paths:
-                self._search_paths[level, importer] = self._folders(level, importer)
-            self._found[key] = self._search(name, self._search_paths[level, importer])
+            self._found[key] = self._locate(name, level, importer)
         return self._found[key]
 
     def submodule(self, package: str, name: str) -> str | None:
         if os.path.basename(package) == "__init__.py":
             package = os.path.dirname(package)
-        return self._search(name, [package])
+        elif package.endswith(".py"):
+            return None
+        return self._search(name, (package,))
 
     def read(self, path: str) -> Source | None:
-        """None for a folder, and for a file that cannot be read: its own check reports that."""
+        """None for a folder, and for a file that cannot be read."""
         if path not in self._sources:
-            version = self.version_of(path)
-            try:
-                self._sources[path] = _read(path, version) if version else None
-            except (OSError, UnreadableFileError):
-                self._sources[path] = None
+            self._sources[path] = self.project.module(path)
         return self._sources[path]
 
-    def _folders(self, level: int, importer: str) -> list[str]:
-        folder = os.path.dirname(os.path.realpath(importer))
+    def _locate(self, name: str, level: int, importer: Source) -> str | None:
+        path = self.entry_path if importer is self._entry else importer.path
+        folder = os.path.dirname(path)
         if level:
-            return [os.path.normpath(os.path.join(folder, *[os.pardir] * (level - 1)))]
-        # Scripts are run from their own folder or from one above it, up to the root.
-        folders = []
-        while self._is_inside(folder):
-            folders += [folder, os.path.join(folder, "src")]
+            above = os.path.normpath(os.path.join(folder, *[os.pardir] * (level - 1)))
+            return self._search(name, (above,))
+        own, entry = self._added_by(importer, path), self._added_by(self._entry, self.entry_path)
+        # A script is run from its own folder, or from one above it.
+        folders = (*own.first, *entry.first, folder, *self._source_roots, *entry.last, *own.last)
+        folders += (*self._upwards(folder), os.path.dirname(self.entry_path))
+        return self._search(name, folders) or self._search(name, self._added_on_import)
+
+    def _upwards(self, folder: str) -> Iterable[str]:
+        while _is_within(folder, self._root):
+            yield from (folder, os.path.join(folder, "src"))
             if folder == self._root:
                 break
             folder = os.path.dirname(folder)
+
+    def _added_by(self, source: Source, path: str) -> Additions:
+        if path not in self._additions:
+            self._additions[path] = Additions()
+            if may_add(source):
+                # The working folder is not known. These two are the usual ones.
+                here = additions(source, path, os.path.dirname(path))
+                there = additions(source, path, self._root)
+                self._additions[path] = Additions(here.first + there.first, here.last + there.last)
+        return self._additions[path]
+
+    @cached_property
+    def _added_on_import(self) -> tuple[str, ...]:
+        """By a module beside the entry that is there for this, as in `import _setup_paths`."""
+        folders: tuple[str, ...] = ()
+        for name in _plainly_imported(self._entry):
+            if self.may_be_local(name, 0):
+                path = self._search(name, (os.path.dirname(self.entry_path),))
+                if path and (source := self.read(path)):
+                    first, last = self._added_by(source, path)
+                    folders += first + last
         return folders
 
-    def _is_inside(self, path: str) -> bool:
-        return path == self._root or path.startswith(self._root.rstrip(os.sep) + os.sep)
+    def _search(self, name: str, folders: tuple[str, ...]) -> str | None:
+        key = ("module", name, folders, self._root, self._source_roots)
+        return self.project.once(key, partial(self._first_in, name, folders))
 
-    def _search(self, name: str, folders: list[str]) -> str | None:
-        parts = name.split(".") if name else []
-        for folder in folders:
-            base = os.path.join(folder, *parts)
-            # astroid is slow to import, so it is asked only where there is something to find.
-            if not (os.path.isfile(base + ".py") or os.path.isdir(base)):
+    def _first_in(self, name: str, folders: tuple[str, ...]) -> str | None:
+        kind, parts = self.project.kind, name.split(".") if name else []
+        bare = None
+        for folder in dict.fromkeys(folders):
+            if kind(folder) != "folder":
                 continue
-            path = _resolve(os.path.basename(base), os.path.dirname(base))
-            if path and self._is_inside(os.path.realpath(path)):
-                return path
-        return None
+            base = os.path.join(folder, *parts)
+            is_folder = kind(base) == "folder"
+            candidates = [os.path.join(base, "__init__.py")] if is_folder else []
+            candidates += [base + ".py"] if parts else []
+            files = [path for path in candidates if kind(path) == "file"]
+            if files and (real := self._allowed(_preferred(files))):
+                return real
+            # As for Python, a folder without `__init__.py` counts only if nothing else does.
+            bare = bare or (self._allowed(base) if is_folder else None)
+        return bare
+
+    def _allowed(self, path: str) -> str | None:
+        real = self.project.real(path)
+        is_allowed = any(_is_within(real, root) for root in (self._root, *self._source_roots))
+        return real if is_allowed else None
 
 
-def _resolve(name: str, folder: str) -> str | None:
-    """Which of a package, a module and a bare folder of this name Python would import."""
+def _is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def _plainly_imported(source: Source) -> Iterable[str]:
+    for node in source.tree.body:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level and node.module:
+            yield node.module
+
+
+def _preferred(files: list[str]) -> str:
+    """Which of a package and a module of one name Python would import."""
+    if len(files) == 1:
+        return files[0]
+    # astroid takes longer to import than most files take to check.
     from astroid import modutils
 
-    base = os.path.join(folder, name)
+    folder, name = os.path.split(files[-1])
     try:
-        location = modutils.file_info_from_modpath([name], [folder]).location
+        location = modutils.file_info_from_modpath([name[:-3]], [folder]).location
     except ImportError:
         location = None
-    # astroid's answers stay cached, and may also name a built-in or a compiled module.
-    candidates = [os.path.join(base, "__init__.py"), base + ".py"]
-    if location in candidates and os.path.isfile(location):
-        return str(location)
-    return next(filter(os.path.isfile, candidates), base if os.path.isdir(base) else None)
-
-
-@lru_cache(maxsize=128)
-def _read(path: str, version: tuple[int, int]) -> Source:
-    return read_source(path)
+    # It may also name a built-in or a compiled module.
+    return str(location) if location in files else files[0]

@@ -10,7 +10,7 @@ from leaklint.results import Run
 
 def render(run: Run, style: Style) -> Iterator[str]:
     repository = Repository()
-    for finding, excerpts, _ in run.entries:
+    for finding, excerpts, *_ in run.entries:
         region = repository.region(excerpts[0])
         properties: dict[str, object] = {
             "title": f"leaklint {finding.code} ({finding.name})",

@@ -16,7 +16,7 @@ def render(run: Run, style: Style) -> Iterator[str]:
     repository = Repository()
     occurrences: Counter[tuple[str, str, str]] = Counter()
     issues = []
-    for finding, excerpts, fingerprint in run.entries:
+    for finding, excerpts, fingerprint, *_ in run.entries:
         own, *related = map(repository.region, excerpts)
         identity = own.path, finding.code, fingerprint
         occurrences[identity] += 1

@@ -20,7 +20,7 @@ def summary(run: Run) -> str:
         impacts = Counter(entry.finding.impact for entry in run.entries)
         levels = ", ".join(f"{impacts[name]} {name}" for name in IMPACTS[::-1] if impacts[name])
         flagged = len({entry.finding.path for entry in run.entries})
-        where = files if flagged == len(run.checked) else f"{flagged:,} of {files}"
+        where = files if flagged >= len(run.checked) else f"{flagged:,} of {files}"
         parts = [f"{counted(len(run.entries), 'finding')} ({levels}) in {where}"]
     elif run.checked:
         parts = [f"No {'new ' if run.baselined else ''}findings in {files}"]

@@ -1,17 +1,18 @@
 """Checking one file: from its source to the findings that are left to report."""
 
 import os
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from leaklint import paths
 from leaklint.analysis import analyse
-from leaklint.checks.detection import Detection, Label
-from leaklint.findings import IMPACTS, Finding, Problem, RelatedLocation
-from leaklint.fingerprints import fingerprint
+from leaklint.checks.detection import Detection
+from leaklint.findings import IMPACTS, Problem
+from leaklint.project.facts import Fact
+from leaklint.project.index import Project
 from leaklint.project.unit_tests import is_unit_test
-from leaklint.registry import RULES
-from leaklint.results import Details, Entry, Excerpt, FileResult
+from leaklint.results import Details, FileResult
+from leaklint.runner.entries import entry_of, identity_of, one_per_mistake
 from leaklint.settings import SettingsFinder
 from leaklint.sources import Source
 
@@ -28,7 +29,11 @@ class Verdict(NamedTuple):
     live: list[Detection]
     """In the order of the file: selected, of enough impact, not suppressed, not in the baseline."""
     problems: list[Problem]
-    baselined: int = 0
+    elsewhere: Sequence[Detection] = ()
+    """As `live`, for the mistakes that lie wholly inside an imported module."""
+    baselined: Sequence[Detection] = ()
+    excused: Sequence[Detection] = ()
+    """In an imported module, and silenced by a marker on the way there."""
 
 
 class Linter(NamedTuple):
@@ -37,29 +42,63 @@ class Linter(NamedTuple):
     finder: SettingsFinder
     details: Details = Details()
     obey_markers: bool = True
+    project: Project | None = None
+    """Without one, as under flake8, each check sees the disk afresh and reports in its own file."""
 
     def judge(self, source: Source, has_path: bool = True) -> Verdict:
         settings = self.finder.for_file(source.path)
-        codes = settings.codes_for(source.path)
+        codes = self._codes_for(source)
         problems = list(source.problems)
-        if not codes or (not settings.check_tests and is_unit_test(source)):
+        if not codes:
             return Verdict([], problems)
         root = self.finder.root_of(source.path) if has_path else None
-        analysis = analyse(source, codes, settings.extensions, root)
+        project = self.project
+        analysis = analyse(source, codes, settings.extensions, root, project, project is not None)
         problems += [Problem(source.path, None, None, "warning", cap) for cap in analysis.warnings]
-        impacts = IMPACTS[IMPACTS.index(settings.min_impact) :]
-        found = [d for d in analysis.detections if d.code in codes and d.impact in impacts]
+        found = self._selected(source, analysis.detections)
+        excused = []
         if found and self.obey_markers:
             from leaklint.suppression import Suppressions
 
-            suppressions = Suppressions(source)
-            found = [detection for detection in found if not suppressions.silence(detection)]
-            problems += suppressions.problems
-        found = _one_per_place(source, found)
-        if not found or settings.baseline is None:
-            return Verdict(found, problems)
-        live = settings.baseline.new_among(source.path, found)
-        return Verdict(live, problems, len(found) - len(live))
+            markers = Suppressions(source)
+            abroad = (detection for detection in found if detection.at.site.source is not source)
+            excused = list(filter(markers.silence_on_the_way, abroad))
+            found = [detection for detection in found if not markers.silence(detection)]
+            problems += markers.problems
+        new = found = one_per_mistake(found)
+        homes = (source, *(detection.at.site.source for detection in found))
+        for baseline in dict.fromkeys(self.finder.for_file(home.path).baseline for home in homes):
+            new = baseline.new_among(new) if baseline and new else new
+        is_new = set(map(id, new))
+        return Verdict(
+            [detection for detection in new if detection.at.site.source is source],
+            problems,
+            [detection for detection in new if detection.at.site.source is not source],
+            [detection for detection in found if id(detection) not in is_new],
+            excused,
+        )
+
+    def _codes_for(self, source: Source) -> frozenset[str]:
+        settings = self.finder.for_file(source.path)
+        if self.project is not None:
+            path = os.path.abspath(source.path)
+            self.project.note(Fact("settings", path, self.finder.digest_for(path)))
+        if not settings.check_tests and is_unit_test(source):
+            return frozenset()
+        return settings.codes_for(source.path)
+
+    def _selected(self, linted: Source, detections: list[Detection]) -> list[Detection]:
+        """A finding answers to the settings of the file that it stands in."""
+        by_home: dict[Source, list[Detection]] = defaultdict(list)
+        for detection in detections:
+            by_home[detection.at.site.source].append(detection)
+        selected = []
+        for home, found in by_home.items():
+            settings, codes = self.finder.for_file(home.path), self._codes_for(home)
+            if home is linted or not settings.excludes(home.path):
+                impacts = IMPACTS[IMPACTS.index(settings.min_impact) :]
+                selected += [d for d in found if d.code in codes and d.impact in impacts]
+        return selected
 
     def result(self, source: Source, verdict: Verdict) -> FileResult:
         marked: Collection[int] = ()
@@ -68,53 +107,11 @@ class Linter(NamedTuple):
 
             marked = fixable(source, verdict.live)
         entries = tuple(
-            self._entry(source, detection, position in marked)
-            for position, detection in enumerate(verdict.live)
+            entry_of(detection, source, self.details, fixable=position in marked)
+            for position, detection in enumerate((*verdict.live, *verdict.elsewhere))
         )
         problems = sorted(verdict.problems, key=lambda at: (at.cell or 0, at.line or 0))
-        return FileResult(entries, tuple(problems), verdict.baselined)
-
-    def _entry(self, source: Source, detection: Detection, fixable: bool) -> Entry:
-        labels = (detection.at, *detection.related)
-        own, *related = dict.fromkeys(self._excerpt(source, label) for label in labels)
-        at = own.location
-        finding = Finding(
-            code=detection.code,
-            name=RULES[detection.code].name,
-            impact=detection.impact,
-            message=detection.message,
-            help=detection.help,
-            path=at.path,
-            cell=at.cell,
-            line=at.line,
-            column=at.column,
-            end_line=at.end_line,
-            end_column=at.end_column,
-            related=tuple(excerpt.location for excerpt in related),
-            fixable=fixable,
+        baselined = tuple(map(identity_of, verdict.baselined))
+        return FileResult(
+            entries, tuple(problems), baselined, tuple(map(identity_of, verdict.excused))
         )
-        digest = fingerprint(detection.at.site.node) if self.details.fingerprints else ""
-        return Entry(finding, (own, *related), digest)
-
-    def _excerpt(self, linted: Source, label: Label) -> Excerpt:
-        source, node = label.site
-        span = source.span(node)
-        path = source.path
-        if source is not linted and not os.path.isabs(linted.path):
-            path = paths.relative(path, os.curdir).replace("/", os.sep)
-        raw_lines = None
-        if self.details.raw_lines and span.cell is not None:
-            first, last = (source.raw_line(span.cell, line) for line in (span.line, span.end_line))
-            raw_lines = first, last
-        location = RelatedLocation(path, *span, label.message)
-        return Excerpt(location, source.line_text(span.cell, span.line), raw_lines)
-
-
-def _one_per_place(source: Source, detections: list[Detection]) -> list[Detection]:
-    """A helper that is called twice has one mistake. Its worst use speaks for it."""
-    by_place: dict[tuple[int, int, int, str, int, int], Detection] = {}
-    for detection in sorted(detections, key=lambda found: -IMPACTS.index(found.impact)):
-        cell, line, column, end_line, end_column = source.span(detection.at.site.node)
-        place = cell or 0, line, column, detection.code, end_line, end_column
-        by_place.setdefault(place, detection)
-    return [by_place[place] for place in sorted(by_place)]

@@ -1,17 +1,27 @@
 """Checking one input: reading it, judging it and, if asked, fixing it."""
 
 from leaklint.errors import describe_failure
+from leaklint.project.index import Project
 from leaklint.results import FileResult
 from leaklint.runner.linter import Input, Linter
-from leaklint.sources.reading import parse_source, read_source
+from leaklint.sources.reading import parse_source
 from leaklint.sources.refusals import UnreadableFileError
 
 
 def check_file(linter: Linter, given: Input) -> FileResult:
     """Never raises: whatever goes wrong is a problem of this one file."""
+    if linter.details.fixing and linter.project:  # an earlier fix may have changed any file
+        linter = linter._replace(project=Project())
+    project = linter.project or Project()
+    with project.noting() as facts:
+        result = _check(linter, project, given)
+    return result._replace(dependencies=tuple(facts))
+
+
+def _check(linter: Linter, project: Project, given: Input) -> FileResult:
     try:
         if given.content is None:
-            source = read_source(given.path)
+            source = project.source(given.path)
         else:
             source = parse_source(given.content, given.path)
         verdict = linter.judge(source, given.has_path)

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from leaklint import paths
 from leaklint.domain.extensions import Extensions
 from leaklint.findings import IMPACTS, Impact
+from leaklint.fingerprints import digest
 from leaklint.selection import DEFAULT_CODES, Selection
 from leaklint.settings.files import SettingsFile, read_settings, settings_in
 from leaklint.settings.patterns import Patterns
+from leaklint.sources.discovery import find_files
 
 if TYPE_CHECKING:
     from leaklint.baseline import Baseline
@@ -29,6 +31,7 @@ class Options(NamedTuple):
     baseline: str | None = None
     use_baseline: bool = True
     find_settings: bool = True
+    with_dependents: bool = False
 
 
 class Settings(NamedTuple):
@@ -46,6 +49,10 @@ class Settings(NamedTuple):
         ignored = (codes for patterns, codes in self.per_file_ignores if patterns.match(path))
         return self.codes.difference(*ignored)
 
+    def excludes(self, path: str) -> bool:
+        """As under `--force-exclude`. Any other path comes back as a file, or else as missing."""
+        return find_files([path], self.exclude.globs, True, self.exclude.folder) == ([], [])
+
 
 class SettingsFinder:
     """Looks at each folder, and reads each settings file and baseline, once."""
@@ -53,6 +60,7 @@ class SettingsFinder:
     def __init__(self, options: Options) -> None:
         self._options = options
         self._by_folder: dict[str, Settings] = {}
+        self._digests: dict[Settings, str] = {}
         self._roots: dict[str, str] = {}
         self._baselines: dict[str, Baseline] = {}
         named = SettingsFile() if options.config is None else read_settings(options.config)
@@ -76,6 +84,13 @@ class SettingsFinder:
                 break
         self._by_folder.update(dict.fromkeys(unseen, settings))
         return settings
+
+    def digest_for(self, path: str) -> str:
+        """Equal where the settings of a file are."""
+        settings = self.for_file(path)
+        if settings not in self._digests:
+            self._digests[settings] = digest(repr(_ordered(settings)))[:32]
+        return self._digests[settings]
 
     def root_of(self, path: str) -> str:
         """The project's folder, below which the file's imports are followed."""
@@ -116,3 +131,10 @@ class SettingsFinder:
 
             self._baselines[path] = Baseline.read(path)
         return self._baselines[path]
+
+
+def _ordered(value: object) -> object:
+    """A set's order differs from one process to the next."""
+    if isinstance(value, frozenset):
+        return sorted(value)
+    return list(map(_ordered, value)) if isinstance(value, tuple) else value

@@ -19,6 +19,7 @@ KEYS = (
     "per-file-ignores",
     "baseline",
     "check-tests",
+    "source-roots",
     "learning-steps",
     "stateless-steps",
     "splitters",
@@ -133,6 +134,7 @@ def _validate(table: object, path: str) -> SettingsFile:
             learning_steps=_qualified_names(*value("learning-steps")),
             stateless_steps=_qualified_names(*value("stateless-steps")),
             splitters=_qualified_names(*value("splitters")),
+            source_roots=_folders(*value("source-roots"), folder),
         ),
         check_tests=_switch(*value("check-tests", False)),
     )
@@ -179,6 +181,14 @@ def _file_name(value: object, origin: str, folder: str) -> str:
     if not isinstance(value, str) or not value or "\0" in value:
         raise ConfigurationError(f"{origin} must be a file name")
     return paths.shortened(os.path.join(folder, value))
+
+
+def _folders(value: object, origin: str, folder: str) -> tuple[str, ...]:
+    names = _strings(value, origin)
+    for name in names:
+        if not os.path.isdir(os.path.join(folder, name)):
+            raise ConfigurationError(f"{origin}: `{name}` is not a folder")
+    return tuple(os.path.normpath(os.path.join(folder, name)) for name in names)
 
 
 def _qualified_names(value: object, origin: str) -> tuple[str, ...]:

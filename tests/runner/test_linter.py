@@ -5,7 +5,8 @@ import pytest
 
 from leaklint import api, lint_paths
 from leaklint.analysis import Analysis
-from leaklint.runner import linter, one_file
+from leaklint.project import index, parsed
+from leaklint.runner import linter
 from leaklint.settings import Options
 from tests.scratch import CALL, EVALUATE, HELPER, LEAKY, SETUP, found, invoke, write
 
@@ -50,12 +51,12 @@ def test_a_helper_that_is_called_twice_is_one_finding():
     assert found() == [("a.py", "LKL101")]
 
 
-def test_no_syntax_tree_outlives_its_file(monkeypatch):
+def test_only_so_many_syntax_trees_outlive_their_files(monkeypatch):
     trees, alive = [], []
-    read_source = one_file.read_source
+    parse_source = index.parse_source
 
-    def watch(path):
-        source = read_source(path)
+    def watch(*arguments):
+        source = parse_source(*arguments)
         trees.append(weakref.ref(source.tree))
         return source
 
@@ -63,8 +64,9 @@ def test_no_syntax_tree_outlives_its_file(monkeypatch):
         gc.collect()
         alive.append(sum(tree() is not None for tree in trees))
 
-    monkeypatch.setattr(one_file, "read_source", watch)
+    monkeypatch.setattr(index, "parse_source", watch)
+    monkeypatch.setattr(parsed, "_others", parsed._Shelf(len(LEAKY)))
     for name in "abc":
         write(f"{name}.py", LEAKY)
     assert len(api.run(["."], Options(), progress=count).entries) == 3
-    assert alive == [0, 0, 0]
+    assert alive == [1, 1, 1]

@@ -63,12 +63,16 @@ def run_import_from(m: Machine, node: ast.ImportFrom) -> None:
             load = partial(_imported_name, m, name, node.level, alias.name, site)
             _bind(m, alias.asname or alias.name, name, node.level, load)
         elif (module := _import(m, name, node.level, site)) is None:
-            scope.module.stars += (name,)
+            _add_stars(scope.module, (name,))
         elif module.scope is not None:
-            scope.module.stars += module.scope.stars
+            _add_stars(scope.module, module.scope.stars)
             for key, value in list(module.scope.names.items()):
                 if not key.startswith("_"):
                     scope.bind(key, value)
+
+
+def _add_stars(scope: Scope, names: tuple[str, ...]) -> None:
+    scope.stars = tuple(dict.fromkeys(scope.stars + names))
 
 
 def _imported_name(m: Machine, module_name: str, level: int, name: str, site: Site) -> Value:
@@ -95,7 +99,7 @@ def member_of_module(m: Machine, module: Module, name: str, site: Site) -> Value
 
 
 def _import(m: Machine, name: str, level: int, site: Site) -> Module | None:
-    path = m.finder and m.finder.locate(name, level, site.source.path)
+    path = m.finder and m.finder.locate(name, level, site.source)
     return _load(m, name, path, site) if path else None
 
 

@@ -1,0 +1,139 @@
+"""The one door to the files of a run. It notes every answer that a result comes to depend on."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from leaklint.project.facts import Fact, Question
+from leaklint.project.parsed import keep, kept, named
+from leaklint.sources import Source, UnreadableFileError, parse_source, read_source
+from leaklint.sources.refusals import MAX_FILE_BYTES
+
+_T = TypeVar("_T")
+
+
+class Project:
+    """The files as they are during one run: each question is put to the disk once.
+
+    `buffers` holds unsaved texts by path. They stand in for files, which need not exist.
+    """
+
+    def __init__(self, buffers: Mapping[str, bytes | str] | None = None) -> None:
+        self._buffers = {os.path.realpath(path): text for path, text in (buffers or {}).items()}
+        self._facts: dict[tuple[Question, str], Fact] = {}
+        self._noted: set[Fact] = set()
+        self._remembered: dict[Hashable, tuple[Any, set[Fact]]] = {}
+
+    def kind(self, path: str) -> str:
+        """`file`, `folder`, or nothing."""
+        return self._ask("kind", path)
+
+    def real(self, path: str) -> str:
+        """An absolute path without its links."""
+        return self._ask("real", path)
+
+    def module(self, real: str) -> Source | None:
+        """None for a folder, and for a file that cannot be read: its own check reports that."""
+        try:
+            return self._parsed(real, is_module=True)
+        except UnreadableFileError:
+            return None
+
+    def source(self, path: str) -> Source:
+        """A file that is to be checked, under that spelling of its path."""
+        real = self.real(os.path.join(os.getcwd(), path))
+        if os.path.splitext(real)[1] != os.path.splitext(path)[1]:  # the suffix says how to read it
+            self._ask("content", real)
+            return read_source(path)
+        in_package = os.path.exists(os.path.join(os.path.dirname(real), "__init__.py"))
+        source = self._parsed(real, is_module=in_package)
+        # Else it is a pipe, or has a fault that `read_source` puts into words.
+        return named(source, path) if source else read_source(path)
+
+    def note(self, fact: Fact) -> None:
+        """For a question that is not put to the project."""
+        self._noted.add(fact)
+
+    def holds(self, fact: Fact) -> bool:
+        """Whether an answer from an earlier run is still the answer."""
+        return self._ask(fact.question, fact.path) == fact.answer
+
+    @contextmanager
+    def noting(self) -> Iterator[set[Fact]]:
+        """Gathers the facts that are asked for within."""
+        outer, self._noted = self._noted, set()
+        try:
+            yield self._noted
+        finally:
+            outer |= self._noted
+            self._noted = outer
+
+    def once(self, key: Hashable, work: Callable[[], _T]) -> _T:
+        """Work that many files share. Each of them comes to depend on what it read."""
+        if key not in self._remembered:
+            with self.noting() as facts:
+                self._remembered[key] = work(), facts
+        result: _T
+        result, facts = self._remembered[key]
+        self._noted |= facts
+        return result
+
+    def _ask(self, question: Question, path: str) -> str:
+        fact = self._facts.get((question, path))
+        if fact is None:
+            if question == "content":
+                answer = _digest(self._content(path))
+            else:
+                answer = self._kind(path) if question == "kind" else os.path.realpath(path)
+            fact = self._facts[question, path] = Fact(question, path, answer)
+        self._noted.add(fact)
+        return fact.answer
+
+    def _parsed(self, real: str, *, is_module: bool) -> Source | None:
+        fact = self._facts.get(("content", real))
+        source = fact and kept(real, fact.answer, is_module=is_module)
+        if fact and source:
+            self._noted.add(fact)
+            return source
+        # The fact is of the bytes that are parsed, even if the file changes during the run.
+        content = self._content(real)
+        fact = self._facts["content", real] = Fact("content", real, _digest(content))
+        self._noted.add(fact)
+        source = kept(real, fact.answer, is_module=is_module)
+        if source is None and content is not None:
+            keep(source := parse_source(content, real), fact.answer, is_module=is_module)
+        return source
+
+    def _content(self, real: str) -> bytes | str | None:
+        if real in self._buffers:
+            return self._buffers[real]
+        try:
+            status = os.stat(real)
+            if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES:
+                return None
+            with open(real, "rb") as file:
+                return file.read()
+        except (OSError, ValueError):
+            return None
+
+    def _kind(self, path: str) -> str:
+        if path in self._buffers:
+            return "file"
+        try:
+            mode = os.stat(path).st_mode
+        except (OSError, ValueError):
+            holds_buffer = any(real.startswith(path + os.sep) for real in self._buffers)
+            return "folder" if holds_buffer else ""
+        return "file" if stat.S_ISREG(mode) else "folder" if stat.S_ISDIR(mode) else ""
+
+
+def _digest(content: bytes | str | None) -> str:
+    import hashlib
+
+    if isinstance(content, str):
+        content = content.encode("utf-8", "surrogatepass")
+    return "" if content is None else hashlib.sha256(content).hexdigest()[:32]

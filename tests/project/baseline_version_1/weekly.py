@@ -1,0 +1,3 @@
+from shop.pipeline import run
+
+print(run("weekly.csv", gaps="fill"))
