@@ -7,8 +7,11 @@ from typing import NamedTuple
 from leaklint.checks.detection import Detection
 from leaklint.checks.placement import Placement, Shown
 from leaklint.checks.running import run_checks
+from leaklint.checks.shortfalls import warnings_for
 from leaklint.domain.extensions import Extensions
-from leaklint.flow.interpreter import Interpretation, interpret
+from leaklint.domain.record import Record
+from leaklint.findings import Problem
+from leaklint.flow.interpreter import interpret
 from leaklint.libraries.knowledge import PACKAGES, Knowledge
 from leaklint.project.index import Project
 from leaklint.project.modules import ModuleFinder
@@ -21,7 +24,7 @@ _DEEPEST_RECURSION = 15_000
 
 class Analysis(NamedTuple):
     detections: list[Detection]
-    warnings: list[str]
+    warnings: list[Problem]
     """Each says which cap cut the analysis short."""
 
 
@@ -41,20 +44,20 @@ def analyse(
 
     def shown_by(module: Source) -> list[Shown]:
         def alone() -> list[Shown]:
-            records, _ = _interpret(module, extensions, root, project)
+            records = _interpret(module, extensions, root, project)
             placement = Placement(module, records, lambda _: [], may_leave_file=False)
             return list(map(Shown.of, run_checks(placement, RULES.values(), RULES)))
 
         return project.once(("shown", module.path, extensions, root), alone)
 
-    records, warnings = _interpret(source, extensions, root, project)
+    records = _interpret(source, extensions, root, project)
     placement = Placement(source, records, shown_by, may_leave_file)
-    return Analysis(run_checks(placement, RULES.values(), codes), warnings)
+    return Analysis(run_checks(placement, RULES.values(), codes), warnings_for(source, records))
 
 
 def _interpret(
     source: Source, extensions: Extensions, root: str | None, project: Project
-) -> Interpretation:
+) -> list[Record]:
     finder = None
     if root is not None:
         finder = ModuleFinder(project, source, root, extensions.source_roots, PACKAGES.__contains__)
@@ -64,7 +67,7 @@ def _interpret(
     try:
         relevance = Relevance(source, finder, extensions.splitters + extensions.learning_steps)
         if not relevance.of_file():
-            return Interpretation([], [])
+            return []
         return interpret(source, Knowledge(extensions), finder)
     finally:
         sys.setrecursionlimit(limit)

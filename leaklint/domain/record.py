@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from leaklint.domain.basis import Cap
 from leaklint.domain.experiments import Experiment, Fit
 from leaklint.domain.ledger import Ledger
 from leaklint.domain.site import Site
@@ -26,6 +27,7 @@ class Record:
         self.ledger = ledger
         self.steps: list[Step] = []
         """Those that this run made itself."""
+        self.caps: list[Cap] = []
         self.fits: list[Fit] = []
         self.experiments: list[Experiment] = []
         self.inner_experiments: list[Experiment] = []

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import ast
 import os
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
+from leaklint.domain.basis import Limit
 from leaklint.domain.record import Record
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Value
@@ -14,7 +17,7 @@ from leaklint.flow.data import coercion
 from leaklint.flow.exploration import Exploration
 from leaklint.flow.guesses.implied import add_implied_experiments
 from leaklint.flow.guesses.variables import note_name
-from leaklint.flow.limits import MOST_RUNS, Budget, OutOfBudgetError
+from leaklint.flow.limits import CHEAP, MOST_CHEAP_RUNS, MOST_RUNS, Budget, OutOfBudgetError
 from leaklint.flow.machine import Machine
 from leaklint.flow.python import calls, expressions, statements
 from leaklint.flow.python.calls import run_function
@@ -35,25 +38,28 @@ class Interpreter(Machine):
     as_table = coercion.as_table
 
 
-class Interpretation(NamedTuple):
-    records: list[Record]
-    warnings: list[str]
-
-
-def interpret(source: Source, library: Library, finder: ModuleFinder | None) -> Interpretation:
+def interpret(source: Source, library: Library, finder: ModuleFinder | None) -> list[Record]:
     body = source.tree.body
     if not body:
-        return Interpretation([], [])
+        return []
     budget = Budget(max(statement.end_lineno or 0 for statement in body))
     records: list[Record] = []
-    try:
+    with suppress(OutOfBudgetError):
         machine, called = _run_top_level(source, library, finder, budget, records)
         _run_uncalled(machine, source, called, records)
-    except OutOfBudgetError:
-        pass
-    except RecursionError:
-        budget.warn("an expression is nested too deeply to follow")
-    return Interpretation(records, list(budget.warnings))
+    return records
+
+
+@contextmanager
+def _capped(m: Machine, made: list[Record]) -> Iterator[None]:
+    """Where a limit ends the analysis, the machine still stands at the place."""
+    try:
+        yield
+    except (OutOfBudgetError, RecursionError) as error:
+        limit = Limit.NESTING if isinstance(error, RecursionError) else Limit.STATEMENTS
+        m.record.caps.append(m.cap(limit))
+        _note_untried(m, made)
+        raise OutOfBudgetError from None
 
 
 def _run_top_level(
@@ -67,7 +73,7 @@ def _run_top_level(
     exploration = Exploration()
     called: set[ast.AST] = set()
     first = None
-    for run in range(1, MOST_RUNS + 1):
+    while True:
         m = Interpreter(source, library, finder, budget, exploration)
         first = first or m
         m.frame.scope.names["__name__"] = "__main__"
@@ -75,23 +81,28 @@ def _run_top_level(
             path = os.path.realpath(source.path)
             m.modules[path] = Module("__main__", path, m.frame.scope)
         records.append(m.record)
-        run_module(m, source.tree)
+        with _capped(m, records):
+            run_module(m, source.tree)
         add_implied_experiments(m, Site(source, source.tree.body[-1]))
         called.update(m.entered)
-        if not _runs_again(m, run):
-            break
-    assert first is not None
-    return first, called
+        if not _runs_again(m, records):
+            return first, called
 
 
-def _runs_again(m: Machine, run: int) -> bool:
-    if not m.exploration.plan_next():
+def _runs_again(m: Machine, made: list[Record]) -> bool:
+    if not m.exploration.plan_next(m.record):
         return False
-    if run < MOST_RUNS and not m.budget.is_low:
+    is_cheap = m.exploration.has_experiments and m.budget.spent < CHEAP
+    if len(made) < (MOST_CHEAP_RUNS if is_cheap else MOST_RUNS) and not m.budget.is_low:
         return True
-    if m.record.experiments:
-        m.budget.warn("some arms of conditions were not tried")
+    _note_untried(m, made)
     return False
+
+
+def _note_untried(m: Machine, made: list[Record]) -> None:
+    untried = m.exploration.untried()
+    for record in made:
+        record.caps += untried
 
 
 def _run_uncalled(m: Machine, source: Source, called: set[ast.AST], records: list[Record]) -> None:
@@ -108,7 +119,8 @@ def _run_uncalled(m: Machine, source: Source, called: set[ast.AST], records: lis
             for function in _entry_order(pending):
                 done.add(function.node)
                 if function.node not in called:
-                    by_function[function.node] = _run_entry(m, function, instances, called)
+                    made = by_function[function.node] = []
+                    _run_entry(m, function, instances, called, made)
     finally:
         # A function that turned out to have a caller is judged in that context alone.
         # `def scale(X): ...` is not judged on unknown rows once `main` calls `scale(X_train)`.
@@ -124,25 +136,28 @@ def _entry_order(functions: list[Function]) -> list[Function]:
 
 
 def _run_entry(
-    m: Machine, function: Function, instances: dict[Class, Instance], called: set[ast.AST]
-) -> list[Record]:
+    m: Machine,
+    function: Function,
+    instances: dict[Class, Instance],
+    called: set[ast.AST],
+    made: list[Record],
+) -> None:
     site = Site(function.scope.source, function.node)
     m.exploration = Exploration()
     m.statement = function.node if isinstance(function.node, ast.stmt) else m.statement
-    made = []
-    for run in range(1, MOST_RUNS + 1):
+    while True:
         m.record, m.bound, m.entered = Record(m.ledger), {}, {}
         made.append(m.record)
         call = Call(m, site, [], _symbolic_arguments(function))
-        result = run_function(call, function, _receiver(call, function, instances))
+        with _capped(m, made):
+            result = run_function(call, function, _receiver(call, function, instances))
         for position, value in enumerate(result.items if isinstance(result, Seq) else [result]):
             if not any(value is table for table in m.bound.values()):
                 note_name(m, (function, position), "", value)
         add_implied_experiments(m, site)
         called.update(node for node in m.entered if node is not function.node)
-        if not _runs_again(m, run):
-            break
-    return made
+        if not _runs_again(m, made):
+            return
 
 
 def _symbolic_arguments(function: Function) -> dict[str, Value]:

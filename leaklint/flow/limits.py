@@ -1,8 +1,13 @@
-"""Caps on the interpreter's work. One that cuts the analysis short leaves a warning."""
+"""Caps on the interpreter's work. One that is reached is recorded with its place, as a `Cap`."""
 
 DEEPEST_CALL = 40
 LONGEST_UNROLLED = 64
+MOST_UNROLLED_PASSES = 512
+"""Of loops within loops."""
 MOST_RUNS = 24
+MOST_CHEAP_RUNS = 128
+"""Of a short script with a model, until it has spent `CHEAP` statements."""
+CHEAP = 5_000
 STATEMENTS = 40_000
 STATEMENTS_PER_LINE = 10
 # Past this share of the budget, loops are no longer unrolled and no further arms are tried.
@@ -17,17 +22,16 @@ class Budget:
     def __init__(self, lines: int) -> None:
         self._total = STATEMENTS + STATEMENTS_PER_LINE * lines
         self.left = self._total
-        self.warnings: dict[str, None] = {}
+
+    @property
+    def spent(self) -> int:
+        return self._total - self.left
 
     @property
     def is_low(self) -> bool:
         return self.left < self._total * _THRIFT
 
-    def warn(self, what: str) -> None:
-        self.warnings[f"analysis cut short: {what}"] = None
-
     def spend(self) -> None:
         self.left -= 1
         if self.left < 0:
-            self.warn(f"stopped after interpreting {self._total:,} statements")
             raise OutOfBudgetError

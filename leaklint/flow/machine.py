@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import loop_of
-from leaklint.domain.basis import Ground, Guess
+from leaklint.domain.basis import Cap, Ground, Guess, Limit
 from leaklint.domain.ledger import Ledger
 from leaklint.domain.marks import Mark, MarkKind
 from leaklint.domain.record import Record
@@ -18,7 +18,7 @@ from leaklint.domain.steps import Kind, Learner, Step
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table
 from leaklint.flow.call_stack import Frame
-from leaklint.flow.exploration import Exploration
+from leaklint.flow.exploration import Arm, Exploration, Way
 from leaklint.flow.values import Function, Module, Scope, Unknown, symbol_of
 
 if TYPE_CHECKING:
@@ -66,8 +66,10 @@ class Machine(ABC):
         """The names whose presence those conditions test."""
         self.repeats = 0
         """How many loops and element-wise functions enclose the running statement."""
+        self.passes = 1
+        """How many passes the unrolled ones make between them."""
         self.loops = 0
-        """How many of those are run once to stand for every pass."""
+        """How many of them are run once to stand for every pass."""
         self.undecided = 0
         """How many conditions enclose it whose arms are both run."""
         self._marks: dict[tuple[MarkKind, ast.AST], int] = {}
@@ -91,6 +93,10 @@ class Machine(ABC):
     def as_table(self, value: Value) -> Table | None:
         """The table that a value is, given that the code uses it as data."""
 
+    @property
+    def in_linted_file(self) -> bool:
+        return not self.calls or self.frame.scope.source is self.calls[0].source
+
     def guess(self, ground: Ground, subject: str = "") -> Guess:
         """A guess that the running statement makes necessary."""
         return Guess(ground, self.site(self.statement), subject)
@@ -99,11 +105,30 @@ class Machine(ABC):
         # As `Site(...)`, without a call into Python for nearly every node.
         return tuple.__new__(Site, (self.frame.scope.source, node))
 
-    def choose(self, place: Hashable, test: Value, usual: bool, other_matters: bool) -> bool:
+    def cap(self, limit: Limit = Limit.ARMS) -> Cap:
+        """The running statement, as the place where a limit is reached."""
+        return Cap(limit, self.site(self.statement), self.calls, len(self.record.experiments))
+
+    def choose(self, place: Hashable, test: Value, usual: bool, other_matters: bool) -> Arm:
         """The arm that this run takes."""
         if not self.frame.scope.module.is_explored:
-            return usual
-        return self.exploration.choose(place, test, usual, other_matters)
+            # Such a module takes its usual arms, unless a flag that it sets turns out to count.
+            test, other_matters = Unknown(), False
+        elif self.repeats and type(test) is Unknown and test.fact and type(test.fact[1]) is str:
+            # `for name in names: if mode == name:` asks another question on each pass.
+            place = (place, test.fact[1])
+        return self.exploration.choose(place, test, usual, other_matters, self.cap)
+
+    def run_arm(self, way: Way, block: list[ast.stmt]) -> Signal | None:
+        """Run a block that only these choices lead to."""
+        exploration, record = self.exploration, self.record
+        depth, steps, uses = len(exploration.enclosing), len(record.steps), len(record.experiments)
+        exploration.enclosing += way
+        signal = self.run_block(block)
+        if len(record.steps) > steps or len(record.experiments) > uses:
+            exploration.note_made([*record.steps[steps:], *record.experiments[uses:]])
+        del exploration.enclosing[depth:]
+        return signal
 
     def new_step(self, kind: Kind, learner: Learner, rows: Rows, site: Site) -> Step:
         step = Step(self.ledger.next_bit, kind, learner, rows, site, self.calls)

@@ -54,7 +54,7 @@ class Linter(NamedTuple):
         root = self.finder.root_of(source.path) if has_path else None
         project = self.project
         analysis = analyse(source, codes, settings.extensions, root, project, project is not None)
-        problems += [Problem(source.path, None, None, "warning", cap) for cap in analysis.warnings]
+        problems += analysis.warnings
         found = self._selected(source, analysis.detections)
         excused = []
         if found and self.obey_markers:

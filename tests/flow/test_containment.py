@@ -31,17 +31,33 @@ def test_hard_code_ends_and_hides_no_leak(name):
     assert reported(text) == expected(text)
 
 
-def test_an_exploding_call_tree_is_cut_short_with_a_warning():
-    levels = "".join(f"def f{n}(t): return f{n + 1}(t), f{n + 1}(t)\n" for n in range(30))
-    analysis = analysed(LEAK + levels + "f0(X)\n")
-    assert [found.code for found in analysis.detections] == ["LKL103"]
-    assert any("cut short" in warning for warning in analysis.warnings)
+EXPLODING = "".join(f"def f{n}(t): return f{n + 1}(t), f{n + 1}(t)\n" for n in range(30))
+DEEP = "".join(f"def f{n}(t): return f{n + 1}(t)\n" for n in range(100))
+MODES = "".join(f"if mode == 'm{n}': X = scaler.fit_transform(X)\n" for n in range(200))
+KINDS = f"for f in [{'lambda t: t, ' * 300}]: X = f(X)\n"
+CUT_SHORT = {
+    "too many steps": EXPLODING + "f0(X)\n",
+    "nested too deeply": DEEP + "f0(X)\n",
+    "too many conditions": MODES,
+    "too many kinds of item": KINDS,
+}
 
 
-def test_very_deep_calls_are_cut_short_with_a_warning():
-    levels = "".join(f"def f{n}(t): return f{n + 1}(t)\n" for n in range(100))
-    (warning,) = analysed(LEAK + levels + "f0(X)\n").warnings
-    assert "nested more than" in warning
+@pytest.mark.parametrize("problem", CUT_SHORT)
+def test_a_cap_before_a_score_is_reported_with_its_place_and_a_remedy(problem):
+    text = CUT_SHORT[problem] + LEAK
+    (warning,) = analysed(text).warnings
+    assert 1 <= warning.line <= CUT_SHORT[problem].count("\n")
+    said, remedy = warning.message.split("; ")
+    assert problem in said
+    assert f"the score at line {len(text.splitlines())} " in said
+    assert remedy
+
+
+@pytest.mark.parametrize("problem", CUT_SHORT)
+def test_a_cap_that_no_score_follows_is_no_warning(problem):
+    text = LEAK + CUT_SHORT[problem]
+    assert reported(text) == expected(text)
 
 
 def test_every_kind_of_syntax_is_handled():

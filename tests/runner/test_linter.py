@@ -5,6 +5,7 @@ import pytest
 
 from leaklint import api, lint_paths
 from leaklint.analysis import Analysis
+from leaklint.findings import Problem
 from leaklint.project import index, parsed
 from leaklint.runner import linter
 from leaklint.settings import Options
@@ -41,7 +42,11 @@ def test_an_internal_failure_costs_one_file(monkeypatch, failure, said):
 
 
 def test_a_cap_is_a_warning(monkeypatch):
-    monkeypatch.setattr(linter, "analyse", lambda *arguments: Analysis([], ["calls too deep"]))
+    monkeypatch.setattr(
+        linter,
+        "analyse",
+        lambda *arguments: Analysis([], [Problem("a.py", None, None, "warning", "calls too deep")]),
+    )
     write("a.py", LEAKY)
     assert lint_paths("a.py").problems == (("a.py", None, None, "warning", "calls too deep"),)
 

@@ -17,11 +17,13 @@ from leaklint.flow.data.scoring import note_ranking
 from leaklint.flow.guesses.sides import side_named_by
 from leaklint.flow.python import access
 from leaklint.flow.python.containers import update_mapping
+from leaklint.flow.python.dispatch import functions_named_like, pick
 from leaklint.flow.python.iteration import (
     Range,
     Zipped,
     each_of,
     items_of,
+    passes_over,
     symbolic_pass,
     unrolled_items,
 )
@@ -155,7 +157,7 @@ def _map(call: Call) -> Value:
     if (items := unrolled_items(m, source)) is not None:
         return Seq([apply(item) for item in items])
     with symbolic_pass(m) as loop:
-        return Seq([apply(item) for item in each_of(m, source, loop)], exact=False)
+        return Seq([apply(item) for item in passes_over(m, source, loop)], exact=False)
 
 
 def _filter(call: Call) -> Value:
@@ -248,6 +250,9 @@ def _getattr(call: Call) -> Value:
         return call.args[2]
     if isinstance(name, str):
         return access.attribute_of(call.m, holder, name, call.site)
+    if names := functions_named_like(holder, name):
+        picked = pick(call.m, name, [(option, option) for option in names])
+        return access.attribute_of(call.m, holder, str(picked), call.site)
     return Unknown()
 
 

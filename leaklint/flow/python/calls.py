@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
+from leaklint.domain.basis import Limit
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table
 from leaklint.flow.arguments import Call
@@ -154,7 +155,7 @@ def run_function(call: Call, function: Function, args: list[Value]) -> Value:
     if under_way >= 2 or (under_way and not m.repeats):
         return unseen_call(call)
     if len(m.calls) >= DEEPEST_CALL:
-        m.budget.warn(f"calls nested more than {DEEPEST_CALL} deep were not followed")
+        m.record.caps.append(m.cap(Limit.DEPTH))
         return unseen_call(call)
     frame = Frame(Scope(function.scope.source, function.scope), function)
     frame.receiver = args[0] if args else None

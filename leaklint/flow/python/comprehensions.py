@@ -9,7 +9,7 @@ from leaklint.domain.symbols import Value
 from leaklint.flow.data.coercion import peek, steps_in
 from leaklint.flow.python import binding
 from leaklint.flow.python.containers import add_item, store_entry
-from leaklint.flow.python.iteration import each_of, symbolic_pass, unrolled_items
+from leaklint.flow.python.iteration import passes_over, symbolic_pass, unrolled, unrolled_items
 from leaklint.flow.python.operators import truth_of
 from leaklint.flow.values import LibraryObject, Mapping, Scope, Seq, Unknown
 
@@ -38,14 +38,13 @@ def _run_level(
 ) -> None:
     items = unrolled_items(m, source)
     if items is not None:
-        m.repeats += 1
-        for item in items:
-            _run_pass(m, node, level, item, result)
-        m.repeats -= 1
+        with unrolled(m, items):
+            for item in items:
+                _run_pass(m, node, level, item, result)
         return
     result.exact = False
     with symbolic_pass(m) as loop:
-        for item in each_of(m, source, loop):
+        for item in passes_over(m, source, loop):
             _run_pass(m, node, level, item, result)
 
 

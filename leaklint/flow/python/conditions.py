@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Thing, Value
 from leaklint.domain.tables import Table, statistic
+from leaklint.flow.blocks import RESULT, flags_read_by, flags_set_by, leaves, matters, only_renames
 from leaklint.flow.call_stack import Signal
 from leaklint.flow.data.coercion import peek, steps_in
 from leaklint.flow.data.combining import apply_statistics, either
-from leaklint.flow.exploration import leaves, matters
+from leaklint.flow.exploration import Arm, Way
 from leaklint.flow.python.operators import Membership, truth_of
 from leaklint.flow.values import Seq, Unknown
 
@@ -28,7 +29,9 @@ def run_if(m: Machine, node: ast.If) -> Signal | None:
     test = m.evaluate(node.test)
     truth = truth_of(test)
     if truth is not None:
-        return m.run_block(node.body if truth else node.orelse)
+        block, other = (node.body, node.orelse) if truth else (node.orelse, node.body)
+        way = settled_by_flags(m, node, node.test, truth, other)
+        return m.run_arm(way, block) if way else m.run_block(block)
     outer = m.looked_for
     subject = test.fact[0] if isinstance(test, Unknown) and test.fact else None
     if isinstance(subject, Membership) and isinstance(subject.item, str):
@@ -38,14 +41,34 @@ def run_if(m: Machine, node: ast.If) -> Signal | None:
     return signal
 
 
+def settled_by_flags(
+    m: Machine, place: ast.AST, test: ast.expr, truth: bool, other: list[ast.stmt] | None = None
+) -> Way:
+    """A constant that an arm has set is another one in a run that takes the other arm."""
+    flags = m.exploration.flags
+    if not flags or flags.keys().isdisjoint(names := flags_read_by(test)):
+        return ()
+    is_guard = isinstance(place, ast.If) and truth and leaves(place.body)
+    other_matters = other is None or is_guard or matters(other) or only_renames(other)
+    return m.exploration.settled_by_flags(place, truth, names, other_matters)
+
+
+def note_flags(m: Machine, node: ast.stmt, arm: Arm, block: list[ast.stmt]) -> None:
+    """`block` is what runs where the condition holds."""
+    if names := flags_set_by(node):
+        function = getattr(m.frame.function and m.frame.function.node, "name", "")
+        m.exploration.note_flags([function if name is RESULT else name for name in names], arm)
+    if m.in_linted_file and only_renames(block):
+        m.exploration.want_if_scored(arm)
+
+
 def _run_one_arm(m: Machine, node: ast.If, test: Value) -> Signal | None:
     usual = _usual_arm(node)
-    other = node.orelse if usual else node.body
-    truth = m.choose(node, test, usual, matters(other))
-    enclosing = m.exploration.enclosing
-    enclosing.append((node, truth))
-    signal = m.run_block(node.body if truth else node.orelse)
-    enclosing.pop()
+    arm = m.choose(node, test, usual, matters(node.orelse if usual else node.body))
+    note_flags(m, node, arm, node.body)
+    signal = m.run_arm(arm.way, node.body if arm.truth else node.orelse)
+    if signal is not None and arm.truth != usual:
+        m.exploration.note_exit(arm)
     return signal
 
 

@@ -15,6 +15,7 @@ from leaklint.flow.data.coercion import DEEPEST_NESTING, peek
 from leaklint.flow.data.combining import combine, note_numbered
 from leaklint.flow.data.copies import as_next_item, is_augmented
 from leaklint.flow.data.deriving import looked_up
+from leaklint.flow.python.dispatch import are_alternatives, is_object, pick
 from leaklint.flow.python.iteration import Zipped, each_of, items_of
 from leaklint.flow.text import joined_text
 from leaklint.flow.values import Mapping, Seq, Slice, Unknown, symbol_of
@@ -76,14 +77,19 @@ def list_item(m: Machine, items: Seq, key: Value, site: Site) -> Value:
     tables = [item for item in items.items if isinstance(item, Table) and item.holds_rows]
     if len({table.rows for table in tables}) > 1:
         return m.derived("item", items, key)
-    if (picker := peek(m, key)) and (picker.is_row or not any(map(_is_object, items.items))):
+    if (picker := peek(m, key)) and (picker.is_row or not any(map(is_object, items.items))):
         return looked_up(combine(m, [picker, statistic(items.steps)]).recomputed())
+    if items.exact and len(items.items) > 1 and _is_picked(key, items.items):
+        return pick(m, key, list(enumerate(items.items)))
     item = each_of(m, items, loop_of(key))[-1 if key == -1 else 0]
     return m.derived("item", items, key) if type(item) is Unknown and item.from_data else item
 
 
-def _is_object(value: Value) -> bool:
-    return isinstance(value, Thing) and not isinstance(value, Unknown | Table)
+def _is_picked(key: Value, values: list[Value]) -> bool:
+    """A loop over settings or tables is served by the first; one over steps needs each."""
+    if loop_of(key) and any(isinstance(value, Table | Seq | Mapping) for value in values):
+        return False
+    return are_alternatives(values)
 
 
 def _holds_rows_one_by_one(m: Machine, items: Seq) -> bool:
@@ -118,8 +124,9 @@ def entry_of(m: Machine, mapping: Mapping, key: Value, default: Value = None) ->
     if found is not None:
         return found[1]
     is_vague = isinstance(key, Thing) or not mapping.exact
-    candidates = [v for k, v in mapping.entries.values() if isinstance(key, Thing) or _vague(k)]
+    candidates = [pair for pair in mapping.entries.values() if _vague(key) or _vague(pair[0])]
     if is_vague and candidates:
+        candidates += [(None, default)] if is_object(default) else []
         return _any_entry(m, mapping, key, candidates)
     if mapping.steps:
         return statistic(mapping.steps)
@@ -134,18 +141,17 @@ def _vague(key: Value) -> bool:
     return isinstance(key, Thing)
 
 
-def _any_entry(m: Machine, mapping: Mapping, key: Value, candidates: list[Value]) -> Value:
-    tables = [value for value in candidates if isinstance(value, Table)]
+def _any_entry(
+    m: Machine, mapping: Mapping, key: Value, candidates: list[tuple[Value, Value]]
+) -> Value:
+    values = [value for _, value in candidates]
+    tables = [value for value in values if isinstance(value, Table)]
     if tables and not any(table.holds_rows for table in tables):
         return combine(m, tables)
-    if len(candidates) == 1 or all(map(_is_object, candidates)):
-        # Of several models or steps, each run tries one.
-        # `scalers[args.scaler]`
-        for position, candidate in enumerate(candidates[:-1]):
-            test = m.derived(("entry", position), mapping, key)
-            if loop_of(key) or m.choose((m.statement, position), test, True, True):
-                return candidate
-        return candidates[-1]
+    if len(values) > 1 and _is_picked(key, values):
+        return pick(m, key, candidates)
+    if len(values) == 1 or all(map(is_object, values)):
+        return values[0]
     return m.derived("item", mapping, key)
 
 

@@ -12,7 +12,7 @@ from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine
 from leaklint.flow.python import access, binding, calls, comprehensions, operators
 from leaklint.flow.python.builtin_functions import BUILTINS
-from leaklint.flow.python.conditions import either_value, varies
+from leaklint.flow.python.conditions import either_value, settled_by_flags, varies
 from leaklint.flow.python.definitions import make_function
 from leaklint.flow.python.imports import Imported
 from leaklint.flow.python.iteration import each_of, items_of
@@ -153,7 +153,9 @@ def _conditional(m: Machine, node: ast.IfExp) -> Value:
         if all(plain):
             return m.derived(node, test)
         usual = not plain[0]
-        truth = m.choose(node, test, usual, not any(plain))
+        truth = m.choose(node, test, usual, not any(plain)).truth
+    elif not isinstance(node.orelse if truth else node.body, ast.Constant | ast.JoinedStr):
+        settled_by_flags(m, node, node.test, truth)
     return evaluate(m, node.body if truth else node.orelse)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from leaklint.domain.basis import Limit
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Thing, Value
 from leaklint.flow.call_stack import Frame
@@ -110,7 +111,7 @@ def _load(m: Machine, name: str, path: str, site: Site) -> Module:
     source = m.finder.read(path)
     module = m.modules[path] = Module(name, path, Scope(source) if source else None)
     if len(m.calls) >= DEEPEST_CALL:
-        m.budget.warn(f"imports nested more than {DEEPEST_CALL} deep were not followed")
+        m.record.caps.append(m.cap(Limit.DEPTH))
     elif source is not None and module.scope is not None:
         module.scope.names["__name__"] = name
         module.scope.is_explored = handles_data(source)

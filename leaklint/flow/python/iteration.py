@@ -6,18 +6,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from leaklint.domain.basis import Limit
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Table, statistic
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.cutting import numbers_up_to
-from leaklint.flow.limits import LONGEST_UNROLLED
+from leaklint.flow.limits import LONGEST_UNROLLED, MOST_UNROLLED_PASSES
+from leaklint.flow.python.likeness import representatives
 from leaklint.flow.values import LibraryObject, Mapping, Seq, Unknown
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 MOST_KINDS_OF_ITEM = 6
+FEWEST_PASSES = 16
+MOST_PASSES = 256
 
 
 class Range(LibraryObject):
@@ -65,9 +69,38 @@ def items_of(value: Value) -> list[Value] | None:
 
 def unrolled_items(m: Machine, value: Value) -> list[Value] | None:
     items = items_of(value)
-    if items is None or len(items) > LONGEST_UNROLLED or (len(items) > 2 and m.budget.is_low):
+    if items is None or len(items) > LONGEST_UNROLLED:
         return None
-    return items
+    is_costly = m.budget.is_low or m.passes * len(items) > MOST_UNROLLED_PASSES
+    return None if is_costly and len(items) > 2 else items
+
+
+@contextmanager
+def unrolled(m: Machine, items: list[Value]) -> Iterator[None]:
+    outer = m.passes
+    m.passes *= len(items)
+    m.repeats += 1
+    yield
+    m.repeats -= 1
+    m.passes = outer
+
+
+def passes_over(m: Machine, value: Value, loop: Loop) -> list[Value]:
+    """What the body of a loop that is not unrolled is run on."""
+    kinds = _kinds_in(value) if isinstance(value, Seq | Mapping) else []
+    if len(kinds) <= MOST_KINDS_OF_ITEM:
+        return each_of(m, value, loop)
+    chosen = representatives(kinds)
+    is_costly = m.budget.is_low or m.loops > 1 or m.passes > 1
+    most = FEWEST_PASSES if is_costly else MOST_PASSES
+    if len(chosen) > most:
+        m.record.caps.append(m.cap(Limit.ITEMS))
+    return [_again(kinds[position], loop) for position in sorted(chosen[:most])]
+
+
+def _kinds_in(holder: Seq | Mapping) -> list[Value]:
+    items = holder.items if isinstance(holder, Seq) else [k for k, _ in holder.entries.values()]
+    return [item for item in dict.fromkeys(items) if not isinstance(item, str | int | float)]
 
 
 @contextmanager
@@ -93,8 +126,7 @@ def each_of(m: Machine, value: Value, loop: Loop | None = None) -> list[Value]:
     if isinstance(value, LibraryObject):
         return [value.each(m, loop)]
     if isinstance(value, Seq | Mapping):
-        items = value.items if isinstance(value, Seq) else [k for k, _ in value.entries.values()]
-        kinds = [item for item in dict.fromkeys(items) if not isinstance(item, str | int | float)]
+        kinds = _kinds_in(value)
         if value.steps and not kinds:
             return [statistic(value.steps)]
         if not kinds:

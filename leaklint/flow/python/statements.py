@@ -8,16 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table
+from leaklint.flow.blocks import flags_set_by, matters
 from leaklint.flow.call_stack import Signal
-from leaklint.flow.exploration import matters
+from leaklint.flow.exploration import Way
 from leaklint.flow.python import access, binding, definitions, imports, operators
-from leaklint.flow.python.conditions import run_if
+from leaklint.flow.python.conditions import note_flags, run_if
 from leaklint.flow.python.containers import extend
-from leaklint.flow.python.iteration import each_of, symbolic_pass, unrolled_items
+from leaklint.flow.python.iteration import passes_over, symbolic_pass, unrolled, unrolled_items
+from leaklint.flow.python.matching import run_match
 from leaklint.flow.values import Mapping, Scope, Seq, Unknown
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
+
+_FILE_ERRORS = ("OSError", "IOError", "FileNotFoundError")
 
 
 def run_block(m: Machine, block: list[ast.stmt]) -> Signal | None:
@@ -90,19 +94,18 @@ def _for(m: Machine, node: ast.For | ast.AsyncFor) -> Signal | None:
     if items is None:
         with symbolic_pass(m) as loop:
             loop.node = node
-            for item in each_of(m, source, loop):
+            for item in passes_over(m, source, loop):
                 binding.assign(m, node.target, item)
                 signal = m.run_block(node.body)
                 if signal is Signal.RETURN:
                     break
     else:
-        m.repeats += 1
-        for item in items:
-            binding.assign(m, node.target, item)
-            signal = m.run_block(node.body)
-            if signal is not None and signal is not Signal.CONTINUE:
-                break
-        m.repeats -= 1
+        with unrolled(m, items):
+            for item in items:
+                binding.assign(m, node.target, item)
+                signal = m.run_block(node.body)
+                if signal is not None and signal is not Signal.CONTINUE:
+                    break
     if signal is Signal.RETURN:
         return signal
     return None if signal is Signal.BREAK else m.run_block(node.orelse)
@@ -146,39 +149,29 @@ def _expects_failure(context: ast.expr) -> bool:
 
 
 def _try(m: Machine, node: ast.Try | ast.TryStar) -> Signal | None:
-    fallback = node.handlers[0] if node.handlers else None
-    # A handler longer than what it guards is where the work is done, as when a cache is missing.
-    # `try: df = read(cache)`, then `except OSError: df = read(raw); df = clean(df)`
-    is_other_way = fallback and len(fallback.body) > len(node.body) and matters(fallback.body)
+    fallback = next((handler for handler in node.handlers if _is_other_way(handler, node)), None)
     signal: Signal | None = Signal.RAISE
-    if not is_other_way or m.choose(node, m.derived(node), True, True):
-        signal = m.run_block(node.body) or m.run_block(node.orelse)
-    if signal is Signal.RAISE and fallback is not None:
-        if fallback.name:
-            m.frame.scope.bind(fallback.name, Unknown())
-        signal = m.run_block(fallback.body)
+    way: Way = ()
+    succeeds = True
+    if fallback or (node.handlers and flags_set_by(node)):
+        arm = m.choose(node, m.derived(node), True, fallback is not None)
+        note_flags(m, node, arm, [])
+        succeeds, way = arm.truth, arm.way
+    if succeeds:
+        signal = m.run_arm(way, node.body) or m.run_arm(way, node.orelse)
+    if signal is Signal.RAISE and node.handlers:
+        handler = fallback or node.handlers[0]
+        if handler.name:
+            m.frame.scope.bind(handler.name, Unknown())
+        signal = m.run_arm(way, handler.body)
     return m.run_block(node.finalbody) or signal
 
 
-def _match(m: Machine, node: ast.Match) -> Signal | None:
-    subject = m.evaluate(node.subject)
-    for case in node.cases:
-        pattern = case.pattern
-        test = m.derived(pattern, subject)
-        truth = True if isinstance(pattern, ast.MatchAs) and not pattern.pattern else None
-        if isinstance(pattern, ast.MatchValue):
-            wanted = m.evaluate(pattern.value)
-            compared = operators.compare(m, ast.Eq(), subject, wanted, m.site(node))
-            truth = operators.truth_of(compared)
-            test = compared if isinstance(compared, Unknown) else test
-        if truth is None:
-            truth = m.choose(case, test, True, case is not node.cases[-1])
-        if truth:
-            for part in ast.walk(pattern):
-                if name := getattr(part, "name", None):
-                    m.frame.scope.bind(name, subject if part is pattern else Unknown(name))
-            return m.run_block(case.body)
-    return None
+def _is_other_way(handler: ast.ExceptHandler, node: ast.Try | ast.TryStar) -> bool:
+    """A handler does the work itself where a cache is missing, or where it is the longer part."""
+    caught = getattr(handler.type, "elts", [handler.type])
+    lacks_a_file = any(getattr(error, "id", "") in _FILE_ERRORS for error in caught)
+    return (lacks_a_file or len(handler.body) > len(node.body)) and matters(handler.body)
 
 
 def _return(m: Machine, node: ast.Return) -> Signal:
@@ -217,7 +210,7 @@ HANDLERS: dict[type[ast.stmt], Callable[[Machine, Any], Signal | None]] = {
     ast.If: run_if,
     ast.Import: imports.run_import,
     ast.ImportFrom: imports.run_import_from,
-    ast.Match: _match,
+    ast.Match: run_match,
     ast.Nonlocal: _outer_names,
     ast.Pass: _nothing,
     ast.Raise: lambda m, node: Signal.RAISE,
