@@ -7,13 +7,15 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from leaklint.checks.excuses import is_excused
+from leaklint.checks.held_out import is_held_out
+from leaklint.checks.held_out import scores_held_out_side as scores_held_out_side
 from leaklint.domain.experiments import Experiment, Fit, Proof
-from leaklint.domain.overlap import Relation, contains, narrowings, overlap, parting_cut, relate
+from leaklint.domain.overlap import Relation, contains, overlap, parting_cut, relate
 from leaklint.domain.record import Record
-from leaklint.domain.rows import Cut, CutKind, Path, Rows, role_of_rows
+from leaklint.domain.rows import Cut, CutKind, Path, Rows
 from leaklint.domain.steps import CATEGORY_LISTS, Kind, Step, Trait
 from leaklint.domain.tables import Table
-from leaklint.flow.guesses.labels import seems_for_labels
 
 
 class Exposure(Enum):
@@ -61,7 +63,7 @@ class Evidence:
     @cached_property
     def held_out(self) -> list[Experiment]:
         """The experiments whose model is used on rows that it was not trained on."""
-        found = [experiment for experiment in self.record.experiments if _is_held_out(experiment)]
+        found = [experiment for experiment in self.record.experiments if is_held_out(experiment)]
         return found or self.record.inner_experiments
 
     @cached_property
@@ -87,12 +89,9 @@ class Evidence:
         in_training = self.feature_steps(fit.features, fit)
         in_use = self.feature_steps(experiment.used, fit)
         cut = parting_cut(trained, used)
+        trained_by = self.record.ledger.steps_in(in_training)
         for step in self.record.ledger.steps_in(in_training | in_use):
-            if not _saw(step.rows, used) or _stays_on_one_side(step, cut):
-                continue
-            if _is_private(experiment, step) or _only_moves_zero(step, in_training, self.record):
-                continue
-            if experiment.implied and _may_be_for_something_else(step, experiment):
+            if not _saw(step.rows, used) or is_excused(step, experiment, cut, trained_by):
                 continue
             trains, applies = bool(step.bit & in_training), bool(step.bit & in_use)
             to_training = relate(step.rows, trained)
@@ -103,10 +102,10 @@ class Evidence:
                 if _leaks(step, fit):
                     yield Fault(step, experiment, cut, self.record, Exposure.LEAKED)
             elif applies and to_training is Relation.DISJOINT:
-                if self._is_refitted(step, experiment, in_training):
+                if self._is_refitted(step, experiment, trained_by):
                     yield Fault(step, experiment, cut, self.record, Exposure.REFITTED)
 
-    def _is_refitted(self, step: Step, experiment: Experiment, in_training: int) -> bool:
+    def _is_refitted(self, step: Step, experiment: Experiment, trained_by: list[Step]) -> bool:
         if step.kind in (Kind.RESAMPLE, Kind.CLEAN):
             return experiment.proof >= Proof.UNSEEN and _changes_the_classes(step)
         if Trait.ALIGNED in step.traits:
@@ -119,9 +118,7 @@ class Evidence:
         if experiment.implied:
             # With no model in sight, only a twin shows that the two tables go together.
             trained = experiment.fit.features.rows
-            twins = [
-                s for s in self.record.ledger.steps_in(in_training) if overlap(s.rows, trained)
-            ]
+            twins = [s for s in trained_by if overlap(s.rows, trained)]
             return any(
                 twin.kind is step.kind and Trait.PLOTTED not in twin.traits for twin in twins
             )
@@ -145,89 +142,6 @@ def _likeness(experiment: Experiment) -> Hashable:
     return tables, labels, experiment.implied, experiment.proof, experiment.private_since
 
 
-def scores_held_out_side(experiment: Experiment) -> bool:
-    """Whether the training rows take in rows that a split, or their name, set aside."""
-    trained, used = experiment.fit.features.rows, experiment.used.rows
-    for path in used:
-        for whole in trained:
-            if whole.origin is path.origin and overlap((whole,), (path,)):
-                aside = narrowings(path, whole)
-                if (
-                    aside
-                    and any(step.role == "test" for step in (path, *aside))
-                    and aside[-1].cut
-                    and aside[-1].cut.is_seen
-                ):
-                    return True
-                if not aside and _is_stacked_in(whole, trained) and role_of_rows(used) == "test":
-                    return True
-    return False
-
-
-def _is_stacked_in(part: Path, stack: Rows) -> bool:
-    is_whole = part.visible is part
-    return (
-        is_whole
-        and part.nearest_role == "test"
-        and any(path.nearest_role == "train" for path in stack)
-    )
-
-
-def _is_held_out(experiment: Experiment) -> bool:
-    trained, used = experiment.fit.features.rows, experiment.used.rows
-    relation, cut = relate(trained, used), parting_cut(trained, used)
-    if relation is Relation.UNKNOWN:
-        # Two different selections from one table, though nothing proves that they are apart.
-        # `df[df.year < 2020]` and `df[df.city == "Oslo"]`
-        back = parting_cut(used, trained)
-        if not (cut and back and cut.is_seen and back.is_seen):
-            return False
-    elif relation is Relation.OVERLAPPING:
-        return False
-    if experiment.scored or cut is None:
-        return True
-    if cut.is_folds:
-        # Unscored folds only make inputs for something else, as in stacking.
-        # `out_of_fold[rest] = model.predict(X[rest])`
-        return experiment.implied
-    if not cut.by_chance and len(used) == 1 and used[0].origin.role != "test":
-        # Unscored, these may be the last rows of a series, or values that a model fills in.
-        # `model.predict(X[-30:])`, or `model.predict(df[df.age.isna()])`
-        return used[0].nearest_role == "test" and not cut.on_missing
-    return True
-
-
-def _may_be_for_something_else(step: Step, experiment: Experiment) -> bool:
-    """With no model in sight, a statistic may serve a plot, the labels or another module."""
-    is_foreign = step.learner.built is None and step.site.source is not experiment.site.source
-    # A series that is scaled, plotted and then split is not scaled for the plot's sake.
-    is_split_later = (
-        step.kind is Kind.SCALE
-        and len(step.rows) == 1
-        and overlap(step.rows, experiment.fit.features.rows)
-    )
-    return (
-        is_foreign
-        or (Trait.PLOTTED in step.traits and not is_split_later)
-        or seems_for_labels(step)
-    )
-
-
-def _is_private(experiment: Experiment, step: Step) -> bool:
-    """Only a metric inside `fit` is a result, and it speaks only for the steps inside it too."""
-    since = experiment.private_since
-    return bool(since) and (step.bit < since or experiment.proof is not Proof.METRIC)
-
-
-def _only_moves_zero(step: Step, in_training: int, record: Record) -> bool:
-    """`df.date - df.date.min()`, with no range or maximum to go with it, tells a model nothing."""
-    if step.kind is not Kind.SCALE or step.learner.name not in ("min", "amin", "nanmin"):
-        return False
-    scales = record.ledger.steps_in(in_training & record.ledger.mask_of(Kind.SCALE) & ~step.bit)
-    has_partner = any(s.applied is step.applied or (s.applied and s.of == step.of) for s in scales)
-    return bool(step.bit & in_training) and not has_partner
-
-
 def _narrow_to_parts(trained: Rows, used: Rows) -> tuple[Rows, Rows]:
     """A mask that parts a stack of a training and a test table gives those tables back."""
     cut = parting_cut(trained, used)
@@ -249,11 +163,6 @@ def _saw(learned: Rows, used: Rows) -> bool:
 
 def _is_drawn(path: Path) -> bool:
     return any(cut.by_chance for cut, _ in path.sides)
-
-
-def _stays_on_one_side(step: Step, cut: Cut | None) -> bool:
-    """A statistic per day, say, where the split is by day."""
-    return bool(cut and step.group_keys and cut.columns & step.group_keys)
 
 
 def _chooses(step: Step) -> bool:

@@ -13,6 +13,7 @@ from leaklint.domain.site import Site
 from leaklint.domain.steps import CATEGORY_KINDS, CATEGORY_LISTS, Kind, Step
 from leaklint.findings import IMPACTS, Impact
 
+_LINES_OF_ONE_SCALING = 4
 _LEAK_IMPACTS: dict[Kind, Impact] = {
     **dict.fromkeys((Kind.IMPUTE, *CATEGORY_KINDS), "negligible"),
     Kind.SELECT: "large",
@@ -33,20 +34,38 @@ class _Charge(NamedTuple):
 
 
 def detect_step_faults(evidence: Iterable[Evidence], rules: Iterable[Rule]) -> list[Detection]:
-    """One mistake, one finding: statistics that one statement applies together count as one."""
+    """One mistake, one finding: faults that one edit mends count as one."""
     checks = [(rule.code, rule.check) for rule in rules if isinstance(rule.check, StepCheck)]
     checks.sort(key=lambda pair: pair[1].precedence)
     mistakes: dict[object, list[_Charge]] = {}
     mistake_at: dict[object, object] = {}
     for fault in (fault for run in evidence for fault in run.faults):
-        step, exposure = fault.step, fault.exposure
-        only_lists = exposure is Exposure.LEAKED and step.kind in CATEGORY_LISTS
-        line = (step.site.source, step.site.node.lineno, exposure, only_lists)
-        together = (step.applied, exposure) if step.applied and step.learner.built is None else line
-        key = mistake_at.setdefault(line, mistake_at.setdefault(together, line))
+        ties = _ties(fault)
+        key = next((mistake_at[tie] for tie in ties if tie in mistake_at), ties[0])
+        for tie in ties:
+            mistake_at.setdefault(tie, key)
         code, check = next(pair for pair in checks if pair[1].claims(fault))
         mistakes.setdefault(key, []).append(_Charge(code, check, fault))
     return [found for charges in mistakes.values() for found in _detections(charges)]
+
+
+def _ties(fault: Fault) -> list[object]:
+    """Faults that share any of these are one mistake."""
+    step, exposure = fault.step, fault.exposure
+    only_lists = exposure is Exposure.LEAKED and step.kind in CATEGORY_LISTS
+    ties: list[object] = [(step.site.source, step.site.node.lineno, exposure, only_lists)]
+    if step.applied and step.learner.built is None:
+        ties.append((step.applied, exposure))
+        if step.kind is Kind.SCALE:
+            # `X -= X.mean()`, and on the next line `X /= X.std()`.
+            line = getattr(step.applied, "lineno", 0)
+            near = range(line, line + _LINES_OF_ONE_SCALING)
+            ties += [(step.calls, step.rows, step.of, exposure, number) for number in near]
+    needs_a_pipeline = exposure is Exposure.LEAKED and fault.cut and fault.cut.is_folds
+    if step.calls and not only_lists and not needs_a_pipeline:
+        # A helper that fits whatever it is given: first on all rows, then on the test rows.
+        ties.append(step.site)
+    return ties
 
 
 def _rank(charge: _Charge) -> tuple[int, bool, int, int]:
@@ -54,11 +73,25 @@ def _rank(charge: _Charge) -> tuple[int, bool, int, int]:
     return charge.check.precedence, is_unscored, node.lineno, node.col_offset
 
 
+def _gravest_exposure(charges: list[_Charge]) -> Exposure:
+    """Of a leak and a refit in one helper. On a tie the leak, whose mend takes in the other."""
+    gravest = max(
+        charges, key=lambda c: (IMPACTS.index(_impact(c)), c.fault.exposure is Exposure.LEAKED)
+    )
+    return gravest.fault.exposure
+
+
+def _impact(charge: _Charge) -> Impact:
+    return charge.check.impact or _LEAK_IMPACTS.get(charge.fault.step.kind, "small")
+
+
 def _detections(charges: list[_Charge]) -> Iterator[Detection]:
-    ranked = sorted(charges, key=_rank)
+    exposure = _gravest_exposure(charges)
+    ranked = sorted(charges, key=lambda c: (c.fault.exposure is not exposure, _rank(c)))
     first = min((c for c in ranked if c.code == ranked[0].code), key=lambda c: _rank(c)[2:])
-    impacts = [_LEAK_IMPACTS.get(charge.fault.step.kind, "small") for charge in charges]
-    impact = first.check.impact or max(impacts, key=IMPACTS.index)
+    impact = max(map(_impact, charges), key=IMPACTS.index)
+    merged = dict.fromkeys((c.code, c.site) for c in ranked)
+    formerly = tuple(place for place in merged if place != (first.code, first.site))
     also = {
         charge.site.node.lineno: Label(charge.site, "and here")
         for charge in reversed(ranked)
@@ -71,7 +104,9 @@ def _detections(charges: list[_Charge]) -> Iterator[Detection]:
     }
     for charge in by_calls.values():
         faults = (charge.fault, *(other.fault for other in ranked if other is not charge))
-        yield _detection(charge, impact, list(also.values()))._replace(faults=faults)
+        yield _detection(charge, impact, list(also.values()))._replace(
+            faults=faults, formerly=formerly
+        )
 
 
 def _detection(charge: _Charge, impact: Impact, also: list[Label]) -> Detection:

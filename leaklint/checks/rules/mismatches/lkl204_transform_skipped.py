@@ -1,5 +1,6 @@
 """LKL204: the model is trained on transformed rows and used on raw ones, or the reverse."""
 
+import ast
 from collections.abc import Iterator
 
 from leaklint.checks import wording
@@ -86,6 +87,8 @@ def _skipped(record: Record, one: int, other: int, table: Table) -> Step | None:
             overlap(step.rows, table.rows) or step.learner.built
         ):
             continue
+        if _shares_the_arithmetic(record, step, other):
+            continue
         if step.kind is Kind.VOCABULARY:
             # Counts, where the model learned from weighted counts: the same words, other numbers.
             # `model.fit(tfidf.fit_transform(counts), y); model.predict(new_counts)`
@@ -99,6 +102,13 @@ def _skipped(record: Record, one: int, other: int, table: Table) -> Step | None:
             ):
                 return step
     return None
+
+
+def _shares_the_arithmetic(record: Record, step: Step, other: int) -> bool:
+    """Both sides ran `(X - self.mean) / self.std`, one with numbers that were loaded."""
+    applied = step.applied
+    marks = record.ledger.marks_in(other & record.ledger.mask_of(MarkKind.RESCALED))
+    return applied is not None and not {m.site.node for m in marks}.isdisjoint(ast.walk(applied))
 
 
 def _detection(

@@ -1,0 +1,71 @@
+"""Why a step that saw held-out rows may be harmless all the same."""
+
+from leaklint.domain.experiments import Experiment, Proof
+from leaklint.domain.overlap import overlap
+from leaklint.domain.rows import Cut
+from leaklint.domain.steps import Kind, Step, Trait
+from leaklint.flow.guesses.labels import seems_for_labels
+from leaklint.flow.guesses.series import seems_a_time
+
+
+def is_excused(step: Step, experiment: Experiment, cut: Cut | None, trained_by: list[Step]) -> bool:
+    """`trained_by` lists the steps that shaped the training rows."""
+    return (
+        _stays_on_one_side(step, cut)
+        or _is_private(experiment, step)
+        or _only_moves_zero(step, trained_by)
+        or _fills_leftovers(step, trained_by)
+        or (experiment.implied and _may_be_for_something_else(step, experiment))
+    )
+
+
+def _fills_leftovers(step: Step, trained_by: list[Step]) -> bool:
+    """`test.fillna(train.mean())`, and then a fill for columns that had no gaps in training."""
+    if step.kind is not Kind.IMPUTE or step in trained_by:
+        return False
+    return any(
+        fill.kind is Kind.IMPUTE
+        and fill.bit & step.inputs
+        and fill.of == step.of
+        and not overlap(fill.rows, step.rows)
+        for fill in trained_by
+    )
+
+
+def _may_be_for_something_else(step: Step, experiment: Experiment) -> bool:
+    """With no model in sight, a statistic may serve a plot, the labels or another module."""
+    is_foreign = step.learner.built is None and step.site.source is not experiment.site.source
+    # A series that is scaled, plotted and then split is not scaled for the plot's sake.
+    is_split_later = (
+        step.kind is Kind.SCALE
+        and len(step.rows) == 1
+        and overlap(step.rows, experiment.fit.features.rows)
+    )
+    return (
+        is_foreign
+        or (Trait.PLOTTED in step.traits and not is_split_later)
+        or seems_for_labels(step)
+    )
+
+
+def _is_private(experiment: Experiment, step: Step) -> bool:
+    """Only a metric inside `fit` is a result, and it speaks only for the steps inside it too."""
+    since = experiment.private_since
+    return bool(since) and (step.bit < since or experiment.proof is not Proof.METRIC)
+
+
+def _only_moves_zero(step: Step, trained_by: list[Step]) -> bool:
+    """`df.date - df.date.min()`, with no range or maximum to go with it, tells a model nothing."""
+    if step.learner.name not in ("min", "amin", "nanmin") or step not in trained_by:
+        return False
+    if step.kind is Kind.STATISTIC:
+        # Kept for later, as in `df["start"] = df.groupby("id").date.transform("min")`.
+        return any(isinstance(name, str) and seems_a_time(name) for name in step.of)
+    scales = [s for s in trained_by if s.kind is Kind.SCALE and s is not step]
+    has_partner = any(s.applied is step.applied or (s.applied and s.of == step.of) for s in scales)
+    return step.kind is Kind.SCALE and not has_partner
+
+
+def _stays_on_one_side(step: Step, cut: Cut | None) -> bool:
+    """A statistic per day, say, where the split is by day."""
+    return bool(cut and step.group_keys and cut.columns & step.group_keys)
