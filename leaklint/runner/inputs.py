@@ -30,8 +30,3 @@ def find_inputs(
                 identity = os.path.realpath(path) if len(groups) > 1 else path
                 inputs.setdefault(identity, Input(path))
     return list(inputs.values()), problems
-
-
-def is_excluded(path: str, exclude: Patterns) -> bool:
-    """As under `--force-exclude`. Any other path comes back as a file, or else as missing."""
-    return find_files([path], exclude.globs, True, exclude.folder) == ([], [])

@@ -41,9 +41,8 @@ class Action(NamedTuple):
 def quick_fixes(checked: Checked, shown: Shown) -> Iterator[Action]:
     if checked.grounds is None or shown.entry is None:
         return
-    detection, diagnostic = checked.grounds.verdict.live[shown.entry], shown.diagnostic
-    code, source = detection.code, checked.grounds.source
-    node = detection.at.site.node
+    detection, diagnostic = checked.grounds.detection(shown.entry), shown.diagnostic
+    code, (source, node) = detection.code, detection.at.site
     edit = noqa_edit(source, shown.text, source.statement_span(node), source.span(node).line, code)
     yield Action(f"leaklint: add `# noqa: {code}`", [(shown.text, [edit])], mends=diagnostic)
 

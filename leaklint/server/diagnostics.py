@@ -30,6 +30,11 @@ class Shown(NamedTuple):
     diagnostic: types.Diagnostic
     entry: int | None = None
 
+    def touches(self, span: types.Range) -> bool:
+        """Whether it is a finding that a selection, or the cursor, is in or beside."""
+        own = self.diagnostic.range
+        return self.entry is not None and own.start <= span.end and span.start <= own.end
+
 
 class Presenter(NamedTuple):
     checked: Checked
@@ -88,7 +93,9 @@ class Presenter(NamedTuple):
             # Of a file that is not open, only the place's first line is at hand.
             uri = from_fs_path(os.path.abspath(at.path)) or at.path
             text = Text(uri, None, "\n" * (at.line - 1) + excerpt.text, self.codec)
-            if at.end_line > at.line:
+            if at.cell is not None:  # no URI leads to a cell of a notebook that is closed
+                at = at._replace(line=1, column=1, end_line=1, end_column=1)
+            elif at.end_line > at.line:
                 at = at._replace(end_line=at.line, end_column=len(excerpt.text) + 1)
         return text, text.range(at)
 
@@ -106,23 +113,13 @@ class Presenter(NamedTuple):
         return Shown(text, diagnostic)
 
 
-def touching(shown: list[Shown], span: types.Range) -> list[Shown]:
-    """The findings among these that a selection, or the cursor, is in or beside."""
-    return [
-        each
-        for each in shown
-        if each.entry is not None
-        and each.diagnostic.range.start <= span.end
-        and span.start <= each.diagnostic.range.end
-    ]
-
-
 def rule_pages(text: Text, shown: list[Shown], position: types.Position) -> types.Hover | None:
     """For the findings at a position, or for the code there, as in `# noqa: LKL101`."""
     line = position.line + 1
     spans = {
         str(each.diagnostic.code): each.diagnostic.range
-        for each in touching(shown, types.Range(position, position))
+        for each in shown
+        if each.touches(types.Range(position, position))
     }
     for code in re.finditer(r"\bLKL\d{3}\b", text.line(line)):
         start, end = (text.position(line, offset + 1) for offset in code.span())

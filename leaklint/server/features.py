@@ -11,7 +11,7 @@ from pygls.protocol import LanguageServerProtocol
 
 from leaklint import __version__
 from leaklint.server.actions import FIX_ALL, QUICK_FIX, Action, fix_all, quick_fixes
-from leaklint.server.diagnostics import Shown, rule_pages, touching
+from leaklint.server.diagnostics import Shown, rule_pages
 from leaklint.server.session import Outcome, Session
 from leaklint.server.texts import EditedDocument
 
@@ -128,12 +128,10 @@ def _configuration_changed(params: types.DidChangeConfigurationParams) -> None:
 @server.feature(types.TEXT_DOCUMENT_HOVER)
 async def _hover(params: types.HoverParams) -> types.Hover | None:
     key = unquote(params.text_document.uri)
-    if (outcome := await server.session.current(params.text_document.uri)) is None:
+    outcome = await server.session.current(params.text_document.uri)
+    if outcome is None or (text := outcome.owns(key)) is None:
         return None
-    for text in outcome.checked.document.texts.values():
-        if unquote(text.uri) == key:
-            return rule_pages(text, outcome.shown[key], params.position)
-    return None
+    return rule_pages(text, [shown for _, shown in server.session.shown_in(key)], params.position)
 
 
 @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([QUICK_FIX, FIX_ALL]))
@@ -141,14 +139,16 @@ async def _code_actions(params: types.CodeActionParams) -> list[types.CodeAction
     uri, only = params.text_document.uri, params.context.only
     if (outcome := await server.session.current(uri)) is None:
         return []
-    actions: list[Action] = []
+    wanted: list[tuple[Outcome, Shown | None]] = []
     if not only or QUICK_FIX in only:
-        for shown in touching(outcome.shown.get(unquote(uri), []), params.range):
-            actions += await _actions_for(outcome, shown)
+        wanted += (
+            each for each in server.session.shown_in(unquote(uri)) if each[1].touches(params.range)
+        )
     # Only on request, as on saving: it is the costliest, and applies wherever the cursor is.
     if any(kind in ("source", "source.fixAll", FIX_ALL) for kind in only or ()):
-        actions += await _actions_for(outcome, None)
-    if not server.session.still_holds(uri, outcome):
+        wanted.append((outcome, None))
+    actions = [action for each in wanted for action in await _actions_for(*each)]
+    if not all(server.session.holds(finder) for finder, _ in wanted):
         return []
     workspace = server.client_capabilities.workspace
     edits = workspace and workspace.workspace_edit

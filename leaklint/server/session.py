@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
 
 from leaklint import paths
 from leaklint.errors import describe_failure
@@ -24,7 +25,7 @@ from leaklint.server.jupyterlab import real_path_behind
 from leaklint.server.scheduling import Scheduler
 from leaklint.server.texts import Text
 
-# The document that is being typed in goes first. Those that may import it wait for a pause.
+# The document that is being typed in goes first. Those that import it wait for a pause.
 _PAUSE_SECONDS = 0.3
 
 Value = TypeVar("Value")
@@ -36,6 +37,10 @@ class Outcome(NamedTuple):
     """By URI: its own texts, and any imported module in which it has a finding."""
     actions: dict[int | None, list[Action]]
     """By entry, as far as they have been asked for: editors ask at every move of the cursor."""
+
+    def owns(self, key: str) -> Text | None:
+        texts = self.checked.document.texts.values()
+        return next((text for text in texts if unquote(text.uri) == key), None)
 
 
 class Session:
@@ -59,8 +64,13 @@ class Session:
     def changed(self, uri: str) -> None:
         """A script or a notebook has been opened, edited or closed."""
         key = owner_of(self._server.workspace, uri)
-        if key.endswith(".py"):
-            self.surroundings_changed()
+        if key.endswith(".py") and (path := to_fs_path(uri)):
+            real = os.path.realpath(path)
+            for other in self._open:
+                # What a check that is under way will read is not known yet.
+                outcome = None if self._scheduler.is_due(other) else self._outcomes.get(other)
+                if outcome is None or outcome.checked.depends_on(real):
+                    self._scheduler.invalidate(other, _PAUSE_SECONDS)
         self._open.add(key)
         self._scheduler.invalidate(key)
 
@@ -77,9 +87,23 @@ class Session:
         is_same = workspace.get_text_document(uri).version == asked
         return self._outcomes.get(key) if is_same and not self._scheduler.is_due(key) else None
 
-    def still_holds(self, uri: str, outcome: Outcome) -> bool:
-        key = owner_of(self._server.workspace, uri)
-        return self._outcomes.get(key) is outcome and not self._scheduler.is_due(key)
+    def holds(self, outcome: Outcome) -> bool:
+        return any(outcome is fresh for fresh in self._fresh())
+
+    def shown_in(self, key: str) -> list[tuple[Outcome, Shown]]:
+        """What the open documents find in a text. Two that call one leaky helper find one leak."""
+        distinct: dict[object, tuple[Outcome, Shown]] = {}
+        finders = [outcome for outcome in self._fresh() if outcome.shown.get(key)]
+        # A document's own findings come first, since only they can be fixed.
+        for outcome in sorted(finders, key=lambda outcome: not outcome.owns(key)):
+            for shown in outcome.shown[key]:
+                entries = outcome.checked.result.entries
+                identity = id(shown) if shown.entry is None else entries[shown.entry].identity
+                distinct.setdefault(identity, (outcome, shown))
+        return list(distinct.values())
+
+    def _fresh(self) -> list[Outcome]:
+        return [each for key, each in self._outcomes.items() if not self._scheduler.is_due(key)]
 
     async def in_worker(self, work: Callable[[], Value], fallback: Value) -> Value:
         try:
@@ -130,17 +154,14 @@ class Session:
         self._publish({uri: None for each in (before, outcome) if each for uri in each.shown})
 
     def _publish(self, keys: Iterable[str]) -> None:
-        fresh = [each for key, each in self._outcomes.items() if not self._scheduler.is_due(key)]
         for key in keys:
-            shown = [each for outcome in fresh for each in outcome.shown.get(key, ())]
-            # Two scripts that call one leaky helper both find its mistake.
-            distinct = {(s.diagnostic.code, str(s.diagnostic.range)): s for s in shown}
+            shown = [each for _, each in self.shown_in(key)]
             document = self._server.workspace.text_documents.get(key)
             last = self._published.pop(key, None)
             uri = document.uri if document else shown[0].text.uri if shown else last and last.uri
             if not uri:
                 continue
-            diagnostics = [each.diagnostic for each in distinct.values()]
+            diagnostics = [each.diagnostic for each in shown]
             params = types.PublishDiagnosticsParams(uri, diagnostics, document and document.version)
             if params != last:
                 self._server.text_document_publish_diagnostics(params)
