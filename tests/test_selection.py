@@ -15,7 +15,7 @@ def chosen(select=None, extend="", ignore=""):
 def test_codes_prefixes_names_and_all():
     assert chosen("ALL") == chosen("all") == chosen("LKL") == set(RULES)
     assert chosen("lkl101, separate-fit,") == {"LKL101", "LKL201"}
-    assert chosen("LKL3") == {"LKL301", "LKL302", "LKL303", "LKL304"}
+    assert chosen("LKL3") == {f"LKL30{digit}" for digit in range(1, 9)}
 
 
 def test_extend_and_ignore_change_the_defaults():
@@ -24,7 +24,7 @@ def test_extend_and_ignore_change_the_defaults():
 
 def test_the_most_specific_entry_decides_and_ignore_wins_a_tie():
     assert chosen("LKL401", ignore="LKL4") == {"LKL401"}
-    assert chosen("LKL2", ignore="LKL201") == {"LKL202", "LKL203", "LKL204"}
+    assert chosen("LKL2", ignore="LKL201") == {"LKL202", "LKL203", "LKL204", "LKL205"}
     assert chosen("LKL101", ignore="fit-before-split") == set()
 
 

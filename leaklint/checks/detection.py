@@ -9,6 +9,8 @@ from leaklint.findings import Impact
 
 if TYPE_CHECKING:
     from leaklint.checks.evidence import Fault
+    from leaklint.domain.experiments import Experiment
+    from leaklint.domain.steps import Step
 
 
 class Label(NamedTuple):
@@ -28,6 +30,10 @@ class Detection(NamedTuple):
     """The calls that lead into the helper which holds `at`, outermost first."""
     faults: tuple[Fault, ...] = ()
     """For the rules about a step: the fault that it describes, then any merged into it."""
+    experiments: tuple[Experiment, ...] = ()
+    """For the rules about the label and time: the experiments whose scores it spoils."""
+    replaces: frozenset[Step] = frozenset()
+    """Steps that are part of this mistake, and so get no finding of their own."""
     formerly: tuple[tuple[str, Site], ...] = ()
     """Codes and places that earlier releases gave it. Their markers and baselines still hold."""
     way: tuple[Site, ...] = ()

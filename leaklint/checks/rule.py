@@ -29,6 +29,8 @@ class StepCheck(NamedTuple):
     """The message and the help."""
     impact: Impact | None = None
     """None where it depends on the kind of step."""
+    formerly: Callable[[Fault], str | None] = lambda fault: None
+    """The code that earlier releases gave this fault, if it was another."""
 
 
 class Rule(NamedTuple):

@@ -16,12 +16,31 @@ def run_checks(
     records = placement.records
     evidence = [Evidence(record, records) for record in records]
     # A rule that is off still claims its mistakes, so that they do not surface under another code.
-    found = [d for d in detect_step_faults(evidence, rules) if d.code in codes]
+    by_step = detect_step_faults(evidence, rules)
+    found = [_with_former_code(d, rules) for d in by_step if d.code in codes]
     for rule in rules:
         if rule.code in codes and not isinstance(rule.check, StepCheck):
             found += [detection for run in evidence for detection in rule.check(run)]
     distinct: dict[object, Detection] = {}
-    for detection in found:
+    for detection in _without_replaced(found):
         if here := placement.place(detection):
             distinct.setdefault((here.code, here.way), here)
     return list(distinct.values())
+
+
+def _with_former_code(found: Detection, rules: Collection[Rule]) -> Detection:
+    check = next(rule.check for rule in rules if rule.code == found.code)
+    code = check.formerly(found.faults[0]) if isinstance(check, StepCheck) else None
+    return found._replace(formerly=(*found.formerly, (code, found.at.site))) if code else found
+
+
+def _without_replaced(found: list[Detection]) -> list[Detection]:
+    """What takes the place of a finding also answers to its markers and baseline entries."""
+    replaced = frozenset().union(*(detection.replaces for detection in found))
+    gone = [d for d in found if d.faults and all(fault.step in replaced for fault in d.faults)]
+    kept = []
+    for detection in found:
+        old = [(d.code, d.at.site) for d in gone if d.faults[0].step in detection.replaces]
+        if not any(detection is other for other in gone):
+            kept.append(detection._replace(formerly=(*detection.formerly, *old)))
+    return kept

@@ -11,9 +11,9 @@ class DemoError(Exception):
 
 
 def run(code: str | None, plot: str | None, echo: Callable[[str], None]) -> None:
-    """Run one rule's pair of programs or, with no code, compare the kinds of step."""
+    """Run one rule's pair of programs or, with no code, compare the kinds of leak."""
     if code is not None and plot is not None:
-        raise DemoError("--plot draws the table of all kinds of step, so it takes no rule code")
+        raise DemoError("--plot draws the table of all kinds of leak, so it takes no rule code")
     _require_extra()
     if code is not None:
         from leaklint.demo.pair import show_pair

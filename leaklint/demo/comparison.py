@@ -1,6 +1,7 @@
-"""For each kind of step: the score reported when it is fitted first, and the honest one."""
+"""For each kind of leak: the score that is reported with it, and the honest one."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,13 +13,14 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from leaklint.demo import label_and_time
+from leaklint.demo.label_and_time import FOLDS, Scores
 from leaklint.findings import Impact
 from leaklint.reference import SMOTE, MeanTargetEncoder, SelectKBest, SimpleImputer, StandardScaler
 from leaklint.reference._base import Array
 from leaklint.reference.datasets import make_customers
 
 SEEDS = range(10)
-FOLDS = 5
 
 
 class Setup(NamedTuple):
@@ -31,7 +33,7 @@ class Setup(NamedTuple):
 class Kind(NamedTuple):
     name: str
     impact: Impact
-    set_up: Callable[[int], Setup]
+    scores: Callable[[int], Scores]
 
 
 class Comparison(NamedTuple):
@@ -43,12 +45,12 @@ class Comparison(NamedTuple):
 
 
 def compare(kind: Kind) -> Comparison:
-    reported, honest = np.transpose([_both_scores(kind.set_up(seed), seed) for seed in SEEDS])
+    reported, honest = np.transpose([kind.scores(seed) for seed in SEEDS])
     return Comparison(kind, reported, honest)
 
 
-def _both_scores(setup: Setup, seed: int) -> tuple[float, float]:
-    X, y, step, model = setup
+def _fitted_first(set_up: Callable[[int], Setup], seed: int) -> Scores:
+    X, y, step, model = set_up(seed)
     folds = StratifiedKFold(FOLDS, shuffle=True, random_state=seed)
 
     def score(estimator: Any, X: Any, y: Any) -> float:
@@ -95,9 +97,16 @@ def _target_encoding(seed: int) -> Setup:
 
 
 KINDS = (
-    Kind("Median imputation", "negligible", _imputation),
-    Kind("Scaling", "small", _scaling),
-    Kind("Selection on noise", "large", _selection),
-    Kind("SMOTE", "large", _oversampling),
-    Kind("Target encoding", "catastrophic", _target_encoding),
+    Kind("Median imputation", "negligible", partial(_fitted_first, _imputation)),
+    Kind("Scaling", "small", partial(_fitted_first, _scaling)),
+    Kind("Selection on noise", "large", partial(_fitted_first, _selection)),
+    Kind("SMOTE", "large", partial(_fitted_first, _oversampling)),
+    Kind("Target encoding", "catastrophic", partial(_fitted_first, _target_encoding)),
+    Kind("Back-fill", "small", label_and_time.back_fill),
+    Kind("Centred window", "large", label_and_time.centred_window),
+    Kind("Shuffled lags", "large", label_and_time.shuffled_lags),
+    Kind("Shuffled windows", "large", label_and_time.shuffled_windows),
+    Kind("Fill by class", "catastrophic", label_and_time.fill_by_class),
+    Kind("Ratio of the label", "catastrophic", label_and_time.ratio_of_label),
+    Kind("Label from a feature", "catastrophic", label_and_time.label_from_feature),
 )

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import pdist
+from sklearn.tree import DecisionTreeClassifier
 
 from leaklint.demo.recording import Call, Run
 from leaklint.reference import CountVectorizer, IQROutlierDetector
@@ -123,6 +124,41 @@ def _label_among_features(run: Run) -> Evidence:
     return Evidence(copies > 0, text)
 
 
+def _label_rebuilt(run: Run) -> Evidence:
+    X, y = run.names["X"], run.names["y"]
+    rebuilt = max(np.isclose(X[one] * X[other], y).sum() for one in X for other in X)
+    text = f"the product of two features is the price in {rebuilt} of {len(y)} rows"
+    return Evidence(rebuilt > 0, text)
+
+
+def _label_by_one_threshold(run: Run) -> Evidence:
+    X, y = run.names["X"], run.names["y"]
+    right = (DecisionTreeClassifier(max_depth=1).fit(X, y).predict(X) == y).sum()
+    text = f"one threshold on one feature gives the label in {right} of {len(y)} rows"
+    return Evidence(right == len(y), text)
+
+
+def _held_out_windows_seen(run: Run) -> Evidence:
+    train, test = run.names["X_train"], run.names["X_test"]
+    seen = np.isin(test, train).all(axis=1).sum()
+    text = f"{seen} of {len(test)} held-out windows hold no value that training windows lack"
+    return Evidence(seen > 0, text)
+
+
+def _feature_knows_tomorrow(run: Run) -> Evidence:
+    quotes = run.names["quotes"]
+    correlation = quotes["trend"].corr(quotes["change"])
+    text = f"today's trend has a correlation of {correlation:.2f} with tomorrow's random change"
+    return Evidence(abs(correlation) > 0.2, text)
+
+
+def _held_out_days_in_the_past(run: Run) -> Evidence:
+    train, test = run.names["X_train"].index, run.names["X_test"].index
+    earlier = (test < train.max()).sum()
+    text = f"{earlier} of {len(test)} held-out days come before a day that the model was trained on"
+    return Evidence(earlier > 0, text)
+
+
 def _documents_handed_over(run: Run) -> Evidence:
     handed = _first_fit(run, CountVectorizer).X
     items = list(handed)
@@ -203,10 +239,15 @@ _MEASUREMENTS: dict[str, Callable[[Run], Evidence]] = {
     "LKL302": _looks_at_test_rows,
     "LKL303": _label_among_features,
     "LKL304": _scored_rows_trained_on,
+    "LKL305": _held_out_windows_seen,
     "LKL306": _groups_on_both_sides,
+    "LKL307": _label_rebuilt,
+    "LKL308": _label_by_one_threshold,
     "LKL401": _documents_handed_over,
     "LKL402": _width_of_bounds,
     "LKL403": _unknown_categories,
     "LKL404": _distances_between_categories,
     "LKL405": _share_of_distance,
+    "LKL501": _feature_knows_tomorrow,
+    "LKL502": _held_out_days_in_the_past,
 }

@@ -8,7 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from leaklint.demo import DemoError
-from leaklint.demo.comparison import FOLDS, SEEDS, Comparison
+from leaklint.demo.comparison import SEEDS, Comparison
+from leaklint.demo.label_and_time import FOLDS
 
 _FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 
@@ -33,12 +34,12 @@ def save_plot(comparisons: list[Comparison], file: str) -> None:
 
 
 def draw(comparisons: list[Comparison]) -> Figure:
-    figure = Figure(figsize=(8, 4.6), layout="constrained")
+    figure = Figure(figsize=(8, 7.6), layout="constrained")
     axes = figure.subplots()
     rows = np.arange(len(comparisons))
     series = (
-        ("Reported: fitted on all rows first", [c.reported for c in comparisons], "#d55e00", "D"),
-        ("Honest: fitted inside each fold", [c.honest for c in comparisons], "#0072b2", "o"),
+        ("Reported: with the leak", [c.reported for c in comparisons], "#d55e00", "D"),
+        ("Honest: mended", [c.honest for c in comparisons], "#0072b2", "o"),
     )
     for offset, (label, by_kind, colour, marker) in zip((-0.15, 0.15), series, strict=True):
         scores, heights = np.array(by_kind), rows + offset
@@ -51,7 +52,7 @@ def draw(comparisons: list[Comparison]) -> Figure:
     gaps.set_yticks(rows, [f"{(c.reported - c.honest).mean():+z.3f}" for c in comparisons])
     gaps.set_ylabel("Overstated by")
     axes.set_xlabel(f"Balanced accuracy over {FOLDS} folds: {len(SEEDS)} seeds and their mean")
-    axes.set_title("What fitting a step before cross-validation does to the score")
+    axes.set_title("What each kind of leak does to the score")
     axes.grid(axis="x", alpha=0.25)
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
     return figure

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from leaklint.demo.comparison import FOLDS, KINDS, SEEDS, Comparison, compare
+from leaklint.demo.comparison import KINDS, SEEDS, Comparison, compare
+from leaklint.demo.label_and_time import FOLDS
 from leaklint.reference._base import Array
 
-_ROW = "{:<20}{:<14}{:<16}{:<16}{}"
+_ROW = "{:<22}{:<14}{:<16}{:<16}{}"
 _TINY = 0.01
 
 
@@ -14,9 +15,9 @@ def show_table(echo: Callable[[str], None]) -> list[Comparison]:
     echo(
         f"Balanced accuracy in {FOLDS}-fold cross-validation: "
         f"mean (standard deviation) over seeds {SEEDS[0]}-{SEEDS[-1]}.\n"
-        "Reported: the step is fitted on all rows first. Honest: it is fitted inside each fold.\n"
+        "Reported: with the leak. Honest: the same model and data, with the leak mended.\n"
     )
-    echo(_ROW.format("Step", "Impact", "Reported", "Honest", "Overstated by"))
+    echo(_ROW.format("Leak", "Impact", "Reported", "Honest", "Overstated by"))
     comparisons, tiny = [], []
     for kind in KINDS:
         comparison = compare(kind)
@@ -27,7 +28,7 @@ def show_table(echo: Callable[[str], None]) -> list[Comparison]:
         if abs(gaps.mean()) < _TINY:
             tiny.append(kind.name.lower())
     if tiny:
-        echo(f"\nThe effect is tiny (under {_TINY}) for {' and '.join(tiny)}.")
+        echo(f"\nThe effect is tiny (under {_TINY}) for: {', '.join(tiny)}.")
     return comparisons
 
 

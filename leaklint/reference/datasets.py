@@ -61,6 +61,22 @@ def make_customers(n_rows: int = 2000, *, seed: int = 0) -> pd.DataFrame:
     )
 
 
+def make_homes(n_rows: int = 2000, *, seed: int = 0) -> pd.DataFrame:
+    """Homes that were sold. `area` and `age` explain about half of the variance of `price`."""
+    rng = np.random.default_rng(seed)
+    area = np.round(90 * np.exp(rng.normal(0, 0.3, n_rows)))
+    age = rng.integers(80, size=n_rows)
+    price = np.round(3000 * area * np.exp(rng.normal(-age / 300, 0.3)), -2)
+    return pd.DataFrame({"area": area, "age": age, "price": price})
+
+
+def make_quotes(n_rows: int = 2000, *, seed: int = 0) -> pd.DataFrame:
+    """A share's `close` for each `day`, oldest first. It is a random walk: nothing predicts it."""
+    rng = np.random.default_rng(seed)
+    close = 100 * np.exp(rng.normal(0, 0.01, n_rows).cumsum())
+    return pd.DataFrame({"day": pd.date_range("2020-01-01", periods=n_rows), "close": close})
+
+
 def _reviews(churned: Array, rng: np.random.Generator) -> list[str]:
     shape = (len(churned), _WORDS_PER_REVIEW)
     praise, complaints, topics = (

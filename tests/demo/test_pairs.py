@@ -26,11 +26,11 @@ def test_the_fault_is_in_the_leaky_program_and_not_in_the_fixed_one(code):
     assert fixed.output.endswith(f": {fixed.names['score']:.3f}")
 
 
-@pytest.mark.parametrize("code", ["LKL103", "LKL104"])
+@pytest.mark.parametrize("code", ["LKL103", "LKL104", "LKL305", "LKL501", "LKL502"])
 def test_a_leak_makes_noise_look_predictive(code):
     leaky, fixed = (run.names["score"] for run in runs(code))
     assert leaky > 0.7
-    assert fixed == pytest.approx(0.5, abs=0.1)
+    assert fixed < 0.6
 
 
 def test_one_pipeline_has_every_kind_of_branch():

@@ -1,6 +1,7 @@
 """What the linter says of a program, in the terms of the experiment."""
 
 from leaklint.analysis import analyse
+from leaklint.checks.evidence import Exposure
 from leaklint.domain.extensions import Extensions
 from leaklint.selection import DEFAULT_CODES
 from leaklint.sources import parse_source
@@ -14,7 +15,13 @@ FAMILIES = {
 def findings(program):
     """Sorted (line, code) pairs."""
     analysis = analyse(parse_source(program, "w.py"), DEFAULT_CODES, Extensions(), None)
-    return sorted((found.at.site.node.lineno, found.code) for found in analysis.detections)
+    return sorted((found.at.site.node.lineno, _code(found)) for found in analysis.detections)
+
+
+def _code(found):
+    """Held-out rows that encode themselves, though by their labels, change no training row."""
+    is_refitted = found.code == "LKL104" and found.faults[0].exposure is Exposure.REFITTED
+    return "LKL201" if is_refitted else found.code
 
 
 def compare(found, truth):

@@ -12,6 +12,7 @@ from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Column, Form, Table, statistic, whole_table
 from leaklint.flow.data.combining import side_by_side, stack
 from leaklint.flow.data.windows import bundled
+from leaklint.flow.guesses.series import seems_a_column_name
 from leaklint.flow.guesses.sides import is_side_key, name_side, side_named_by
 from leaklint.flow.values import LibraryObject, Mapping, Seq, Slice, Unknown
 
@@ -93,6 +94,9 @@ def _promote(m: Machine, value: Unknown) -> Table:
         assert whole is not None
         if isinstance(key, str):
             table = whole.select([key]).shaped(Form.SERIES)
+        elif type(key) is Unknown and not key.loop and seems_a_column_name(key):
+            table = whole.holding(None, {key: whole.column(key).plus(whole.steps)})
+            table.form = Form.SERIES
         elif key is None:
             table = whole.copy()
         else:

@@ -31,3 +31,8 @@ def seem_to_ask_for_overlap(arguments: Mapping[str, Value]) -> bool:
             elif words & _WINDOWS and words <= _WINDOWS | _WIDTHS:
                 widths.append(value)
     return len(widths) == len(strides) == 1 and 0 < strides[0] < widths[0]
+
+
+def seems_a_column_name(key: Value) -> bool:
+    """`df[target]` and `df[price_col]`, as against `splits[fold]`."""
+    return not {"target", "label", "col", "column"}.isdisjoint(words_of(hint_of(key)))

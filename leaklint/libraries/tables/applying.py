@@ -46,7 +46,8 @@ def apply_to_rows(call: Call, table: Table, function: Value) -> Table:
     if call.arg(None, "axis") is None:
         return table.plus(column.steps & ~table.steps).veiled()
     if result is not None and result.rows == table.rows and not result.only_column:
-        return table.holding(result.rest, result.columns).uncertain()
+        if result.columns or result.form is not Form.SERIES:
+            return table.holding(result.rest, result.columns).uncertain()
     return table.holding(column).shaped(Form.SERIES)
 
 

@@ -135,6 +135,8 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("load loadtxt genfromtxt", _read_array, "numpy"),
     **named("load_dataset", read_table, "seaborn"),
     **named("download", read_table, "yfinance"),
+    # The catalogue's made-up tables stand in for files.
+    **named("make_homes make_quotes", read_table, "leaklint"),
     **named("pickle.load joblib.load dill.load torch.load json.load *.load_model", _load),
     **named("pickle.dump joblib.dump dill.dump torch.save", _dump),
     **named("io.open codecs.open gzip.open", _open),

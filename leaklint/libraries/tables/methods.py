@@ -136,7 +136,7 @@ def _map(call: Call, table: Table) -> Value:
     lookup = peek(call.m, how)
     if lookup is not None:
         found = combine(call.m, [table, statistic(lookup.steps, lookup.blended().origins)])
-        return computed(call.m, looked_up(found), call.site)
+        return computed(call.m, looked_up(found.recomputed()), call.site)
     if isinstance(how, Mapping):
         found = table.plus(call.m.mark(MarkKind.LISTED, call.site))
         return computed(call.m, found if how.exact else looked_up(found), call.site)

@@ -1,13 +1,13 @@
 """LKL104: a per-group statistic of the target includes held-out rows."""
 
-from leaklint.checks.evidence import Fault
+from leaklint.checks.evidence import Exposure, Fault
 from leaklint.checks.rule import Names, Rule, StepCheck
 from leaklint.domain.steps import Kind
 
 
 def _claims(fault: Fault) -> bool:
     step, labels = fault.step, fault.experiment.fit.labels
-    if not fault.leaks_values:
+    if not fault.leaks_values and fault.exposure is not Exposure.REFITTED:
         return False
     if step.kind is Kind.TARGET:
         return True
@@ -27,9 +27,13 @@ def _describe(names: Names) -> tuple[str, str]:
     )
 
 
+def _formerly(fault: Fault) -> str | None:
+    return "LKL201" if fault.exposure is Exposure.REFITTED else None
+
+
 RULE = Rule(
     "LKL104",
     "target-encoding-leak",
     "A target statistic includes held-out rows",
-    StepCheck(_claims, 2, _describe, "catastrophic"),
+    StepCheck(_claims, 2, _describe, "catastrophic", formerly=_formerly),
 )

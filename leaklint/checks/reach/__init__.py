@@ -1,0 +1,1 @@
+"""What the rules about the label and about time have in common."""

@@ -1,0 +1,103 @@
+"""The label in disguise: features that between them read all that the label reads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from leaklint.checks.evidence import Evidence
+from leaklint.checks.reach.examples import Examples, Feature, examples_of, own_readings
+from leaklint.domain.derivation import Derivation, Mix, Motion, Move
+from leaklint.domain.reach import FILLS, Reading, Trust, least, nodes_under
+from leaklint.domain.site import Site
+
+
+class Cover(NamedTuple):
+    """A feature that reads one of the label's sources, at the label's own rows."""
+
+    feature: Feature
+    reading: Reading
+    maker: Mix | Move | None
+    """What made the feature of it. None where the label was made of the feature instead."""
+
+
+class Disguise(NamedTuple):
+    examples: Examples
+    covers: list[Cover]
+    is_label_at_fault: bool
+    """The columns that the label was computed from are all features, as they were."""
+
+
+def place_of(node: Mix | Move) -> tuple[Site, tuple[Site, ...]]:
+    maker = node.event if isinstance(node, Move) else node
+    assert maker.site is not None
+    return maker.site, maker.calls
+
+
+def disguises(evidence: Evidence) -> Iterator[Disguise]:
+    for examples in examples_of(evidence):
+        label = own_readings(examples.label_reach)
+        if not (label and all(map(_is_clear, label)) and examples.are_aligned):
+            continue
+        if all(fit.guess for fit in examples.fits) or examples.is_made_up(examples.label_reach):
+            continue
+        upstream = {node for node, _ in nodes_under([examples.labels.derivation()])}
+        covers = [list(_covers(examples, reading, upstream)) for reading in label]
+        if all(covers):
+            is_label_at_fault = all(any(c.maker is None for c in found) for found in covers)
+            yield Disguise(examples, [c for found in covers for c in found], is_label_at_fault)
+
+
+def _is_clear(label: Reading) -> bool:
+    if label.trust is not Trust.SHOWN or (label.in_loop and not label.is_point):
+        return False
+    # A label from earlier rows alone suggests a file that runs newest first.
+    return label.in_loop or least(label.last) >= 0 or not label.is_point or _is_change(label)
+
+
+def _is_change(label: Reading) -> bool:
+    """The earlier end of a difference, or of `close > close.shift()`."""
+    is_difference = any(event.motion is Motion.ROLL for event in label.events)
+    return is_difference or any(isinstance(n, Mix) and len(n.parts) > 1 for n in label.trail)
+
+
+def _covers(examples: Examples, label: Reading, upstream: set[Derivation]) -> Iterator[Cover]:
+    for feature in examples.features:
+        if not feature.is_sure or _is_the_label(examples, feature):
+            continue
+        # What goes on to later rows is LKL501's business.
+        if any(reading.lead and reading.source == label.source for reading in feature.reach):
+            continue
+        for reading in feature.reach:
+            if reading.trust is Trust.SHOWN and reading.covers(label):
+                if label.source.key is not None or _is_whole_window(examples, reading):
+                    yield Cover(feature, reading, _maker(reading, upstream))
+
+
+def _is_the_label(examples: Examples, feature: Feature) -> bool:
+    """That is LKL303's business, or an autoencoder's."""
+    label = examples.labels.only_column
+    if label is None:
+        return feature.made is examples.labels.derivation()
+    is_same_name = feature.key in examples.labels.columns
+    return is_same_name and examples.table.column(feature.key).identity == label.identity
+
+
+def _is_whole_window(examples: Examples, reading: Reading) -> bool:
+    """Features and label come from one array, and have every one of its columns."""
+    tables = (examples.table, examples.labels)
+    is_whole = all(table.exact and not table.dropped and not table.columns for table in tables)
+    return is_whole and reading.in_loop and not reading.is_point
+
+
+def _maker(reading: Reading, upstream: set[Derivation]) -> Mix | Move | None:
+    own = [
+        node
+        for node in reading.trail
+        if node not in upstream and not (isinstance(node, Move) and node.event.motion in _PASSING)
+    ]
+    rolls = [node for node in own if isinstance(node, Move) and node.event.motion is Motion.ROLL]
+    return next(iter(rolls or own), None)
+
+
+_PASSING = FILLS | {Motion.INDEX, Motion.EXPLODE}

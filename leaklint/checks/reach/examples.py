@@ -1,0 +1,131 @@
+"""Features beside their labels, and the reach of each."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from leaklint.checks.evidence import Evidence
+from leaklint.domain.derivation import Derivation, Position
+from leaklint.domain.experiments import Experiment, Fit, Proof
+from leaklint.domain.reach import Reach, Reader, Reading, Trust
+from leaklint.domain.rows import Path
+from leaklint.domain.steps import Kind
+from leaklint.domain.tables import Retains, Table, is_known
+from leaklint.flow.data.deriving import are_aligned
+
+
+class Feature(NamedTuple):
+    key: Hashable
+    made: Derivation
+    steps: int
+    reach: Reach
+    is_sure: bool
+    """The model is shown to get this column."""
+
+    @property
+    def name(self) -> str:
+        return f"`{self.key}`" if is_known(self.key) else "a feature"
+
+
+class Examples:
+    """What one or more models learn from."""
+
+    def __init__(self, evidence: Evidence, features: Table, labels: Table, reader: Reader) -> None:
+        self.evidence, self.reader = evidence, reader
+        self.table, self.labels = features, labels
+        self.fits: list[Fit] = []
+
+    @cached_property
+    def experiments(self) -> list[Experiment]:
+        """Every score that a fault in these examples would spoil."""
+        record = self.evidence.record
+        uses = [*record.experiments, *record.inner_experiments]
+        return [use for use in uses if any(use.fit.site == fit.site for fit in self.fits)]
+
+    @cached_property
+    def label_reach(self) -> Reach:
+        return self.reader.reach(self.labels.derivation())
+
+    @cached_property
+    def are_aligned(self) -> bool:
+        return are_aligned(self.table, self.labels)
+
+    @cached_property
+    def features(self) -> list[Feature]:
+        return list(self.features_of(self.table))
+
+    def features_of(self, table: Table) -> Iterator[Feature]:
+        """Of the columns that are not listed, only those that the label comes from matter."""
+        retains = self._retained(table)
+        for key, column in table.columns.items():
+            reach = self.reader.reach(column.made)
+            is_sure = retains is Retains.LISTED or len(table.every_column()) == 1
+            is_sure = is_sure or (retains is Retains.NUMBERS and any(r.events for r in reach))
+            yield Feature(
+                key, column.made, column.steps, reach, is_sure and not self._is_expanded(table, key)
+            )
+        if table.rest is not None:
+            for key in dict.fromkeys([None, *(reading.source.key for reading in self.label_reach)]):
+                if key is None or _is_among_the_rest(table, key):
+                    reach = self.reader.reach(table.rest.made, key)
+                    is_sure = retains is Retains.LISTED and not self._is_expanded(table, key)
+                    yield Feature(key, table.rest.made, table.rest.steps, reach, is_sure)
+
+    def _retained(self, table: Table) -> Retains:
+        """`df.drop(columns=target)` drops the label, whatever `target` holds."""
+        unknown = {key for key in table.dropped if not is_known(key)}
+        return table.retained if unknown <= {*self.labels.columns} else Retains.UNKNOWN
+
+    def _is_expanded(self, table: Table, key: Hashable) -> bool:
+        """`get_dummies` has made `result` into `result_W` and others, and some were dropped."""
+        if not table.steps & self.evidence.record.ledger.mask_of(Kind.DUMMIES):
+            return False
+        return any(str(name).startswith(f"{key}_") for name in table.dropped if is_known(name))
+
+    def is_made_up(self, reach: Reach) -> bool:
+        made_up = self.evidence.record.ledger.timeline.made_up
+        return any(reading.source.table in made_up for reading in reach)
+
+
+def _is_among_the_rest(table: Table, key: Hashable) -> bool:
+    if isinstance(key, Position):
+        return key.dropped == table.dropped and not table.columns
+    return key not in table.dropped and key not in table.columns
+
+
+def is_loaded(reading: Reading) -> bool:
+    return isinstance(reading.source.table, Path)
+
+
+def own_readings(reach: Reach) -> list[Reading]:
+    """Those that are not behind something that is out of sight."""
+    return [reading for reading in reach if reading.trust <= Trust.UNPLACED]
+
+
+def examples_of(evidence: Evidence) -> list[Examples]:
+    found: dict[Hashable, Examples] = {}
+    reader = Reader()
+    for fit, features, labels in _pairs(evidence):
+        key = (_likeness(features), _likeness(labels))
+        if key not in found:
+            found[key] = Examples(evidence, features, labels, reader)
+        found[key].fits.append(fit)
+    return list(found.values())
+
+
+def _likeness(table: Table) -> Hashable:
+    made = (column.made for column in table.every_column())
+    return table.rows, table.retained, table.dropped, *table.columns, *made
+
+
+def _pairs(evidence: Evidence) -> Iterator[tuple[Fit, Table, Table]]:
+    for fit in evidence.record.fits:
+        if fit.labels is not None and fit.labels.holds_rows:
+            yield fit, fit.features, fit.labels
+    for use in evidence.record.experiments:
+        # A hand-written loop shows its labels only where it scores.
+        if use.fit.labels is None and use.fit.supervised and use.truth:
+            if use.proof >= Proof.MONITOR:
+                yield use.fit, use.used, use.truth

@@ -1,0 +1,114 @@
+"""Rows that share data with their neighbours, and a cut that puts neighbours on both sides."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from leaklint.checks import wording
+from leaklint.checks.detection import Label
+from leaklint.checks.evidence import Evidence
+from leaklint.domain.derivation import Derivation, Event, Motion, Scatter
+from leaklint.domain.experiments import Experiment
+from leaklint.domain.overlap import parting_cut
+from leaklint.domain.reach import FILLS, Reader, events_under
+from leaklint.domain.rows import Between, Cut, Rows
+from leaklint.domain.site import Site
+from leaklint.domain.tables import Table
+
+_MANY_FROM_ONE = frozenset({Motion.WINDOW, Motion.SEGMENT, Motion.EXPLODE})
+_ALONG_TIME = frozenset({Motion.SHIFT, Motion.ROLL, Motion.SMOOTH})
+
+
+class Scattering(NamedTuple):
+    cut: Cut
+    scatter: Scatter
+    cause: Event
+    experiments: list[Experiment]
+
+    @property
+    def is_of_pieces(self) -> bool:
+        return self.cause.motion in _MANY_FROM_ONE
+
+    @property
+    def site(self) -> Site:
+        return self.cut.site_of(self.experiments[0].used.rows)
+
+    def related(self, made: str) -> tuple[Label, ...]:
+        return Label(self.cause.site, made), *wording.story(self.experiments[0], None)
+
+
+def scatterings(evidence: Evidence) -> Iterator[Scattering]:
+    timeline = evidence.record.ledger.timeline
+    if not timeline.has_moves:
+        return
+    by_cut: dict[Cut, list[Experiment]] = {}
+    for use in evidence.held_out:
+        trained = use.fit.features.rows
+        cut = parting_cut(trained, use.used.rows)
+        if cut and cut in timeline.scatters and _is_cut_there(trained, cut):
+            if not use.private_since and not _is_made_up(evidence, use):
+                by_cut.setdefault(cut, []).append(use)
+    for cut, uses in by_cut.items():
+        if _only_tunes(evidence, cut, uses):
+            continue
+        if cause := next(filter(None, (_cause(cut, use) for use in uses)), None):
+            yield Scattering(cut, timeline.scatters[cut], cause, uses)
+
+
+def _is_cut_there(rows: Rows, cut: Cut) -> bool:
+    """A helper that is run once for each side makes two cuts, at one place."""
+    return any(other.site == cut.site for path in rows for other, _ in path.sides)
+
+
+def _is_made_up(evidence: Evidence, use: Experiment) -> bool:
+    return any(path.origin in evidence.record.ledger.timeline.made_up for path in use.used.rows)
+
+
+def _only_tunes(evidence: Evidence, cut: Cut, uses: list[Experiment]) -> bool:
+    """The folds of a search give no result, if other rows do."""
+    searches = {use.fit.tuning.site for use in evidence.held_out if use.fit.tuning and use.scored}
+    return cut.site in searches
+
+
+def _cause(cut: Cut, use: Experiment) -> Event | None:
+    labels = use.fit.labels or use.truth
+    tables = [use.fit.features, labels] if labels else [use.fit.features]
+    roots = [column.made for table in tables for column in table.every_column()]
+    # What is done to each side after the cut stays on that side.
+    events = [
+        event
+        for event in events_under(roots)
+        if not any(other is cut for path in event.rows for other, _ in path.sides)
+        if event.motion not in FILLS
+    ]
+    for motions in (_MANY_FROM_ONE, _ALONG_TIME):
+        if found := [event for event in events if event.motion in motions]:
+            return found[0]
+    indexed = [event for event in events if event.motion in (Motion.INDEX, Motion.STORE)]
+    if indexed and _reads_several_rows(roots):
+        return indexed[0]
+    return _shifted_by_slices(use.fit.features, labels) if labels else None
+
+
+def _shifted_by_slices(features: Table, labels: Table) -> Event | None:
+    """`X, y = close[:-1], close[1:]`."""
+    if len(labels.rows) != 1 or features.rows[0].origin is not labels.rows[0].origin:
+        return None
+    for cut, side in labels.rows[0].sides:
+        ours = [theirs for other, theirs in features.rows[0].sides if other is cut]
+        if isinstance(side, Between) and side.stop is None and side in cut.sites:
+            if any(isinstance(it, Between) and it.start is None and it.stop for it in ours):
+                return Event(Motion.SHIFT, 1, 1, "slice", cut.sites[side], (), labels.rows)
+    return None
+
+
+def _reads_several_rows(roots: list[Derivation]) -> bool:
+    """`x[i]` beside `x[i + 1]`. With `x[i + 1]` alone, each example is still one row."""
+    reader, offsets = Reader(), dict[object, object]()
+    readings = (reading for root in roots for reading in reader.reach(root))
+    return any(
+        offsets.setdefault(reading.source, reading.first) != reading.first
+        for reading in readings
+        if reading.is_point
+    )

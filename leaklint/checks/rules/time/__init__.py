@@ -1,0 +1,1 @@
+"""LKL5xx: the features or the split ignore time."""
