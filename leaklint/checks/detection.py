@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from leaklint.domain.site import Site
@@ -39,6 +40,8 @@ class Detection(NamedTuple):
     way: tuple[Site, ...] = ()
     """Once placed: every call that leads to the mistake, in whichever file, then the mistake."""
     is_in_uncalled_function: bool = False
+    describe_at: Callable[[Site], tuple[str, str]] | None = None
+    """The message and the help, for where it stands on one of `calls` instead."""
 
     @property
     def mistake(self) -> Site:

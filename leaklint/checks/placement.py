@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -111,6 +112,7 @@ def _standing_in(home: Source, found: Detection) -> Detection:
     if at.site.source is not home:
         related.insert(0, at)
         at = _entered_at(found.way[last])
+        found = _reworded(found, at.site)
     elif calls and calls[-1].node.lineno != at.site.node.lineno:
         related.insert(0, _entered_at(calls[-1]))
     if found.way[0].source is not home:
@@ -119,6 +121,15 @@ def _standing_in(home: Source, found: Detection) -> Detection:
     distinct.pop(at.site.node, None)
     kept = tuple(label for label in related if distinct.get(label.site.node) is label)
     return found._replace(at=at, related=kept, calls=tuple(calls))
+
+
+def _reworded(found: Detection, call: Site) -> Detection:
+    """A module's own variables mean nothing where it is called, unless it is named too."""
+    if found.describe_at is None:
+        module = os.path.basename(found.at.site.source.path)
+        return found._replace(message=f"in {module}, {found.message}")
+    message, help_text = found.describe_at(call)
+    return found._replace(message=message, help=help_text)
 
 
 def _entered_at(site: Site) -> Label:

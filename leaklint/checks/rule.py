@@ -17,6 +17,8 @@ class Names(NamedTuple):
     held_out: str
     is_fitted: bool
     """An object with `fit` and `transform`, not a function or a statistic."""
+    is_extended: bool = False
+    """It adds to what the same object had learned before."""
 
 
 class StepCheck(NamedTuple):

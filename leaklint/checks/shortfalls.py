@@ -25,7 +25,8 @@ def warnings_for(source: Source, records: Sequence[Record]) -> list[Problem]:
 
 
 def _affected_score(cap: Cap, source: Source, records: Sequence[Record]) -> Site | None:
-    if cap.limit is Limit.ARMS and not any(calls_that_may_learn(cap.site.node)):
+    needs_a_sign = cap.limit is Limit.ARMS or (cap.limit is Limit.ITEMS and cap.is_imported)
+    if needs_a_sign and not any(calls_that_may_learn(cap.site.node)):
         return None
     if cap.limit.ends_the_analysis:
         return _score_not_reached(source, records)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from leaklint.checks import wording
@@ -10,7 +11,7 @@ from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence, Exposure, Fault
 from leaklint.checks.rule import Names, Rule, StepCheck
 from leaklint.domain.site import Site
-from leaklint.domain.steps import CATEGORY_KINDS, CATEGORY_LISTS, Kind, Step
+from leaklint.domain.steps import CATEGORY_KINDS, CATEGORY_LISTS, Kind, Step, Trait
 from leaklint.findings import IMPACTS, Impact
 
 _LINES_OF_ONE_SCALING = 4
@@ -68,9 +69,11 @@ def _ties(fault: Fault) -> list[object]:
     return ties
 
 
-def _rank(charge: _Charge) -> tuple[int, bool, int, int]:
+def _rank(charge: _Charge) -> tuple[int, bool, int, int, bool]:
+    """Of one step's faults, the final test says more than the folds of a search."""
     node, is_unscored = charge.site.node, charge.fault.experiment.scored is None
-    return charge.check.precedence, is_unscored, node.lineno, node.col_offset
+    is_fold = charge.fault.cut is not None and charge.fault.cut.is_folds
+    return charge.check.precedence, is_unscored, node.lineno, node.col_offset, is_fold
 
 
 def _gravest_exposure(charges: list[_Charge]) -> Exposure:
@@ -111,18 +114,40 @@ def _detections(charges: list[_Charge]) -> Iterator[Detection]:
 
 def _detection(charge: _Charge, impact: Impact, also: list[Label]) -> Detection:
     fault = charge.fault
-    step, experiment = fault.step, fault.experiment
-    names = Names(
-        wording.step_name(step),
-        wording.step_data(step),
-        wording.training_name(experiment.fit),
-        wording.held_out_name(experiment),
-        step.learner.built is not None,
-    )
-    message, help_text = charge.check.describe(names)
-    related = (*also, *wording.story(experiment, fault.cut))
+    step = fault.step
+    describe = partial(_described, charge)
+    related = (*also, *wording.story(fault.experiment, fault.cut))
     at = Label(step.site, _verb(step))
-    return Detection(charge.code, impact, message, help_text, at, related, step.calls)
+    message, help_text = describe(step.site)
+    return Detection(
+        charge.code, impact, message, help_text, at, related, step.calls, describe_at=describe
+    )
+
+
+def _described(charge: _Charge, site: Site) -> tuple[str, str]:
+    """In the names of the step's own function, or of one whose call at `site` leads there."""
+    step, cut = charge.fault.step, charge.fault.cut
+    at = wording.standpoint_of(step)
+    if site in step.calls and site != step.site:
+        at = at._replace(site=site, calls=step.calls[: step.calls.index(site)])
+    training, held_out = wording.side_names(charge.fault.experiment, at)
+    data = wording.step_data(step, at)
+    if charge.fault.exposure is Exposure.REFITTED:
+        # What the step learns from is there already, and is not the step's own result.
+        held_out = wording.present_name(charge.fault.experiment, at) or (
+            data if data.startswith("`") and data != training else wording.HELD_OUT
+        )
+    if held_out == wording.HELD_OUT and cut and cut.is_folds:
+        held_out = "each fold's validation rows"
+    names = Names(
+        wording.step_name(step, by_class=site != step.site),
+        data,
+        training,
+        held_out,
+        step.learner.built is not None,
+        Trait.EXTENDS in step.traits and len(step.rows) == 1,
+    )
+    return charge.check.describe(names)
 
 
 def _verb(step: Step) -> str:

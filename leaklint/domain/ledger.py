@@ -20,6 +20,9 @@ class Ledger:
         """The bits that stand for marks, not for steps."""
         self.timeline = Timeline()
 
+    def __len__(self) -> int:
+        return len(self._by_bit)
+
     @property
     def next_bit(self) -> int:
         return 1 << len(self._by_bit)

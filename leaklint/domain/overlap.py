@@ -73,6 +73,16 @@ def parting_cut(trained: Rows, used: Rows) -> Cut | None:
     return None
 
 
+def dividing_cut(trained: Rows, used: Rows) -> Cut | None:
+    """The first cut that has the training rows on one side, and the used rows on another."""
+    sides = [pair for path in trained for pair in path.sides]
+    for path in used:
+        for cut, side in path.sides:
+            if any(cut is theirs and _apart(side, other) for theirs, other in sides):
+                return cut
+    return None
+
+
 def _deepest_role(paths: list[Path]) -> str | None:
     return next((path.role for path in paths if path.role), None)
 

@@ -103,6 +103,7 @@ class Path:
 
     __slots__ = (
         "_children",
+        "bindings",
         "cut",
         "depth",
         "guess",
@@ -145,6 +146,9 @@ class Path:
         self.named_role: Role | None = None
         """What the first telling variable called these rows, whatever they are."""
         self.name = ""
+        """For an origin that the code was handed: the name that it came by."""
+        self.bindings: tuple[object, ...] = ()
+        """Each `Binding` whose rows start with these."""
         self._children: dict[tuple[Cut, Side], Path] = {}
 
     @property

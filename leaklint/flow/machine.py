@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import loop_of
 from leaklint.domain.basis import Cap, Ground, Guess, Limit
+from leaklint.domain.bindings import Binding
 from leaklint.domain.ledger import Ledger
 from leaklint.domain.marks import Mark, MarkKind
 from leaklint.domain.record import Record
@@ -58,6 +59,7 @@ class Machine(ABC):
         """What library handlers remember from one call to the next."""
         self.bound: dict[Hashable, Table] = {}
         """The last table that each variable held."""
+        self.bindings: dict[tuple[Scope, str], Binding] = {}
         self.unapplied = 0
         """Statistics that no row has met yet."""
         self.deciding = 0

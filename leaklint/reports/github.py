@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from leaklint.findings import IMPACTS
 from leaklint.reports import Style
 from leaklint.reports.hosted import LEVELS, Repository, describe_related, with_cell
 from leaklint.reports.text import printable
@@ -10,7 +11,9 @@ from leaklint.results import Run
 
 def render(run: Run, style: Style) -> Iterator[str]:
     repository = Repository()
-    for finding, excerpts, *_ in run.entries:
+    # A step shows only its first ten errors and ten warnings.
+    worst_first = sorted(run.entries, key=lambda entry: -IMPACTS.index(entry.finding.impact))
+    for finding, excerpts, *_ in worst_first:
         region = repository.region(excerpts[0])
         properties: dict[str, object] = {
             "title": f"leaklint {finding.code} ({finding.name})",

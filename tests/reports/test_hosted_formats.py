@@ -136,6 +136,13 @@ def test_sarif_text_is_neither_a_link_nor_a_placeholder():
     assert result["relatedLocations"][0]["message"]["text"] == r"steps\['{{0}}'\](1)"
 
 
+def test_github_puts_the_worst_findings_first():
+    write("a.py", LEAKY)
+    write("b.py", LEAKY.replace("StandardScaler", "SelectKBest"))
+    found = annotations(output("github"))
+    assert [each["file"] for each in found] == ["b.py", "a.py"]
+
+
 def test_github_gives_columns_only_within_one_line():
     write("a.py", LEAKY)
     write("b.py", LEAKY.replace("(X)", "(\n    X)"))

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from leaklint.domain.bindings import Binding
 from leaklint.domain.marks import MarkKind
+from leaklint.domain.site import Site
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Form, Table
 from leaklint.flow.guesses.names import names_labels, role_of
 from leaklint.flow.guesses.sides import name_side
 from leaklint.flow.machine import Machine
 from leaklint.flow.text import is_text
-from leaklint.flow.values import Unknown
+from leaklint.flow.values import Scope, Unknown
+
+MOST_BINDINGS = 32
 
 
 def note_name(m: Machine, holder: object, name: str, value: Value) -> None:
@@ -25,6 +29,7 @@ def note_name(m: Machine, holder: object, name: str, value: Value) -> None:
         m.bound.pop((holder, name), None)
         return
     m.bound[holder, name] = table
+    note_binding(m, holder, name, table, m.calls)
     if table.is_row:
         return
     is_whole = len(table.rows) == 1
@@ -32,9 +37,26 @@ def note_name(m: Machine, holder: object, name: str, value: Value) -> None:
         # `train = pd.concat([a, b])` names neither `a` nor `b`, but
         # `train = both[mask]` names the piece that it cuts from each.
         if is_whole or (path.cut and table.rows[-1].cut is table.rows[0].cut):
-            if not path.name and _holds_features(m, table, name):
-                path.name = name
             name_side(m, path, name)
+
+
+def note_binding(
+    m: Machine, holder: object, name: str, table: Table, calls: tuple[Site, ...]
+) -> None:
+    if type(holder) is not Scope or not table.holds_rows or table.is_row:
+        return
+    previous = m.bindings.get((holder, name))
+    if previous and previous.rows == table.rows:
+        return
+    now, own_calls = len(m.ledger), None if holder is holder.module else calls
+    binding = Binding(name, table.rows, Site(holder.source, m.statement), own_calls, now)
+    binding.previous, binding.is_repeated = previous, m.repeats > 0 and calls is m.calls
+    m.bindings[holder, name] = binding
+    if previous:
+        previous.until = now
+    first = table.rows[0]
+    if len(first.bindings) < MOST_BINDINGS and _holds_features(m, table, name):
+        first.bindings += (binding,)
 
 
 def _holds_features(m: Machine, table: Table, name: str) -> bool:

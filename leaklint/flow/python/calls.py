@@ -15,7 +15,7 @@ from leaklint.flow.data.copies import as_augmented
 from leaklint.flow.data.scoring import note_private
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.guesses.copies import seems_to_augment
-from leaklint.flow.guesses.variables import note_name
+from leaklint.flow.guesses.variables import note_binding, note_name
 from leaklint.flow.limits import DEEPEST_CALL
 from leaklint.flow.python import access, containers
 from leaklint.flow.python.builtin_functions import call_builtin
@@ -208,3 +208,5 @@ def _bind_parameters(call: Call, function: Function, args: list[Value], scope: S
             names[name] = function.defaults[name] if name in function.defaults else Unknown(name)
         elif type(names[name]) is Unknown:
             note_name(call.m, scope, name, names[name])
+        elif type(table := names[name]) is Table:
+            note_binding(call.m, scope, name, table, (*call.m.calls, call.site))

@@ -14,8 +14,10 @@ def _claims(fault: Fault) -> bool:
 def _describe(names: Names) -> tuple[str, str]:
     message = (
         f"{names.step} learns from {names.data}, "
-        f"which stacks {names.held_out} with the training rows"
+        f"which holds {names.held_out} as well as the training rows"
     )
+    if names.is_extended:
+        message = f"{names.step} goes on to learn from {names.held_out}, after the training rows"
     if names.is_fitted:
         return message, f"fit {names.step} on {names.training} alone, then transform both"
     return message, f"compute it from {names.training} alone, and apply that to both"

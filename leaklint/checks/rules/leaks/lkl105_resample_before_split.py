@@ -10,8 +10,9 @@ def _claims(fault: Fault) -> bool:
 
 
 def _describe(names: Names) -> tuple[str, str]:
+    verb = "makes new rows from" if names.is_fitted else "repeats rows of"
     return (
-        f"{names.step} resamples {names.data}, so copies or near copies of "
+        f"{names.step} {verb} {names.data}, so copies or near copies of "
         f"{names.held_out} end up among the training rows",
         "resample the training side only; under cross-validation, use imbalanced-learn's pipeline",
     )

@@ -114,7 +114,10 @@ def _shares_the_arithmetic(record: Record, step: Step, other: int) -> bool:
 def _detection(
     record: Record, experiment: Experiment, step: Step, *, in_training: bool
 ) -> Detection:
-    model, name = wording.model_name(experiment.fit), wording.step_name(step)
+    fit, calls = experiment.fit, experiment.calls
+    # A variable of another function means nothing here, or something else.
+    model = wording.model_name(fit) if fit.calls == calls else "the model"
+    name = wording.step_name(step, by_class=step.calls != calls or step.learner.built is None)
     used = wording.quoted(experiment.site, experiment.data) or wording.held_out_name(experiment)
     if in_training:
         message = f"{model} was trained on rows transformed by {name}, but {used} skipped that step"
