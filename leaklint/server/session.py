@@ -151,7 +151,10 @@ class Session:
             self._open.discard(key)
         else:
             self._outcomes[key] = outcome
-        self._publish({uri: None for each in (before, outcome) if each for uri in each.shown})
+        try:
+            self._publish({uri: None for each in (before, outcome) if each for uri in each.shown})
+        except Exception as error:  # which would end the scheduler, and with it all later checks
+            self.log(error)
 
     def _publish(self, keys: Iterable[str]) -> None:
         for key in keys:
