@@ -175,5 +175,7 @@ class Timeline:
         self.ordered: set[Path] = set()
         """The origins whose rows are shown to be in time order."""
         self.scatters: dict[Cut, Scatter] = {}
+        self.hand: tuple[Cut, int] | None = None
+        """The side that the running arm of a condition deals rows out to."""
         self.made_up: set[Path] = set()
         """The origins of synthetic rows."""

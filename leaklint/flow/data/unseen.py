@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from leaklint.domain.amounts import loop_of
+from leaklint.domain.derivation import Motion
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.symbols import Thing
-from leaklint.domain.tables import statistic
+from leaklint.domain.tables import statistic, whole_table
 from leaklint.flow.arguments import Call
-from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.coercion import peek, vague_origin
 from leaklint.flow.data.combining import combine, out_of_sight
+from leaklint.flow.data.deriving import moved
 from leaklint.flow.data.scoring import note_score, note_summed
 from leaklint.flow.guesses.scores import proof_by_name
+from leaklint.flow.guesses.series import seem_to_ask_for_overlap
 from leaklint.flow.guesses.sides import inherit_side
 from leaklint.flow.values import LibraryObject, Mapping, Unknown
 
@@ -37,6 +40,9 @@ def unseen_call(call: Call, maker: str = "", called: str = "") -> Unknown:
         if table is not None:
             tables.append(table)
     if not tables:
+        if len(call.kwargs) > 1 and seem_to_ask_for_overlap(call.kwargs):
+            cut, name = whole_table(vague_origin(m)), "overlapping windows"
+            result.table = moved(m, cut, call.site, Motion.WINDOW, (0, 0), name, is_placed=False)
         return result
     result.from_data = True
     data = [table for table in tables if table.holds_rows]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
+from leaklint.domain.rows import Cut
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Thing, Value
 from leaklint.domain.tables import Table, statistic
@@ -12,6 +13,7 @@ from leaklint.flow.blocks import RESULT, flags_read_by, flags_set_by, leaves, ma
 from leaklint.flow.call_stack import Signal
 from leaklint.flow.data.coercion import peek, steps_in
 from leaklint.flow.data.combining import apply_statistics, either
+from leaklint.flow.data.dealing import dealing_cut, run_dealing
 from leaklint.flow.exploration import Arm, Way
 from leaklint.flow.python.operators import Membership, truth_of
 from leaklint.flow.values import Seq, Unknown
@@ -36,7 +38,11 @@ def run_if(m: Machine, node: ast.If) -> Signal | None:
     subject = test.fact[0] if isinstance(test, Unknown) and test.fact else None
     if isinstance(subject, Membership) and isinstance(subject.item, str):
         m.looked_for = (*outer, subject.item)
-    signal = (_run_both_arms if varies(m, test) else _run_one_arm)(m, node, test)
+    deal = dealing_cut(m, node, test)
+    if deal or varies(m, test):
+        signal = _run_both_arms(m, node, test, deal)
+    else:
+        signal = _run_one_arm(m, node, test)
     m.looked_for = outer
     return signal
 
@@ -79,15 +85,15 @@ def _usual_arm(node: ast.If) -> bool:
     return matters(node.body) or not matters(node.orelse)
 
 
-def _run_both_arms(m: Machine, node: ast.If, test: Value) -> Signal | None:
+def _run_both_arms(m: Machine, node: ast.If, test: Value, deal: Cut | None) -> Signal | None:
     scope, outer = m.frame.scope, m.deciding
     m.deciding |= m.learned(steps_in(m, test))
     m.undecided += 1
     before = scope.watch()
-    first_signal = m.run_block(node.body)
+    first_signal = run_dealing(m, node.body, deal, 0)
     first = scope.rewind(before)
     before = scope.watch()
-    second_signal = m.run_block(node.orelse)
+    second_signal = run_dealing(m, node.orelse, deal, 1)
     second = scope.rewind(before)
     m.undecided -= 1
     if first_signal is None and second_signal is None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from leaklint.domain.amounts import add
 from leaklint.domain.basis import Limit
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Loop, Value
@@ -48,7 +49,16 @@ class Zipped(LibraryObject):
         self.parts = parts
 
     def each(self, m: Machine, loop: Loop) -> Value:
-        return Seq([each_of(m, part, loop)[0] for part in self.parts], is_tuple=True)
+        items = [self._beside_first(part, loop) or each_of(m, part, loop)[0] for part in self.parts]
+        return Seq(items, is_tuple=True)
+
+    def _beside_first(self, part: Value, loop: Loop) -> Value:
+        """`for start, stop in zip(range(0, n - width), range(width, n))`."""
+        first = self.parts[0]
+        if type(part) is not Range or type(first) is not Range or part is first:
+            return None
+        is_in_step = first.start is not None and part.step == first.step
+        return add(loop, add(part.start, first.start, -1)) if is_in_step else None
 
     def item(self, m: Machine, key: Value, site: Site) -> Value:
         table = self.as_table(m)

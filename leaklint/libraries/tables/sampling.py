@@ -75,9 +75,17 @@ def _shuffled(call: Call) -> Value:
 
 
 def _shuffle_in_place(call: Call) -> Value:
-    if table := peek(call.m, call.arg(0)):
-        table.become(table.reordered(None, Sorting.SHUFFLED))
+    _shuffle(call, call.arg(0), object())
     return None
+
+
+def _shuffle(call: Call, value: Value, key: Hashable, depth: int = 0) -> None:
+    """A list that a loop has filled keeps its order in its items, which may be `(x, y)` pairs."""
+    if isinstance(value, Seq) and depth < 2 and (depth or not value.exact):
+        for item in value.items:
+            _shuffle(call, item, key, depth + 1)
+    elif (table := peek(call.m, value)) and (table.loop or not depth):
+        table.become(table.reordered(key, Sorting.SHUFFLED))
 
 
 def numbers_for(call: Call, source: Value) -> Table:

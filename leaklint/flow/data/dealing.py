@@ -1,0 +1,57 @@
+"""Rows that a loop deals out to two lists: `if n % 5 == 0: test.append(row)`."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from leaklint.domain.amounts import loop_of
+from leaklint.domain.rows import Cut, CutKind, narrow
+from leaklint.domain.symbols import Value
+from leaklint.domain.tables import Table
+from leaklint.flow.call_stack import Signal
+from leaklint.flow.data.deriving import note_scatter
+from leaklint.flow.values import Unknown
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+
+def _appends(block: list[ast.stmt]) -> bool:
+    calls = (statement.value for statement in block if isinstance(statement, ast.Expr))
+    return any(getattr(getattr(call, "func", None), "attr", "") == "append" for call in calls)
+
+
+def dealing_cut(m: Machine, node: ast.If, test: Value) -> Cut | None:
+    timeline = m.ledger.timeline
+    if not (m.loops and _appends(node.body) and _appends(node.orelse)):
+        return None
+    left = node.test.left if isinstance(node.test, ast.Compare) else None
+    if isinstance(left, ast.BinOp) and isinstance(left.op, ast.Mod):
+        # The remainder of an outer loop's counter deals out whole recordings.
+        how = "dealt out in turn" if loop_of(test) is timeline.innermost else ""
+    elif isinstance(left, ast.Call) and not left.args and isinstance(left.func, ast.Attribute):
+        how = "split at random" if left.func.attr in ("random", "rand", "uniform") else ""
+    else:
+        how = ""
+    if not how:
+        return None
+    cut = m.cut(CutKind.FLAG, node, m.site(node.test))
+    note_scatter(m, cut, how)
+    return cut
+
+
+def run_dealing(m: Machine, block: list[ast.stmt], cut: Cut | None, side: int) -> Signal | None:
+    timeline = m.ledger.timeline
+    outer, timeline.hand = timeline.hand, (cut, side) if cut else timeline.hand
+    signal = m.run_block(block)
+    timeline.hand = outer
+    return signal
+
+
+def as_dealt(m: Machine, item: Value) -> Value:
+    hand = m.ledger.timeline.hand
+    table = item.table if hand and type(item) is Unknown else item
+    if hand and type(table) is Table and table.holds_rows:
+        return table.on_rows(narrow(table.rows, *hand))
+    return item
