@@ -7,8 +7,10 @@ from typing import NamedTuple
 from leaklint.domain.basis import Cap
 from leaklint.domain.experiments import Experiment, Fit
 from leaklint.domain.ledger import Ledger
+from leaklint.domain.rows import Rows
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Step
+from leaklint.domain.tables import Table
 
 
 class ColumnList(NamedTuple):
@@ -32,4 +34,6 @@ class Record:
         self.experiments: list[Experiment] = []
         self.inner_experiments: list[Experiment] = []
         """Validation that a fit does by itself. It counts only where there is no other score."""
+        self.split_pairs: dict[Rows, tuple[Table, Table]] = {}
+        """The training sides of each `train_test_split(X, y)`."""
         self.column_lists: list[ColumnList] = []

@@ -75,6 +75,7 @@ class Table(Thing):
     """
 
     __slots__ = (
+        "added",
         "columns",
         "condition",
         "dropped",
@@ -104,6 +105,8 @@ class Table(Thing):
         self.exact = True
         """False after a choice of columns that is out of sight: any of them may be gone."""
         self.retains = Retains.UNKNOWN
+        self.added = _NONE
+        """Columns that were assigned since the last choice out of sight, and so are there."""
         self.form = Form.FRAME
         self.is_summary = False
         """A statistic, or a table of them: it lends its steps to other rows."""
@@ -131,6 +134,7 @@ class Table(Thing):
         self.dropped = other.dropped
         self.exact = other.exact
         self.retains = other.retains
+        self.added = other.added
         self.form = other.form
         self.is_summary = other.is_summary
         self.order = other.order
@@ -207,6 +211,7 @@ class Table(Thing):
     def uncertain(self, retains: Retains = Retains.UNKNOWN) -> Table:
         twin = self.copy()
         twin.exact, twin.retains = False, min(retains, self.retained)
+        twin.added = self.added if retains is Retains.LISTED else _NONE
         return twin
 
     def mapped(self, change: Callable[[Column], Column]) -> Table:
@@ -249,7 +254,7 @@ class Table(Thing):
         """The same rows with other columns."""
         twin = self.copy()
         twin.columns, twin.rest = columns or {}, rest
-        twin.dropped, twin.exact, twin.condition = _NONE, True, ()
+        twin.dropped, twin.added, twin.exact, twin.condition = _NONE, _NONE, True, ()
         return twin
 
     def merged(self, steps: int = 0) -> Table:
@@ -287,6 +292,7 @@ class Table(Thing):
         twin.dropped = self.dropped | gone
         twin.exact = self.exact and len(twin.dropped) < MOST_COLUMNS and all(map(is_known, gone))
         twin.retains = self.retained
+        twin.added = self.added if self.added and all(map(is_known, gone)) else _NONE
         if len(twin.dropped) >= MOST_COLUMNS:
             twin.dropped, twin.retains = gone, Retains.UNKNOWN
         return twin
@@ -295,6 +301,8 @@ class Table(Thing):
         twin = self.copy()
         twin.columns = {**self.columns, **columns}
         twin.condition = ()
+        if not self.exact and len(self.added) < MOST_COLUMNS:
+            twin.added = self.added.union(columns)
         if self.dropped:
             twin.dropped = self.dropped.difference(columns)
         if len(twin.columns) > MOST_COLUMNS:

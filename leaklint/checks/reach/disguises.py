@@ -34,6 +34,11 @@ def place_of(node: Mix | Move) -> tuple[Site, tuple[Site, ...]]:
     return maker.site, maker.calls
 
 
+def makers_of(reading: Reading) -> list[Mix | Move]:
+    """What changed the values on the way from the source."""
+    return [n for n in reading.trail if not (isinstance(n, Move) and n.event.motion in _PASSING)]
+
+
 def disguises(evidence: Evidence) -> Iterator[Disguise]:
     for examples in examples_of(evidence):
         label = own_readings(examples.label_reach)
@@ -91,11 +96,7 @@ def _is_whole_window(examples: Examples, reading: Reading) -> bool:
 
 
 def _maker(reading: Reading, upstream: set[Derivation]) -> Mix | Move | None:
-    own = [
-        node
-        for node in reading.trail
-        if node not in upstream and not (isinstance(node, Move) and node.event.motion in _PASSING)
-    ]
+    own = [node for node in makers_of(reading) if node not in upstream]
     rolls = [node for node in own if isinstance(node, Move) and node.event.motion is Motion.ROLL]
     return next(iter(rolls or own), None)
 

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from leaklint.checks.detection import Label
 from leaklint.checks.evidence import Evidence
 from leaklint.domain.derivation import Derivation, Position
 from leaklint.domain.experiments import Experiment, Fit, Proof
@@ -61,7 +62,7 @@ class Examples:
         retains = self._retained(table)
         for key, column in table.columns.items():
             reach = self.reader.reach(column.made)
-            is_sure = retains is Retains.LISTED or len(table.every_column()) == 1
+            is_sure = retains is Retains.LISTED or key in table.added or bool(table.only_column)
             is_sure = is_sure or (retains is Retains.NUMBERS and any(r.events for r in reach))
             yield Feature(
                 key, column.made, column.steps, reach, is_sure and not self._is_expanded(table, key)
@@ -83,6 +84,14 @@ class Examples:
         if not table.steps & self.evidence.record.ledger.mask_of(Kind.DUMMIES):
             return False
         return any(str(name).startswith(f"{key}_") for name in table.dropped if is_known(name))
+
+    @property
+    def story(self) -> tuple[Label, ...]:
+        fit = self.fits[0]
+        if fit in self.evidence.record.fits:
+            return (Label(fit.site, "trained here"),)
+        cut = self.table.rows[0].cut
+        return (Label(cut.site, "split here"),) if cut else ()
 
     def is_made_up(self, reach: Reach) -> bool:
         made_up = self.evidence.record.ledger.timeline.made_up
@@ -124,8 +133,22 @@ def _pairs(evidence: Evidence) -> Iterator[tuple[Fit, Table, Table]]:
     for fit in evidence.record.fits:
         if fit.labels is not None and fit.labels.holds_rows:
             yield fit, fit.features, fit.labels
+    yield from () if evidence.record.fits else _only_split(evidence)
     for use in evidence.record.experiments:
         # A hand-written loop shows its labels only where it scores.
         if use.fit.labels is None and use.fit.supervised and use.truth:
             if use.proof >= Proof.MONITOR:
                 yield use.fit, use.used, use.truth
+
+
+def _only_split(evidence: Evidence) -> Iterator[tuple[Fit, Table, Table]]:
+    """With no model in sight, `train_test_split(X, y)` shows which is the label."""
+    for use in evidence.held_out:
+        training = use.fit.features
+        if pair := evidence.record.split_pairs.get(training.rows):
+            # Columns may yet be dropped from the training side.
+            if (
+                training.dropped == pair[0].dropped
+                and training.columns.keys() == pair[0].columns.keys()
+            ):
+                yield use.fit, *pair

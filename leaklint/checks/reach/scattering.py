@@ -40,7 +40,7 @@ class Scattering(NamedTuple):
 
 def scatterings(evidence: Evidence) -> Iterator[Scattering]:
     timeline = evidence.record.ledger.timeline
-    if not timeline.has_moves:
+    if not timeline.scatters:
         return
     by_cut: dict[Cut, list[Experiment]] = {}
     for use in evidence.held_out:
@@ -52,7 +52,7 @@ def scatterings(evidence: Evidence) -> Iterator[Scattering]:
     for cut, uses in by_cut.items():
         if _only_tunes(evidence, cut, uses):
             continue
-        if cause := next(filter(None, (_cause(cut, use) for use in uses)), None):
+        if cause := next(filter(None, (_cause(evidence, cut, use) for use in uses)), None):
             yield Scattering(cut, timeline.scatters[cut], cause, uses)
 
 
@@ -71,10 +71,13 @@ def _only_tunes(evidence: Evidence, cut: Cut, uses: list[Experiment]) -> bool:
     return cut.site in searches
 
 
-def _cause(cut: Cut, use: Experiment) -> Event | None:
-    labels = use.fit.labels or use.truth
+def _cause(evidence: Evidence, cut: Cut, use: Experiment) -> Event | None:
+    pair = evidence.record.split_pairs.get(use.fit.features.rows)
+    labels = use.fit.labels or use.truth or (pair[1] if pair else None)
     tables = [use.fit.features, labels] if labels else [use.fit.features]
     roots = [column.made for table in tables for column in table.every_column()]
+    if not evidence.record.ledger.timeline.has_moves:
+        roots = []
     # What is done to each side after the cut stays on that side.
     events = [
         event

@@ -9,7 +9,7 @@ from leaklint.domain.marks import MarkKind
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Learner, Trait
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Form, Retains, Table, statistic
+from leaklint.domain.tables import Form, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, with_rows
 from leaklint.flow.guesses.labels import seem_labels
@@ -189,7 +189,8 @@ class Transformer(Estimator):
         result = table.plus(steps)
         if self.kind in (Kind.SCALE, Kind.IMPUTE) and "transform" not in self.params:
             result.form = Form.ARRAY
-        result.retains = table.retained if self.name != "DropFeatures" else Retains.UNKNOWN
+        result = result.uncertain() if self.name == "DropFeatures" else result
+        result.retains = result.retained
         result.exact = table.exact and self.kind not in _CHOOSING and self.name != "DropFeatures"
         return result
 

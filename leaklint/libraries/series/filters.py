@@ -74,7 +74,7 @@ class Components(LibraryObject):
 
     def attribute(self, m: Machine, name: str, site: Site) -> Value:
         if name == "observed":
-            return self.table.veiled(keeps_leads=False).derived(lambda made: None)
+            return self.table.derived(lambda made: None)
         return Unknown() if name in ("shape", "size", "ndim") else self._one()
 
     def item(self, m: Machine, key: Value, site: Site) -> Value:
@@ -134,6 +134,13 @@ def _wavelets(call: Call) -> Value:
     return _decomposition("wavelet decomposition")(call)
 
 
+def _spectrum(call: Call) -> Value:
+    table = peek(call.m, call.arg(0, *_SIGNAL))
+    if table is None or not is_along_rows(table, call.arg(2, "axis", "dim")):
+        return unseen_call(call)
+    return _decomposition("Fourier transform")(call)
+
+
 def _rebuilt(call: Call) -> Value:
     """`waverec`, `idwt` and `threshold` give back what the bands were computed from."""
     bands = [item for arg in call.args[:2] for item in getattr(arg, "items", [arg])]
@@ -191,7 +198,12 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("bkfilter lowess", _smoothed, "statsmodels"),
     **named("wavedec dwt swt mra", _wavelets, "pywt"),
     **named("waverec idwt iswt threshold", _rebuilt, "pywt"),
-    **named("EMD EEMD CEEMDAN", _empirical, "PyEMD"),
+    # Projects often carry their own copies of these.
+    **named("EMD EEMD CEEMDAN", _empirical, "*"),
+    **named("emd eemd ceemdan", _decomposition("empirical mode decomposition"), "pyeemd"),
+    **named("fft rfft", _spectrum, "numpy"),
+    **named("ifft irfft", _rebuilt, "numpy"),
+    "skimage.denoise_wavelet": _filter(0, None),
     **named("sift ensemble_sift mask_sift", _decomposition("empirical mode decomposition"), "emd"),
-    "vmdpy.VMD": _variational,
+    "*.VMD": _variational,
 }

@@ -54,6 +54,8 @@ def train_test_split(call: Call, *, is_by_row: bool = False) -> Value:
             parts += value.split(cut)
         else:
             parts += split(with_rows(m, table), cut) if table else [Unknown(), Unknown()]
+    if len(parts) == 4 and isinstance(X := parts[0], Table) and isinstance(y := parts[2], Table):
+        m.record.split_pairs[X.rows] = X.copy(), y.copy()
     return Seq(parts)
 
 

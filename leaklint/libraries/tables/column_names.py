@@ -6,7 +6,7 @@ import ast
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
-from leaklint.domain.derivation import Pick, Position, Veil
+from leaklint.domain.derivation import Derivation, Mix, Pick, Position, Veil
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Trait
 from leaklint.domain.symbols import Loop, Value
@@ -151,11 +151,20 @@ def select_columns(m: Machine, table: Table, key: Value) -> Table:
         chosen = table.uncertain()
         if table.only_column:
             chosen = chosen.recomputed()
+            if type(key) is int:
+                chosen = chosen.derived(lambda made: _step_of_window(made, key))
         elif type(key) is int and table.rest and not table.columns:
             chosen.rest = table.rest.made_as(_at_position(table, key))
     if not isinstance(key, Slice | int | Loop):
         mark_aligned(m, table, key)
     return _chosen_by(m, chosen, key)
+
+
+def _step_of_window(made: Derivation, number: int) -> Mix:
+    """`x[:, 0]` of a single column is that column, unless each row is a window of it."""
+    step = Mix((made,))
+    step.name = Position(number, frozenset())
+    return step
 
 
 def _at_position(table: Table, number: int) -> Pick:
@@ -173,7 +182,9 @@ def _select_like(table: Table, model: Table) -> Table:
         for key, column in table.columns.items()
         if is_known(key) and key not in model.columns and key not in column.origins
     ]
-    return table.drop([*model.dropped, *added_since]).uncertain(model.retained)
+    chosen = table.drop([*model.dropped, *added_since]).uncertain(model.retained)
+    chosen.added = model.added
+    return chosen
 
 
 def _narrow_statistics(m: Machine, table: Table, names: list[str | int]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence
+from leaklint.checks.reach.positions import is_label_a_column_of_features
 from leaklint.checks.rule import Rule
 from leaklint.domain.experiments import Fit
 
@@ -17,6 +18,16 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
                 "catastrophic",
                 f"the label column `{name}` is among the features of {wording.model_name(fit)}",
                 f"drop `{name}` from the features",
+                Label(fit.site, "trained here"),
+                (),
+                fit.calls,
+            )
+        elif fit.guess is None and is_label_a_column_of_features(fit):
+            yield Detection(
+                "LKL303",
+                "catastrophic",
+                f"the label is one column of the array that {wording.model_name(fit)} gets whole",
+                "leave that column out of the features, as `data[:, :-1]` does with the last",
                 Label(fit.site, "trained here"),
                 (),
                 fit.calls,

@@ -21,7 +21,7 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
                     "catastrophic",
                     *_describe(disguise, cover),
                     Label(site, "computed here"),
-                    (Label(disguise.examples.fits[0].site, "trained here"),),
+                    disguise.examples.story,
                     calls,
                     experiments=tuple(disguise.examples.experiments),
                     replaces=frozenset(_steps_by_class(disguise, cover)),

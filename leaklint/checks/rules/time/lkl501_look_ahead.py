@@ -7,7 +7,7 @@ from leaklint.checks.evidence import Evidence
 from leaklint.checks.reach.examples import Examples, Feature, examples_of, is_loaded
 from leaklint.checks.rule import Rule
 from leaklint.domain.derivation import Event, Motion
-from leaklint.domain.reach import Reading, Trust, lead_over, least
+from leaklint.domain.reach import Reading, Source, Trust, lead_over, least
 from leaklint.domain.tables import Table, is_known
 from leaklint.findings import Impact
 
@@ -90,6 +90,9 @@ def _is_redone_each_step(lead: Event) -> bool:
 def _gives_away(examples: Examples, feature: Reading, label: Reading) -> bool:
     assert feature.lead is not None
     is_same_lead = label.lead is feature.lead
+    if feature.source == Source(label.source.table, None) and label.events and label.source.key:
+        # A whole table that is smoothed beside a forecast's label is not all known in advance.
+        return feature.lead.motion is Motion.SMOOTH
     if label.source != feature.source or (label.trust is Trust.MAYBE and not is_same_lead):
         return False
     if label.source.key is None and not is_same_lead and examples.labels.rest:
@@ -130,7 +133,7 @@ def _back_fills(examples: Examples, features: list[Feature]) -> Iterator[Detecti
 def _detection(
     examples: Examples, lead: Event, impact: Impact, message: str, mend: str
 ) -> Detection:
-    related = (Label(examples.fits[0].site, "trained here"),)
+    related = examples.story
     at = Label(lead.site, "reads later rows here")
     spoiled = tuple(examples.experiments)
     return Detection("LKL501", impact, message, mend, at, related, lead.calls, experiments=spoiled)
