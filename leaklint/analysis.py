@@ -1,7 +1,8 @@
 """Interpret one source and run the checks on what it does."""
 
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from leaklint.checks.detection import Detection
@@ -16,6 +17,7 @@ from leaklint.libraries.knowledge import PACKAGES, Knowledge
 from leaklint.project.index import Project
 from leaklint.project.modules import ModuleFinder
 from leaklint.project.relevance import Relevance
+from leaklint.project.skimming import leads_to_another_program
 from leaklint.registry import RULES
 from leaklint.sources import Source
 
@@ -44,30 +46,61 @@ def analyse(
 
     def shown_by(module: Source) -> list[Shown]:
         def alone() -> list[Shown]:
-            records = _interpret(module, extensions, root, project)
+            _, records = _interpret(module, extensions, root, project)
             placement = Placement(module, records, lambda _: [], may_leave_file=False)
             return list(map(Shown.of, run_checks(placement, RULES.values(), RULES)))
 
         return project.once(("shown", module.path, extensions, root), alone)
 
-    records = _interpret(source, extensions, root, project)
-    placement = Placement(source, records, shown_by, may_leave_file)
-    return Analysis(run_checks(placement, RULES.values(), codes), warnings_for(source, records))
+    finder, records = _interpret(source, extensions, root, project)
+    warnings = warnings_for(source, records)
+    if finder is None:
+        placement = Placement(source, records, shown_by, may_leave_file)
+    else:
+        records += _with_earlier_stages(source, extensions, finder, records)
+        placement = Placement(source, records, shown_by, may_leave_file, finder.is_own)
+        for package, environment in finder.installed.missing.items():
+            message = f"`{package}` is in `follow-packages`, but is not installed in {environment}"
+            warnings.append(Problem(source.path, None, None, "warning", message))
+    return Analysis(run_checks(placement, RULES.values(), codes), warnings)
 
 
-def _interpret(
-    source: Source, extensions: Extensions, root: str | None, project: Project
-) -> list[Record]:
-    finder = None
-    if root is not None:
-        finder = ModuleFinder(project, source, root, extensions.source_roots, PACKAGES.__contains__)
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
     limit = sys.getrecursionlimit()
     # Chains of thousands of calls or terms are trees that deep. Python frames need no C stack.
     sys.setrecursionlimit(max(limit, _DEEPEST_RECURSION))
     try:
-        relevance = Relevance(source, finder, extensions.splitters + extensions.learning_steps)
-        if not relevance.of_file():
-            return []
-        return interpret(source, Knowledge(extensions), finder)
+        yield
     finally:
         sys.setrecursionlimit(limit)
+
+
+@_deep_recursion()
+def _interpret(
+    source: Source, extensions: Extensions, root: str | None, project: Project
+) -> tuple[ModuleFinder | None, list[Record]]:
+    finder = None
+    if root is not None:
+        finder = ModuleFinder(project, source, root, extensions, PACKAGES.__contains__)
+    relevance = Relevance(source, finder, extensions.splitters + extensions.learning_steps)
+    if not (relevance.of_file() or leads_to_another_program(source.content)):
+        return finder, []
+    return finder, interpret(source, Knowledge(extensions), finder)
+
+
+@_deep_recursion()
+def _with_earlier_stages(
+    source: Source, extensions: Extensions, finder: ModuleFinder, records: list[Record]
+) -> list[Record]:
+    """The same code run again, on what other programs have written to the files that it reads."""
+    if not any(record.reads for record in records):
+        return []
+    from leaklint.linking import Linker
+
+    def run(program: Source) -> tuple[ModuleFinder, list[Record]]:
+        own = ModuleFinder(finder.project, program, finder.root, extensions, PACKAGES.__contains__)
+        return own, interpret(program, Knowledge(extensions), own)
+
+    links = Linker(finder.project, run, (extensions, finder.root)).links_of(source, finder, records)
+    return interpret(source, Knowledge(extensions), finder, links) if links else []

@@ -38,6 +38,8 @@ class Placement(NamedTuple):
     records: list[Record]
     shown_by: Callable[[Source], list[Shown]]
     may_leave_file: bool
+    is_own: Callable[[Source], bool] = lambda _: True
+    """No finding stands in an installed package."""
 
     def place(self, found: Detection) -> Detection | None:
         """None for a mistake that is left to another file's own check."""
@@ -48,7 +50,9 @@ class Placement(NamedTuple):
         if found.at.site.source is self.linted:
             return _standing_in(self.linted, found)
         own = [site for site in way if site.source is self.linted]
-        is_import = not own or isinstance(own[-1].node, ast.Import | ast.ImportFrom)
+        if not own:
+            return self._in_another_stage(found)
+        is_import = isinstance(own[-1].node, ast.Import | ast.ImportFrom | ast.Pass)
         if is_import and not any(label.site.source is self.linted for label in found.related):
             return None
         home = self._module_that_shows(found)
@@ -56,17 +60,25 @@ class Placement(NamedTuple):
             return None
         if home is None and self.may_leave_file:
             home = self._file_that_completes(found)
-        if home is None or home is self.linted:
-            return _standing_in(self.linted, found) if own else None
+        if home is None or home is self.linted or not self.is_own(home):
+            return _standing_in(self.linted, found)
         formerly = [(code, site) for site in own[-1:] for code in _codes_of(found)]
         return _standing_in(home, found._replace(formerly=(*found.formerly, *formerly)))
+
+    def _in_another_stage(self, found: Detection) -> Detection | None:
+        """No call leads there: another program, or a node of a graph, makes the mistake."""
+        files = [site.source for site in found.way if self.is_own(site.source)]
+        if not (self.may_leave_file and files):
+            return None
+        home = self._module_that_shows(found) or self._file_that_completes(found)
+        return _standing_in(home if home and home in files else files[0], found)
 
     def _module_that_shows(self, found: Detection) -> Source | None:
         ours = Shown.of(found)
         for module in dict.fromkeys(site.source for site in reversed(found.way)):
             if module is self.linted:
                 break
-            for theirs in self.shown_by(module):
+            for theirs in self.shown_by(module) if self.is_own(module) else ():
                 if theirs.needs_no_caller and ours.way[-len(theirs.way) :] == theirs.way:
                     if found.faults or theirs.code == ours.code:
                         return module
@@ -134,6 +146,8 @@ def _reworded(found: Detection, call: Site) -> Detection:
 
 def _entered_at(site: Site) -> Label:
     is_import = isinstance(site.node, ast.Import | ast.ImportFrom)
+    if isinstance(site.node, ast.Pass):  # what `%run` is read as
+        return Label(site, "run here")
     return Label(site, "imported here" if is_import else "called here")
 
 

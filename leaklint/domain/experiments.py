@@ -44,6 +44,8 @@ class Fit:
         """The training that this one adds to, as each batch does for a network."""
         self.carried_over: Cut | None = None
         """Folds across which the model keeps its weights, so that each has trained it before."""
+        self.is_self_taught = False
+        """Its loss sets its output against no true values, as in clustering."""
         self.tuning: Tuning | None = None
         self.subject: ast.expr | None = None
         self.data: ast.expr | None = None
@@ -124,3 +126,6 @@ class Prediction(Mark):
         super().__init__(bit, MarkKind.PREDICTION, site)
         self.experiment = experiment
         """None where the model's training is out of sight."""
+
+    def set_against(self, truth: Table) -> None:
+        """It is compared with true values."""

@@ -11,3 +11,7 @@ class Extensions(NamedTuple):
     splitters: tuple[str, ...] = ()
     source_roots: tuple[str, ...] = ()
     """Further folders, absolute, in which imports are looked for."""
+    follow_packages: tuple[str, ...] = ()
+    """Installed packages whose source is read like the project's own."""
+    environment: str | None = None
+    """Where they are installed, as an absolute path."""

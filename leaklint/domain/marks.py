@@ -15,6 +15,8 @@ class MarkKind(Enum):
     LISTED = "categories that the code lists"
     AUGMENTED = "a varied copy of a row"
     REREAD = "a further reading of a file"
+    EXAMPLES = "the one data set object that these rows are served by"
+    HELD_OUT = "rows that are handed on, or named, as held-out"
     TYPED = "numbers typed into the code, too large to have been scaled"
 
 

@@ -92,6 +92,8 @@ def _must_cross(mine: list[Path], theirs: list[Path]) -> bool:
     others = [path.cut for path in theirs if path.cut]
     if any(cut.kind is CutKind.OPAQUE for cut in ours + others):
         return False
+    if len(ours) == len(others) == 1 and ours == others:
+        return _cross(mine[0].side, theirs[0].side)
     our_draws = [cut for cut in ours if cut.by_chance]
     other_draws = [cut for cut in others if cut.by_chance]
     if our_draws and other_draws:
@@ -100,7 +102,7 @@ def _must_cross(mine: list[Path], theirs: list[Path]) -> bool:
         )
     if our_draws or other_draws:
         return len(our_draws) == len(ours) or len(other_draws) == len(others)
-    return len(ours) == len(others) == 1 and ours == others and _cross(mine[0].side, theirs[0].side)
+    return False
 
 
 def _independent(one: Cut, other: Cut) -> bool:

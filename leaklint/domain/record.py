@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from leaklint.domain.basis import Cap
@@ -10,6 +11,7 @@ from leaklint.domain.ledger import Ledger
 from leaklint.domain.rows import Rows
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Step
+from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table
 
 
@@ -20,6 +22,15 @@ class ColumnList(NamedTuple):
     calls: tuple[Site, ...]
     maker: str
     names: list[str | int]
+
+
+class Write(NamedTuple):
+    value: Value
+    way: tuple[Site, ...]
+
+
+UNKNOWN_FOLDER = "\0/"
+"""Starts the path of a file of which only the name is in sight."""
 
 
 class Record:
@@ -37,3 +48,8 @@ class Record:
         self.split_pairs: dict[Rows, tuple[Table, Table]] = {}
         """The training sides of each `train_test_split(X, y)`."""
         self.column_lists: list[ColumnList] = []
+        self.reads: set[str] = set()
+        """The files that it read without having written them, as the code spells them."""
+        self.writes: dict[str, Write] = {}
+        self.choices: dict[Hashable, bool] | None = None
+        """What would make a run of the module go this way again. None for a function's run."""

@@ -47,7 +47,7 @@ class _Run(NamedTuple):
 class Exploration:
     """Plans the runs of one entry point, until each arm that matters has been taken."""
 
-    def __init__(self) -> None:
+    def __init__(self, choices: dict[Hashable, bool] | None = None) -> None:
         self._taken: set[Choice] = set()
         self._wanted: dict[Choice, list[Way]] = {}
         self._worth_a_score: dict[Choice, Way] = {}
@@ -57,8 +57,13 @@ class Exploration:
         self._experiments: dict[Hashable, Way] = {}
         self._met: dict[Hashable, set[Hashable]] = {}
         """For each experiment, the steps that have shared a run with it."""
-        self._forced: dict[Hashable, bool] = {}
+        self._forced: dict[Hashable, bool] = choices or {}
         self._start_run()
+
+    @property
+    def choices(self) -> dict[Hashable, bool]:
+        """Those of the present run that are not left to the usual arm."""
+        return self._forced
 
     def _start_run(self) -> None:
         self.enclosing: list[Choice] = []

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
@@ -13,6 +12,7 @@ from leaklint.domain.record import Record
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Value
 from leaklint.flow.arguments import Call
+from leaklint.flow.call_stack import Frame
 from leaklint.flow.data import coercion
 from leaklint.flow.exploration import Exploration
 from leaklint.flow.guesses.implied import add_implied_experiments
@@ -22,7 +22,8 @@ from leaklint.flow.machine import Machine
 from leaklint.flow.python import calls, expressions, statements
 from leaklint.flow.python.calls import run_function
 from leaklint.flow.python.imports import run_module
-from leaklint.flow.values import Class, Function, Instance, Module, Seq, Unknown
+from leaklint.flow.stages import Link, run_writers
+from leaklint.flow.values import Class, Function, Instance, Seq, Unknown
 
 if TYPE_CHECKING:
     from leaklint.flow.library import Library
@@ -38,14 +39,16 @@ class Interpreter(Machine):
     as_table = coercion.as_table
 
 
-def interpret(source: Source, library: Library, finder: ModuleFinder | None) -> list[Record]:
+def interpret(
+    source: Source, library: Library, finder: ModuleFinder | None, links: tuple[Link, ...] = ()
+) -> list[Record]:
     body = source.tree.body
     if not body:
         return []
-    budget = Budget(max(statement.end_lineno or 0 for statement in body))
+    budget = Budget.for_code(source.tree)
     records: list[Record] = []
     with suppress(OutOfBudgetError):
-        machine, called = _run_top_level(source, library, finder, budget, records)
+        machine, called = _run_top_level(source, library, finder, links, budget, records)
         _run_uncalled(machine, source, called, records)
     return records
 
@@ -66,6 +69,7 @@ def _run_top_level(
     source: Source,
     library: Library,
     finder: ModuleFinder | None,
+    links: tuple[Link, ...],
     budget: Budget,
     records: list[Record],
 ) -> tuple[Machine, set[ast.AST]]:
@@ -76,13 +80,13 @@ def _run_top_level(
     while True:
         m = Interpreter(source, library, finder, budget, exploration)
         first = first or m
-        m.frame.scope.names["__name__"] = "__main__"
-        if finder is not None:
-            path = os.path.realpath(source.path)
-            m.modules[path] = Module("__main__", path, m.frame.scope)
+        run_writers(m, links, {})
+        m.frame = Frame(m.main_scope(source, finder))
+        m.record.choices = exploration.choices
         records.append(m.record)
         with _capped(m, records):
             run_module(m, source.tree)
+            library.run_as_framework(m, None)
         add_implied_experiments(m, Site(source, source.tree.body[-1]))
         called.update(m.entered)
         if not _runs_again(m, records):
@@ -151,6 +155,7 @@ def _run_entry(
         call = Call(m, site, [], _symbolic_arguments(function))
         with _capped(m, made):
             result = run_function(call, function, _receiver(call, function, instances))
+            m.library.run_as_framework(m, function)
         for position, value in enumerate(result.items if isinstance(result, Seq) else [result]):
             if not any(value is table for table in m.bound.values()):
                 note_name(m, (function, position), "", value)

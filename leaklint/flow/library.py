@@ -57,6 +57,9 @@ class Library(Protocol):
 
     def unknown_call(self, call: Call, callee: Unknown) -> Value: ...
 
+    def run_as_framework(self, m: Machine, function: Function | None) -> None:
+        """The module, or a function that nothing calls, has run. Go on as a framework would."""
+
     def instance_method(
         self, call: Call, instance: Instance, name: str, function: Function | None
     ) -> Value:

@@ -1,5 +1,8 @@
 """Caps on the interpreter's work. One that is reached is recorded with its place, as a `Cap`."""
 
+import ast
+from typing import Self
+
 DEEPEST_CALL = 40
 LONGEST_UNROLLED = 64
 MOST_UNROLLED_PASSES = 512
@@ -26,6 +29,10 @@ class Budget:
     @property
     def spent(self) -> int:
         return self._total - self.left
+
+    @classmethod
+    def for_code(cls, tree: ast.Module) -> Self:
+        return cls(max((statement.end_lineno or 0 for statement in tree.body), default=0))
 
     @property
     def is_low(self) -> bool:

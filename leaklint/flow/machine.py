@@ -45,23 +45,33 @@ class Machine(ABC):
         self.budget = budget
         self.exploration = exploration
         self.frame = Frame(Scope(source))
-        self.calls: tuple[Site, ...] = ()
         self.statement: ast.stmt = source.tree.body[0]
         self.ledger = Ledger()
         self.record = Record(self.ledger)
+        self.linked: dict[str, Value] = {}
+        """What other programs have written to the files that this one reads."""
+        self.notes: dict[Hashable, Value] = {}
+        """What library handlers remember from one call to the next."""
+        self.unapplied = 0
+        """Statistics that no row has met yet."""
+        self._marks: dict[tuple[MarkKind, ast.AST], int] = {}
+        self._cuts: dict[Hashable, Cut] = {}
+        self._derived: dict[Hashable, Unknown] = {}
+        self._origins: dict[Hashable, Path] = {}
+        self.start_process()
+
+    def start_process(self) -> None:
+        """What one program does not hand on to the next."""
+        self.calls: tuple[Site, ...] = ()
         self.defined: dict[ast.AST, Function] = {}
         self.entered: dict[ast.AST, int] = {}
         """How many calls of each function are under way; 0 once it has run."""
         self.modules: dict[str, Module] = {}
         self.files: dict[Hashable, Value] = {}
         """What the code has written, by file name."""
-        self.notes: dict[Hashable, Value] = {}
-        """What library handlers remember from one call to the next."""
         self.bound: dict[Hashable, Table] = {}
         """The last table that each variable held."""
         self.bindings: dict[tuple[Scope, str], Binding] = {}
-        self.unapplied = 0
-        """Statistics that no row has met yet."""
         self.deciding = 0
         """The steps behind the conditions that enclose the running statement."""
         self.looked_for: tuple[str, ...] = ()
@@ -74,10 +84,13 @@ class Machine(ABC):
         """How many of them are run once to stand for every pass."""
         self.undecided = 0
         """How many conditions enclose it whose arms are both run."""
-        self._marks: dict[tuple[MarkKind, ast.AST], int] = {}
-        self._cuts: dict[Hashable, Cut] = {}
-        self._derived: dict[Hashable, Unknown] = {}
-        self._origins: dict[Hashable, Path] = {}
+
+    def main_scope(self, source: Source, finder: ModuleFinder | None) -> Scope:
+        scope = Scope(source)
+        scope.names["__name__"] = "__main__"
+        if finder is not None:
+            self.modules[finder.entry_path] = Module("__main__", finder.entry_path, scope)
+        return scope
 
     @abstractmethod
     def evaluate(self, node: ast.expr) -> Value: ...

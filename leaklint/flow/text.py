@@ -31,4 +31,16 @@ def joined_text(m: Machine, parts: list[Value]) -> Value:
         return text
     result = m.derived("text", *parts)
     result.name, result.is_text = text[-LONGEST_TEXT:], True
+    spelled = [path_of(part) if isinstance(part, Thing) else str(part) for part in parts]
+    if None not in spelled and len(path := "".join(filter(None, spelled))) <= LONGEST_TEXT:
+        result.path = path
     return result
+
+
+def path_of(value: Value) -> str | None:
+    return value if isinstance(value, str) else value.path if type(value) is Unknown else None
+
+
+def spelled_as(value: Unknown, path: str) -> Unknown:
+    value.path, value.is_text = path, True
+    return value

@@ -34,6 +34,7 @@ class Unknown(Thing):
         "members",
         "name",
         "parent",
+        "path",
         "stand_in",
         "table",
     )
@@ -61,6 +62,8 @@ class Unknown(Thing):
         self.from_data = False
         self.is_text = False
         """A string whose known parts are in `name`."""
+        self.path: str | None = None
+        """The path that it most likely is, as an option's default or a setting has it."""
         self.is_loaded = False
         """It was read from a file that this code did not write."""
 
@@ -233,10 +236,11 @@ class Class(Thing):
 
 
 class Instance(Thing):
-    __slots__ = ("attributes", "of", "stand_in")
+    __slots__ = ("attributes", "made_with", "of", "stand_in")
 
     def __init__(self, of: Class) -> None:
         self.of = of
+        self.made_with: Call | None = None
         self.attributes: dict[str, Value] = {}
         self.stand_in: LibraryObject | None = None
         """What answers for the library class that it extends or imitates."""
@@ -288,6 +292,13 @@ class LibraryObject(Thing):
 
     def store(self, m: Machine, key: Value, value: Value, site: Site) -> None:
         """Item assignment."""
+
+    def store_attribute(self, call: Call, name: str, value: Value) -> None:
+        """Attribute assignment."""
+
+    def named(self, m: Machine, name: str) -> Table | None:
+        """It is bound to a name. Gives the table that the name then stands for, if any."""
+        return None
 
     def operate(self, m: Machine, node: ast.AST, operands: list[Value], site: Site) -> Value:
         return Unknown()

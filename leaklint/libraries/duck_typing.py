@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from leaklint.domain.amounts import loop_of
 from leaklint.domain.basis import Ground, Guess
 from leaklint.domain.experiments import Fit
 from leaklint.domain.marks import MarkKind
@@ -32,9 +33,11 @@ from leaklint.libraries.estimators.transformers import (
     Transformer,
 )
 from leaklint.libraries.frameworks.training_loops import optimiser_step
+from leaklint.libraries.locations import path_attribute, path_method
 from leaklint.libraries.splitting.splitters import Splitter
 from leaklint.libraries.step_making import STATISTICS
 from leaklint.libraries.tables.attributes import TABLE_ATTRIBUTES, table_attribute
+from leaklint.libraries.tables.datasets import Dataset
 from leaklint.libraries.tables.methods import METHODS, call_table_method
 from leaklint.libraries.utilities import run_objective
 
@@ -102,6 +105,11 @@ class Unlisted(Estimator):
 
 def unknown_method(call: Call, receiver: Unknown, name: str) -> Value:
     m = call.m
+    if receiver.path is not None and (path := path_method(call, receiver, name)):
+        return path
+    if name == "get" and receiver.members and isinstance(key := call.arg(0), str):
+        if key in receiver.members and receiver.table is None:
+            return receiver.members[key]
     stand_in = receiver.stand_in or _recognise(call, receiver, name)
     if stand_in is not None:
         receiver.stand_in = stand_in
@@ -125,6 +133,7 @@ def unknown_method(call: Call, receiver: Unknown, name: str) -> Value:
     if table is not None and (is_table_method or table.is_row):
         return call_table_method(call, table, name)
     result = unseen_call(call.passing(receiver, *call.values()) if table else call, called=name)
+    result.loop = result.loop or loop_of(receiver)
     if is_side_key(name):
         result.name = name
     if name in ("split", "strip", "lower", "readlines", "read", "decode") and not result.table:
@@ -140,7 +149,7 @@ def _shows_a_table(receiver: Unknown, name: str) -> bool:
 
 
 def _recognise(call: Call, receiver: Unknown, name: str) -> LibraryObject | None:
-    if name in _NETWORK_METHODS or name == "compile":
+    if name in _NETWORK_METHODS or name in ("compile", "load_weights"):
         return Model(receiver.name, {}) if not call.args or name != "compile" else None
     first = call.arg(0, *FEATURES)
     if first is None or isinstance(first, str | Function):
@@ -172,6 +181,8 @@ def unknown_call(call: Call, callee: Unknown) -> Value:
 def unknown_attribute(m: Machine, holder: Unknown, name: str, site: Site) -> Value:
     if holder.stand_in is not None:
         return holder.stand_in.attribute(m, name, site)
+    if holder.path is not None and (path := path_attribute(m, holder, name)):
+        return path
     table = peek(m, holder)
     shows_a_table = name in TABLE_ATTRIBUTES or name in ("values", "index", "str", "dt")
     if table is None and shows_a_table:
@@ -233,7 +244,7 @@ def _inherited_method(call: Call, instance: Instance, name: str) -> Value:
         arguments = call if name == "__init__" else call.passing()
         for base in kind.outside_bases:
             made = m.library.call(arguments, base) if "." in base else None
-            if isinstance(made, Estimator):
+            if isinstance(made, Estimator | Dataset):
                 instance.stand_in = made
                 break
     if instance.stand_in is None or name == "__init__":

@@ -12,11 +12,12 @@ from leaklint.domain.symbols import Value
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.values import Unknown
-from leaklint.libraries import duck_typing, step_making, utilities
+from leaklint.libraries import duck_typing, locations, step_making, utilities
 from leaklint.libraries.estimators import classes, composites
 from leaklint.libraries.estimators.models import Model
 from leaklint.libraries.estimators.transformers import Transformer
 from leaklint.libraries.frameworks import native_models, training_loops
+from leaklint.libraries.frameworks.packages import BY_NAME, framework_handler, run_as_framework
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.series import filters, indicators, rolling, shifts
 from leaklint.libraries.splitting import splitters, validation
@@ -42,6 +43,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     for module in (
         *(functions, joining, sampling, files, datasets, composites, splitters, validation),
         *(constructors, learning_functions, native_models, training_loops, polars, utilities),
+        locations,
         *(filters, rolling, shifts),
     )
     for name, handler in module.FUNCTIONS.items()
@@ -68,6 +70,7 @@ _CONVENTIONAL = {
     "nn": "torch.nn",
     "model_selection": "sklearn.model_selection",
     "stats": "scipy.stats",
+    "spark": "pyspark.sql.SparkSession",
 }
 PACKAGES = frozenset(
     {name.partition(".")[0] for name in (*FUNCTIONS, *_CONVENTIONAL.values())}
@@ -119,6 +122,8 @@ def handler_for(qualified: str) -> FunctionHandler | None:
         return _plot
     if package in indicators.PACKAGES:
         return indicators.handler_of(name)
+    if handler := framework_handler(qualified):
+        return handler
     if "keras" in parts:
         package = "keras"
     for owner in (package, _IMITATES.get(package), "*"):
@@ -174,6 +179,7 @@ class Knowledge:
     unknown_attribute = staticmethod(duck_typing.unknown_attribute)
     unknown_method = staticmethod(duck_typing.unknown_method)
     unknown_call = staticmethod(duck_typing.unknown_call)
+    run_as_framework = staticmethod(run_as_framework)
     instance_method = staticmethod(duck_typing.instance_method)
 
     def qualify(self, name: str, stars: tuple[str, ...]) -> str | None:
@@ -187,7 +193,8 @@ class Knowledge:
                 may_be and handler_for(qualified) not in (None, _plot)
             ):
                 return qualified
-        is_known = f"*.{name}" in FUNCTIONS or (name[:1].isupper() and class_handler(name))
+        is_known = f"*.{name}" in FUNCTIONS or name in BY_NAME
+        is_known = is_known or bool(name[:1].isupper() and class_handler(name))
         if is_known or name.endswith(("accuracy_score", "f1_score", "auc_score", "squared_error")):
             return f"sklearn.{name}"
         return None

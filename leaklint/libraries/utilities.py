@@ -18,6 +18,7 @@ from leaklint.libraries.estimators.composites import Composite
 from leaklint.libraries.estimators.transformers import Estimator
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.tables.applying import is_callable
+from leaklint.libraries.tables.datasets import Dataset
 from leaklint.libraries.tables.methods import METHODS
 
 
@@ -38,7 +39,7 @@ def _copied(value: Value, depth: int) -> Value:
         instance = Instance(value.of)
         instance.attributes, instance.stand_in = dict(value.attributes), copy.copy(value.stand_in)
         return instance
-    return copy.copy(value) if isinstance(value, Estimator) else value
+    return copy.copy(value) if isinstance(value, Estimator | Dataset) else value
 
 
 def _counter(call: Call) -> Value:

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-Question = Literal["kind", "real", "content", "settings"]
+Question = Literal["kind", "real", "content", "entries", "writers", "settings"]
 
 
 class Fact(NamedTuple):

@@ -5,13 +5,14 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from leaklint.project.links.runs import run_at, runs_others
 from leaklint.project.search_path import statements_in
 from leaklint.sources import Source
 
 
 def imported_names(source: Source, real: str) -> tuple[str, ...]:
     """The first name of each import. For a relative one, that of the folder where it starts."""
-    names = set()
+    names, has_runs = set(), runs_others(source)
     for node in statements_in(source.tree.body):
         if isinstance(node, ast.Import):
             names |= {alias.name.partition(".")[0] for alias in node.names}
@@ -20,6 +21,10 @@ def imported_names(source: Source, real: str) -> tuple[str, ...]:
             names.add(os.path.basename(start))
         elif isinstance(node, ast.ImportFrom) and node.module:
             names.add(node.module.partition(".")[0])
+        elif isinstance(node, ast.Pass) and has_runs and (run := run_at(source, node)):
+            names.add(os.path.splitext(os.path.basename(run.path))[0])
+    if b"find_pipelines" in source.content:
+        names.add("pipelines")  # Kedro imports all that is in this folder
     return tuple(sorted(names))
 
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from leaklint.project.facts import Fact, Question
 from leaklint.project.parsed import keep, kept, named
+from leaklint.project.writers import Survey
 from leaklint.sources import Source, UnreadableFileError, parse_source, read_source
 from leaklint.sources.refusals import MAX_FILE_BYTES
 
@@ -26,6 +27,7 @@ class Project:
         self._buffers = {os.path.realpath(path): text for path, text in (buffers or {}).items()}
         self._facts: dict[tuple[Question, str], Fact] = {}
         self._noted: set[Fact] = set()
+        self._surveys: dict[str, Survey] = {}
         self._remembered: dict[Hashable, tuple[Any, set[Fact]]] = {}
 
     def kind(self, path: str) -> str:
@@ -35,6 +37,19 @@ class Project:
     def real(self, path: str) -> str:
         """An absolute path without its links."""
         return self._ask("real", path)
+
+    def entries(self, folder: str) -> list[str]:
+        """The names in a folder."""
+        return self._ask("entries", folder).splitlines()
+
+    def content(self, path: str) -> bytes:
+        """Of a file that is no program. Empty if it cannot be read."""
+        self._ask("content", path)
+        return self._bytes(path)
+
+    def may_write(self, root: str, name: str) -> list[str]:
+        """The programs below `root` whose text suggests that they write a file of this name."""
+        return self._ask("writers", os.path.join(root, name)).splitlines()
 
     def module(self, real: str) -> Source | None:
         """None for a folder, and for a file that cannot be read: its own check reports that."""
@@ -87,6 +102,10 @@ class Project:
         if fact is None:
             if question == "content":
                 answer = _digest(self._content(path))
+            elif question == "entries":
+                answer = "\n".join(_entries(path))
+            elif question == "writers":
+                answer = "\n".join(self._writers(*os.path.split(path)))
             else:
                 answer = self._kind(path) if question == "kind" else os.path.realpath(path)
             fact = self._facts[question, path] = Fact(question, path, answer)
@@ -120,6 +139,15 @@ class Project:
         except (OSError, ValueError):
             return None
 
+    def _bytes(self, real: str) -> bytes:
+        content = self._content(real) or b""
+        return content.encode("utf-8", "surrogatepass") if isinstance(content, str) else content
+
+    def _writers(self, root: str, name: str) -> list[str]:
+        if root not in self._surveys:
+            self._surveys[root] = Survey(root, self._bytes)
+        return self._surveys[root].may_write(name)
+
     def _kind(self, path: str) -> str:
         if path in self._buffers:
             return "file"
@@ -129,6 +157,13 @@ class Project:
             holds_buffer = any(real.startswith(path + os.sep) for real in self._buffers)
             return "folder" if holds_buffer else ""
         return "file" if stat.S_ISREG(mode) else "folder" if stat.S_ISDIR(mode) else ""
+
+
+def _entries(folder: str) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(folder) if name != "__pycache__")
+    except (OSError, ValueError):
+        return []
 
 
 def _digest(content: bytes | str | None) -> str:

@@ -8,7 +8,9 @@ import sys
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 
+from leaklint.domain.extensions import Extensions
 from leaklint.project.index import Project
+from leaklint.project.installed import Installed
 from leaklint.project.search_path import Additions, additions, may_add
 from leaklint.sources import Source
 
@@ -21,14 +23,15 @@ class ModuleFinder:
         project: Project,
         entry: Source,
         root: str,
-        source_roots: Iterable[str],
+        extensions: Extensions,
         is_library: Callable[[str], bool],
     ) -> None:
         self.project = project
         self.entry_path = project.real(os.path.join(os.getcwd(), entry.path))
         self._entry = entry
-        self._root = project.real(os.path.abspath(root))
-        self._source_roots = tuple(map(project.real, source_roots))
+        self.root = project.real(os.path.abspath(root))
+        self._source_roots = tuple(map(project.real, extensions.source_roots))
+        self.installed = Installed(project, self.root, extensions)
         self._is_library = is_library
         self._found: dict[tuple[str, int, str], str | None] = {}
         self._additions: dict[str, Additions] = {}
@@ -44,7 +47,7 @@ class ModuleFinder:
             return None
         key = (name, level, importer.path)
         if key not in self._found:
-            self._found[key] = self._locate(name, level, importer)
+            self._found[key] = self._locate_anywhere(name, level, importer)
         return self._found[key]
 
     def submodule(self, package: str, name: str) -> str | None:
@@ -52,7 +55,37 @@ class ModuleFinder:
             package = os.path.dirname(package)
         elif package.endswith(".py"):
             return None
+        if self.installed.names and (dotted := self.installed.namespace_at(package)):
+            return self._installed(f"{dotted}.{name}")
         return self._search(name, (package,))
+
+    def real_path_of(self, source: Source) -> str:
+        return self.entry_path if source is self._entry else source.path
+
+    def folders_above_entry(self) -> list[str]:
+        """Its own first, and the root last."""
+        return list(self._upwards(os.path.dirname(self.entry_path)))[::2]
+
+    def is_own(self, source: Source) -> bool:
+        """Not a module of an installed package."""
+        path = self.real_path_of(source)
+        return source is self._entry or not self.installed.holds(path)
+
+    def _locate_anywhere(self, name: str, level: int, importer: Source) -> str | None:
+        found = self._locate(name, level, importer)
+        # As for Python, a bare folder of that name gives way to an installed package.
+        if not level and self.installed.names and not (found and found.endswith(".py")):
+            return self._installed(name) or found
+        return found
+
+    def _installed(self, name: str) -> str | None:
+        locations, rest = self.installed.around(name)
+        for location in locations if rest is not None else ():
+            if location.endswith(".py"):
+                return None if rest else location
+            if found := self._search(rest or "", (location,)):
+                return self.installed.noted(name, found)
+        return self.installed.noted(name, locations[0]) if locations and rest is None else None
 
     def read(self, path: str) -> Source | None:
         """None for a folder, and for a file that cannot be read."""
@@ -61,7 +94,7 @@ class ModuleFinder:
         return self._sources[path]
 
     def _locate(self, name: str, level: int, importer: Source) -> str | None:
-        path = self.entry_path if importer is self._entry else importer.path
+        path = self.real_path_of(importer)
         folder = os.path.dirname(path)
         if level:
             above = os.path.normpath(os.path.join(folder, *[os.pardir] * (level - 1)))
@@ -73,9 +106,9 @@ class ModuleFinder:
         return self._search(name, folders) or self._search(name, self._added_on_import)
 
     def _upwards(self, folder: str) -> Iterable[str]:
-        while _is_within(folder, self._root):
+        while _is_within(folder, self.root):
             yield from (folder, os.path.join(folder, "src"))
-            if folder == self._root:
+            if folder == self.root:
                 break
             folder = os.path.dirname(folder)
 
@@ -85,7 +118,7 @@ class ModuleFinder:
             if may_add(source):
                 # The working folder is not known. These two are the usual ones.
                 here = additions(source, path, os.path.dirname(path))
-                there = additions(source, path, self._root)
+                there = additions(source, path, self.root)
                 self._additions[path] = Additions(here.first + there.first, here.last + there.last)
         return self._additions[path]
 
@@ -102,7 +135,7 @@ class ModuleFinder:
         return folders
 
     def _search(self, name: str, folders: tuple[str, ...]) -> str | None:
-        key = ("module", name, folders, self._root, self._source_roots)
+        key = ("module", name, folders, self.root, self._source_roots, self.installed.key)
         return self.project.once(key, partial(self._first_in, name, folders))
 
     def _first_in(self, name: str, folders: tuple[str, ...]) -> str | None:
@@ -116,16 +149,16 @@ class ModuleFinder:
             candidates = [os.path.join(base, "__init__.py")] if is_folder else []
             candidates += [base + ".py"] if parts else []
             files = [path for path in candidates if kind(path) == "file"]
-            if files and (real := self._allowed(_preferred(files))):
+            if files and (real := self.allowed(files[0])):
                 return real
             # As for Python, a folder without `__init__.py` counts only if nothing else does.
-            bare = bare or (self._allowed(base) if is_folder else None)
+            bare = bare or (self.allowed(base) if is_folder else None)
         return bare
 
-    def _allowed(self, path: str) -> str | None:
+    def allowed(self, path: str) -> str | None:
         real = self.project.real(path)
-        is_allowed = any(_is_within(real, root) for root in (self._root, *self._source_roots))
-        return real if is_allowed else None
+        is_allowed = any(_is_within(real, root) for root in (self.root, *self._source_roots))
+        return real if is_allowed or self.installed.holds(real) else None
 
 
 def _is_within(path: str, folder: str) -> bool:
@@ -138,19 +171,3 @@ def _plainly_imported(source: Source) -> Iterable[str]:
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and not node.level and node.module:
             yield node.module
-
-
-def _preferred(files: list[str]) -> str:
-    """Which of a package and a module of one name Python would import."""
-    if len(files) == 1:
-        return files[0]
-    # astroid takes longer to import than most files take to check.
-    from astroid import modutils
-
-    folder, name = os.path.split(files[-1])
-    try:
-        location = modutils.file_info_from_modpath([name[:-3]], [folder]).location
-    except ImportError:
-        location = None
-    # It may also name a built-in or a compiled module.
-    return str(location) if location in files else files[0]

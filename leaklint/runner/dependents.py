@@ -7,16 +7,18 @@ from contextlib import suppress
 from leaklint import paths
 from leaklint.project.importers import imported_names, may_import
 from leaklint.project.index import Project
+from leaklint.project.skimming import Mentioned, may_feed, mentioned_files
 from leaklint.results import FileResult
 from leaklint.runner.cache import Cache, Kept
 from leaklint.runner.inputs import find_inputs
 from leaklint.runner.linter import Input
 from leaklint.settings import SettingsFinder
 from leaklint.sources import UnreadableFileError
+from leaklint.sources.discovery import SUFFIXES
 
 
 class Dependents:
-    """Import statements give the candidates. What each one's check reads then decides."""
+    """Imports and file names give the candidates. What each one's check reads then decides."""
 
     def __init__(
         self, named: list[str], project: Project, finder: SettingsFinder, cache: Cache
@@ -24,12 +26,13 @@ class Dependents:
         self._project = project
         self._finder = finder
         self._cache = cache
+        self._mentioned: dict[str, Mentioned] = {}
         self._named = {os.path.realpath(path) for path in named}
 
     def candidates(self) -> list[Input]:
         by_top = defaultdict(list)
         for real in self._named:
-            if real.endswith(".py") or os.path.isdir(real):
+            if real.endswith(SUFFIXES) or os.path.isdir(real):
                 by_top[self._top_of(real)].append(real)
         found: dict[str, str] = {}
         for top, changed in by_top.items():
@@ -37,8 +40,29 @@ class Dependents:
             imports = {real: self._imports_of(real, path) for real, path in files.items()}
             if any(map(os.path.isdir, changed)):
                 changed = changed + list(filter(self._is_named, files))
-            found |= {real: files[real] for real in may_import(changed, imports)}
+            found |= {real: files[real] for real in self._reached(changed, imports, files)}
         return _tracked([Input(found[real]) for real in sorted(found) if not self._is_named(real)])
+
+    def _reached(
+        self, changed: list[str], imports: dict[str, tuple[str, ...]], files: dict[str, str]
+    ) -> set[str]:
+        """Those that import a changed file, those that read what any of them writes, and so on."""
+        reached = may_import(changed, imports)
+        pending = [*reached, *filter(files.__contains__, changed)]
+        while pending:
+            real = pending.pop()
+            writer = self._files_of(real)
+            unreached = [other for other in files if other not in reached] if writer.written else []
+            readers = [it for it in unreached if may_feed(writer, self._files_of(it))]
+            fresh = {*readers, *may_import(readers, imports)} - reached if readers else set()
+            reached |= fresh
+            pending += fresh
+        return reached
+
+    def _files_of(self, real: str) -> Mentioned:
+        if real not in self._mentioned:
+            self._mentioned[real] = mentioned_files(self._project.content(real))
+        return self._mentioned[real]
 
     def include(self, result: FileResult) -> bool:
         read = (fact.path for fact in result.dependencies if fact.question == "content")

@@ -20,6 +20,8 @@ KEYS = (
     "baseline",
     "check-tests",
     "source-roots",
+    "follow-packages",
+    "environment",
     "learning-steps",
     "stateless-steps",
     "splitters",
@@ -135,6 +137,8 @@ def _validate(table: object, path: str) -> SettingsFile:
             stateless_steps=_qualified_names(*value("stateless-steps")),
             splitters=_qualified_names(*value("splitters")),
             source_roots=_folders(*value("source-roots"), folder),
+            follow_packages=_import_names(*value("follow-packages")),
+            environment=_environment(*value("environment", None), folder),
         ),
         check_tests=_switch(*value("check-tests", False)),
     )
@@ -189,6 +193,25 @@ def _folders(value: object, origin: str, folder: str) -> tuple[str, ...]:
         if not os.path.isdir(os.path.join(folder, name)):
             raise ConfigurationError(f"{origin}: `{name}` is not a folder")
     return tuple(os.path.normpath(os.path.join(folder, name)) for name in names)
+
+
+def _import_names(value: object, origin: str) -> tuple[str, ...]:
+    names = _strings(value, origin)
+    for name in names:
+        if not all(part.isidentifier() for part in name.split(".")):
+            raise ConfigurationError(
+                f"{origin}: `{name}` is not a name to import, such as `acme_features`"
+            )
+    return tuple(names)
+
+
+def _environment(value: object, origin: str, folder: str) -> str | None:
+    """It may be missing, as in a fresh clone. Each file that needs it then gets a warning."""
+    if value is None:
+        return None
+    if not isinstance(value, str) or not value or "\0" in value:
+        raise ConfigurationError(f'{origin} must be the name of a folder, such as ".venv"')
+    return os.path.normpath(os.path.join(folder, os.path.expanduser(value)))
 
 
 def _qualified_names(value: object, origin: str) -> tuple[str, ...]:

@@ -37,8 +37,11 @@ def note_score(
 def mark_scored(
     m: Machine, steps: int, site: Site, proof: Proof = Proof.METRIC, truth: Table | None = None
 ) -> None:
-    for experiment in experiments_behind(m, steps):
-        experiment.note_score(proof, site, truth)
+    for output in m.ledger.predictions_in(steps):
+        if truth is not None:
+            output.set_against(truth)
+        if output.experiment is not None:
+            output.experiment.note_score(proof, site, truth)
 
 
 def note_summed(m: Machine, steps: int, site: Site, proof: Proof = Proof.METRIC) -> None:

@@ -5,7 +5,18 @@ from functools import lru_cache
 
 from leaklint.flow.guesses.names import words_of
 
-_STEMS = ("augment", "noise", "noisy", "stretch", "pitch", "flip", "rotat", "jitter", "mirror")
+_STEMS: tuple[str, ...] = (
+    "augment",
+    "noise",
+    "noisy",
+    "stretch",
+    "pitch",
+    "flip",
+    "rotat",
+    "jitter",
+    "mirror",
+)
+_STEMS += ("distort", "perturb")
 _UNDOING = frozenset({"remove", "reduce", "filter", "estimate", "extract", "detect", "get", "is"})
 
 

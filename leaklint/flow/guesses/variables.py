@@ -11,7 +11,7 @@ from leaklint.flow.guesses.names import names_labels, role_of
 from leaklint.flow.guesses.sides import name_side
 from leaklint.flow.machine import Machine
 from leaklint.flow.text import is_text
-from leaklint.flow.values import Scope, Unknown
+from leaklint.flow.values import LibraryObject, Scope, Unknown
 
 MOST_BINDINGS = 32
 
@@ -25,11 +25,22 @@ def note_name(m: Machine, holder: object, name: str, value: Value) -> None:
         if not value.name or (not is_text(value) and role_of(name) and not role_of(value.name)):
             value.name = name
         table = value.table
+    elif isinstance(value, LibraryObject):
+        table = value.named(m, name)
     if table is None or not table.rows or name == "_":
         m.bound.pop((holder, name), None)
         return
     m.bound[holder, name] = table
     note_binding(m, holder, name, table, m.calls)
+    name_rows(m, table, name)
+
+
+def held_out_by_name(m: Machine, name: str) -> int:
+    """The mark for `val_loader = DataLoader(...)`, whichever rows it serves."""
+    return m.mark(MarkKind.HELD_OUT, m.site(m.statement)) if role_of(name) == "test" else 0
+
+
+def name_rows(m: Machine, table: Table, name: str) -> None:
     if table.is_row:
         return
     is_whole = len(table.rows) == 1

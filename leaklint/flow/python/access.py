@@ -93,6 +93,8 @@ def member_of(holder: Unknown, key: Value) -> Value:
 def store_attribute(m: Machine, holder: Value, name: str, value: Value, site: Site) -> None:
     if isinstance(holder, Instance | Class):
         holder.attributes[name] = value
+    elif isinstance(holder, LibraryObject):
+        holder.store_attribute(Call(m, site, []), name, value)
     elif isinstance(holder, Module) and holder.scope:
         holder.scope.bind(name, value)
     elif isinstance(holder, Unknown) and not (holder.table and type(value) is Table):

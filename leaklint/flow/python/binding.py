@@ -21,6 +21,8 @@ from leaklint.flow.values import Instance, LibraryObject, Seq, Unknown
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
+_NAMED = (Table, LibraryObject)
+
 
 def assign(m: Machine, target: ast.expr, value: Value) -> None:
     if type(target) is ast.Name:
@@ -30,7 +32,7 @@ def assign(m: Machine, target: ast.expr, value: Value) -> None:
     elif type(target) is ast.Subscript:
         holder, key = m.evaluate(target.value), m.evaluate(target.slice)
         access.store_item(m, holder, key, value, m.site(target))
-        if isinstance(key, str) and type(holder) is not Table and type(value) is Table:
+        if isinstance(key, str) and type(holder) is not Table and isinstance(value, _NAMED):
             note_name(m, holder, key, value)
     elif type(target) is ast.Attribute:
         holder = m.evaluate(target.value)

@@ -138,6 +138,7 @@ def run_method(call: Call, instance: Instance, function: Function) -> Value:
 
 def _instantiate(call: Call, made: Class) -> Instance:
     instance = Instance(made)
+    instance.made_with = call
     if made.holder_of("__init__") is None and made.fields:
         instance.attributes = dict(zip(made.fields, call.args, strict=False)) | call.kwargs
         if made.holder_of("__post_init__"):

@@ -302,6 +302,10 @@ def string_method(call: Call, text: str, name: str) -> Value:
         return table.shaped(Form.SERIES)
     if name == "join" and (parts := items_of(first)):
         return joined_text(m, [piece for part in parts for piece in (text, part)][1:])
+    if name in ("resolve", "absolute", "as_posix"):
+        return text
+    if name == "joinpath":
+        return m.library.call(call.passing(text, *call.args), "os.path.join")
     if name in ("exists", "is_file"):
         return m.library.call(call.passing(text), "os.path.exists")
     if name == "format":

@@ -16,8 +16,17 @@ from leaklint.flow.python.conditions import either_value, settled_by_flags, vari
 from leaklint.flow.python.definitions import make_function
 from leaklint.flow.python.imports import Imported
 from leaklint.flow.python.iteration import each_of, items_of
-from leaklint.flow.text import joined_text
-from leaklint.flow.values import External, Mapping, Scope, Seq, Slice, Unknown, symbol_of
+from leaklint.flow.text import joined_text, spelled_as
+from leaklint.flow.values import (
+    External,
+    LibraryObject,
+    Mapping,
+    Scope,
+    Seq,
+    Slice,
+    Unknown,
+    symbol_of,
+)
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -47,6 +56,8 @@ def _name(m: Machine, node: ast.Name) -> Value:
             return found.value(m) if type(found) is Imported else found
         scope = scope.parent
     module = m.frame.scope.module
+    if name == "__file__" and m.finder:
+        return spelled_as(m.derived(module), m.finder.real_path_of(module.source))
     qualified = m.library.qualify(name, module.stars)
     if name in BUILTINS and not (qualified and module.stars):
         qualified = f"builtins.{name}"
@@ -90,6 +101,8 @@ def _dict(m: Machine, node: ast.Dict) -> Value:
         value = evaluate(m, value_node)
         if key_node is not None:
             result.entries[symbol_of(key)] = (key, value)
+            if type(key) is str and isinstance(value, LibraryObject):
+                value.named(m, key)
         elif isinstance(value, Mapping):
             result.entries.update(value.entries)
             result.exact = result.exact and value.exact

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ from leaklint.domain.symbols import Thing, Value
 from leaklint.flow.call_stack import Frame
 from leaklint.flow.limits import DEEPEST_CALL
 from leaklint.flow.values import External, Module, Scope, Unknown
+from leaklint.project.links.runs import run_at, runs_others
 from leaklint.project.relevance import handles_data
 
 if TYPE_CHECKING:
@@ -94,17 +96,17 @@ def member_of_module(m: Machine, module: Module, name: str, site: Site) -> Value
         if not member.is_loading:
             return member.value(m)
     if path := m.finder and m.finder.submodule(module.path, name):
-        return _load(m, qualified, path, site)
+        return load_module(m, qualified, path, site)
     starred = module.scope and m.library.qualify(name, module.scope.stars)
     return External(starred or qualified)
 
 
 def _import(m: Machine, name: str, level: int, site: Site) -> Module | None:
     path = m.finder and m.finder.locate(name, level, site.source)
-    return _load(m, name, path, site) if path else None
+    return load_module(m, name, path, site) if path else None
 
 
-def _load(m: Machine, name: str, path: str, site: Site) -> Module:
+def load_module(m: Machine, name: str, path: str, site: Site) -> Module:
     if path in m.modules:
         return m.modules[path]
     assert m.finder is not None
@@ -115,12 +117,32 @@ def _load(m: Machine, name: str, path: str, site: Site) -> Module:
     elif source is not None and module.scope is not None:
         module.scope.names["__name__"] = name
         module.scope.is_explored = handles_data(source)
-        outer = m.frame, m.calls, m.loops, m.repeats, m.undecided, m.deciding
-        m.frame, m.calls = Frame(module.scope), (*m.calls, site)
-        m.loops = m.repeats = m.undecided = m.deciding = 0
-        run_module(m, source.tree)
-        m.frame, m.calls, m.loops, m.repeats, m.undecided, m.deciding = outer
+        _run_in(m, module.scope, site)
     return module
+
+
+def _run_in(m: Machine, scope: Scope, site: Site) -> None:
+    outer = m.frame, m.calls, m.loops, m.repeats, m.undecided, m.deciding
+    m.frame, m.calls = Frame(scope), (*m.calls, site)
+    m.loops = m.repeats = m.undecided = m.deciding = 0
+    run_module(m, scope.source.tree)
+    m.frame, m.calls, m.loops, m.repeats, m.undecided, m.deciding = outer
+
+
+def run_magic(m: Machine, node: ast.Pass) -> None:
+    """`%run prepare.ipynb` leaves its names in the notebook."""
+    own, finder = m.frame.scope.module, m.finder
+    run = finder and runs_others(own.source) and run_at(own.source, node)
+    if not (finder and run):
+        return
+    path = finder.allowed(os.path.join(os.path.dirname(finder.entry_path), run.path))
+    source = finder.read(path) if path else None
+    if source and source not in (own.source, *(site.source for site in m.calls)):
+        scope = Scope(source)
+        scope.names = own.names if run.sees_names else {"__name__": "__main__"}
+        _run_in(m, scope, m.site(node))
+        own.names.update(scope.names)
+        _add_stars(own, scope.stars)
 
 
 def run_module(m: Machine, tree: ast.Module) -> None:

@@ -212,7 +212,7 @@ HANDLERS: dict[type[ast.stmt], Callable[[Machine, Any], Signal | None]] = {
     ast.ImportFrom: imports.run_import_from,
     ast.Match: run_match,
     ast.Nonlocal: _outer_names,
-    ast.Pass: _nothing,
+    ast.Pass: imports.run_magic,
     ast.Raise: lambda m, node: Signal.RAISE,
     ast.Return: _return,
     ast.Try: _try,

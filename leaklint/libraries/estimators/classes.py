@@ -81,7 +81,7 @@ STATELESS = frozenset(
     Log1pTransformer LogTransformer ReciprocalTransformer ArcsinTransformer DropFeatures
     ArbitraryNumberImputer ArbitraryDiscretiser ArbitraryOutlierCapper AddMissingIndicator
     DropMissingData MathFeatures RelativeFeatures CyclicalFeatures DatetimeFeatures LagFeatures
-    WindowFeatures ExpandingWindowFeatures Rescaling ImageDataGenerator""".split()  # noqa: SIM905
+    WindowFeatures ExpandingWindowFeatures Rescaling""".split()  # noqa: SIM905
 )
 
 # They only leave rows out, so no held-out row gets a twin among the training rows.

@@ -21,7 +21,7 @@ from leaklint.flow.data.deriving import is_shuffled, note_scatter
 from leaklint.flow.values import Instance, LibraryObject, Mapping, Seq, Unknown
 from leaklint.libraries.estimators.transformers import FEATURES, LABELS, Estimator, Transformer
 from leaklint.libraries.tables.datasets import Dataset, dataset_of
-from leaklint.libraries.tables.files import save
+from leaklint.libraries.tables.files import save, stored
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -56,6 +56,11 @@ def examples_in(call: Call, features: Value, labels: Value) -> tuple[Table | Non
         # `{"X": X, "weight": w}`: which entries are features is up to the model.
         table = table.uncertain()
     return table and with_rows(m, table).copy(), answers and answers.copy()
+
+
+def called_held_out(call: Call, table: Table) -> Table:
+    """Rows that are given where a framework takes its one validation or test set."""
+    return table.plus(call.m.mark(MarkKind.HELD_OUT, call.site))
 
 
 class Tuned(LibraryObject):
@@ -124,7 +129,9 @@ class Model(Estimator):
             answers = None if name == "fit_generator" else call.arg(1, *LABELS)
             features, labels = examples_in(call, call.arg(0, *FEATURES, "generator"), answers)
             if features is not None:
-                self.train(call, features, labels)
+                fit = self.train(call, features, labels)
+                # A data set brings its own labels, whether or not they are in sight.
+                fit.supervised = fit.supervised or isinstance(call.arg(0, *FEATURES), Dataset)
                 self._validate(call)
             if name in TRAINING:
                 return self
@@ -143,8 +150,14 @@ class Model(Estimator):
             return output.veiled().shaped(Form.ARRAY)
         if name in _RANKING_METHODS:
             return self._ranking(m)
-        if name in ("save", "save_model"):
-            return save(call, self)
+        if name in ("save", "save_model", "save_weights"):
+            return save(call, copy.copy(self))
+        if name == "state_dict":
+            return copy.copy(self)
+        if name in ("load_state_dict", "load_weights", "load_model"):
+            saved = call.arg(0) if name == "load_state_dict" else stored(call, call.arg(0))
+            if isinstance(saved, Model) and saved.fit and not self.fit:
+                self.fit, self.layers = saved.fit, saved.layers
         if name == "set_params":
             self.params = self.params | call.kwargs
         if name == "add":
@@ -202,7 +215,8 @@ class Model(Estimator):
         )
         is_pair = is_pair or "validation_data" in call.kwargs
         for entry in given.items if isinstance(given, Seq) and not is_pair else [given]:
-            self.watch(call, entry, stops=self._stops_early(call))
+            is_keras = "validation_data" in call.kwargs
+            self.watch(call, entry, stops=self._stops_early(call), is_held_out=is_keras)
 
     def _stops_early(self, call: Call) -> bool:
         options = self.params | call.kwargs
@@ -212,10 +226,12 @@ class Model(Estimator):
             maker.endswith(("EarlyStopping", "early_stopping")) for maker in makers
         )
 
-    def watch(self, call: Call, entry: Value, *, stops: bool) -> None:
+    def watch(self, call: Call, entry: Value, *, stops: bool, is_held_out: bool = False) -> None:
         """Rows that are scored while the model trains."""
         first = entry.items[0] if isinstance(entry, Seq) and entry.items else entry
         features, _ = examples_in(call, first, None)
+        if features is not None and is_held_out:
+            features = called_held_out(call, features)
         if features is not None and (experiment := self._experiment(call, features)):
             experiment.data = None
             experiment.note_score(Proof.MONITOR, call.site)
@@ -241,7 +257,7 @@ class Model(Estimator):
 class ForwardPass(Prediction):
     """A network's output, which `backward` may yet show to have been training."""
 
-    __slots__ = ("calls", "features", "has_trained", "network")
+    __slots__ = ("calls", "features", "has_trained", "network", "was_compared")
 
     def __init__(
         self, call: Call, network: Model, features: Table, experiment: Experiment | None
@@ -251,6 +267,10 @@ class ForwardPass(Prediction):
         self.network = network
         self.features = features
         self.has_trained = False
+        self.was_compared = False
+
+    def set_against(self, truth: Table) -> None:
+        self.was_compared = True
 
 
 def _output_of(m: Machine, output: Prediction, features: Table) -> Table:

@@ -16,7 +16,6 @@ from leaklint.flow.guesses.labels import seem_labels
 from leaklint.flow.values import Instance, LibraryObject, Method, Seq, Unknown, constants_in
 from leaklint.libraries.estimators.classes import GIVEN_STATE
 from leaklint.libraries.step_making import learn
-from leaklint.libraries.tables.datasets import paired
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -102,8 +101,6 @@ class Transformer(Estimator):
             return self
         if name in ("get_support", "get_feature_names_out", "get_feature_names", "get_vocabulary"):
             return self._state(call.m)
-        if name == "flow":
-            return paired(call)
         table = features_of(call)
         if table is None:
             return self if name in FITTING else Unknown()

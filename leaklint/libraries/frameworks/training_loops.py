@@ -51,6 +51,7 @@ def _train(m: Machine, output: ForwardPass) -> None:
     earlier = output.network.fit
     fit = output.network.train(Call(m, output.site, []), output.features, None)
     fit.earlier, fit.calls, fit.supervised = earlier, output.calls, True
+    fit.is_self_taught = not output.was_compared
     fit.subject = getattr(output.site.node, "func", None)
 
 

@@ -51,7 +51,7 @@ def train_test_split(call: Call, *, is_by_row: bool = False) -> Value:
     parts: list[Value] = []
     for value, table in zip(arrays, tables, strict=True):
         if isinstance(value, Dataset):
-            parts += value.split(cut)
+            parts.extend(value.split(cut))
         else:
             parts += split(with_rows(m, table), cut) if table else [Unknown(), Unknown()]
     if len(parts) == 4 and isinstance(X := parts[0], Table) and isinstance(y := parts[2], Table):

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+import copy
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import TYPE_CHECKING, Self
 
-from leaklint.domain.rows import Cut, CutKind
+from leaklint.domain.basis import Ground
+from leaklint.domain.marks import MarkKind
+from leaklint.domain.rows import Cut, CutKind, narrow
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Loop, Value
-from leaklint.domain.tables import Form, Table
+from leaklint.domain.tables import Table, row_numbers, whole_table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
-from leaklint.flow.data.deriving import note_scatter
+from leaklint.flow.guesses.variables import held_out_by_name, name_rows
 from leaklint.flow.python.iteration import symbolic_pass
 from leaklint.flow.values import Instance, LibraryObject, Mapping, Seq, Slice, Unknown, symbol_of
 from leaklint.libraries.handlers import FunctionHandler, named
@@ -22,20 +26,63 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 
+# Setting any other attribute, as in `train_set.samples = kept`, may change which rows it serves.
+_SETTINGS = frozenset({"transform", "transforms", "target_transform", "classes", "class_names"})
+
+
 class Dataset(LibraryObject):
     def __init__(self, parts: Value, whole: Table | None = None) -> None:
         self.parts = parts
         """A table, or tuples and dicts of tables: what one item looks like."""
         self.whole = whole
+        self.base: Dataset | None = None
+        """What a loader or a subset draws from: its `dataset`."""
+        self._is_named = False
 
-    def changed(self, change: Callable[[Table], Table]) -> Dataset:
-        return Dataset(_each_table(self.parts, change))
+    def having(self, parts: Value) -> Self:
+        twin = copy.copy(self)
+        twin.parts, twin.whole, twin._is_named = parts, None, False
+        return twin
 
-    def split(self, cut: Cut, sides: int = 2) -> list[Value]:
-        def side_of(side: int) -> Dataset:
-            return self.changed(lambda table: cutting.split(table, cut, sides)[side])
+    def changed(self, change: Callable[[Table], Table]) -> Self:
+        return self.having(_each_table(self.parts, change))
 
-        return [side_of(side) for side in range(sides)]
+    def identified(self, call: Call, key: Hashable = None) -> Self:
+        """A data set of its own, or the same as any other with this key.
+
+        Equal rows do not show that much, since a comprehension may have filtered either.
+        """
+        m = call.m
+        bit = None if key is None else m.notes.get((Dataset, key))
+        if not isinstance(bit, int):
+            bit = m.notes[Dataset, key] = m.new_mark(MarkKind.EXAMPLES, call.site)
+        others = m.ledger.mask_of(MarkKind.EXAMPLES)
+        return self.changed(lambda table: table.minus(others).plus(bit))
+
+    def filtered(self, call: Call) -> Self:
+        """Any of its examples may be gone."""
+        cut = call.m.cut(CutKind.OPAQUE, None, call.site)
+        kept = self.changed(lambda table: table.on_rows(narrow(table.rows, cut, 0)))
+        return kept.identified(call)
+
+    def split(self, cut: Cut, sides: int = 2) -> list[Self]:
+        def on_side(side: int, table: Table) -> Table:
+            return cutting.split(table, cut, sides)[side]
+
+        return [self.changed(partial(on_side, side)) for side in range(sides)]
+
+    def named(self, m: Machine, name: str) -> Table | None:
+        # A later name, as in `self.test_loader = loader`, says nothing of what it was made for.
+        if not self._is_named and name != "_" and (table := self.as_table(m)):
+            self._is_named = True
+            name_rows(m, table, name)
+            if mark := held_out_by_name(m, name):
+                self.parts = _each_table(self.parts, lambda part: part.plus(mark))
+        return None
+
+    def store_attribute(self, call: Call, name: str, value: Value) -> None:
+        if name not in _SETTINGS and not (name == "dataset" and self.base):
+            self.parts = self.filtered(call).parts
 
     def part(self, m: Machine, position: int) -> Table | None:
         parts = self.parts
@@ -51,7 +98,11 @@ class Dataset(LibraryObject):
             return self.part(m, -1)
         if name == "frame" and self.whole:
             return self.whole
-        return self.parts if name == "tensors" else self if name == "dataset" else Unknown(name)
+        if name == "dataset":
+            return self.base or self
+        if name == "indices" and self.base and (table := self.as_table(m)):
+            return row_numbers(table.rows)
+        return self.parts if name == "tensors" else Unknown(name)
 
     def item(self, m: Machine, key: Value, site: Site) -> Value:
         if isinstance(key, str):
@@ -95,17 +146,45 @@ def dataset_of(call: Call, source: Value) -> Dataset:
     m = call.m
     if isinstance(source, Dataset):
         return source
-    if isinstance(source, Instance) and source.of.holder_of("__getitem__"):
-        with symbolic_pass(m) as loop:
-            item = m.call_method(call.passing(loop), source, "__getitem__")
-            _as_tables(m, item)
-        return Dataset(item)
+    if isinstance(source, Instance):
+        dataset = _served_by(call, source)
+        table = dataset.as_table(m)
+        return dataset.identified(call, (table and table.rows, _recipe_of(source)))
     if isinstance(source, LibraryObject):
         with symbolic_pass(m) as loop:
             return Dataset(source.each(m, loop))
     if isinstance(source, Seq) and not source.is_tuple and source.items and not source.exact:
-        source = source.items[0]
-    return Dataset(_as_tables(m, source))
+        return Dataset(_as_tables(m, source.items[0])).identified(call, source)
+    return Dataset(_as_tables(m, source)).identified(call, symbol_of(source))
+
+
+def _served_by(call: Call, source: Instance) -> Dataset:
+    m = call.m
+    if isinstance(source.stand_in, Dataset) and "__getitem__" not in source.of.attributes:
+        return source.stand_in
+    if source.of.holder_of("__getitem__"):
+        with symbolic_pass(m) as loop:
+            item = m.call_method(call.passing(loop), source, "__getitem__")
+            _as_tables(m, item)
+        table = Dataset(item).as_table(m)
+        if table is not None and table.holds_rows:
+            return Dataset(item)
+    # Where its examples come from is out of sight, but they are the same each time.
+    return Dataset(whole_table(m.origin(source, m.guess(Ground.UNSEEN, source.of.name))))
+
+
+def _recipe_of(source: Instance) -> Hashable:
+    """Equal for `Photos(root, transform=crop)` and `Photos(root)`, if their rows are too."""
+    made_with = source.made_with
+    if made_with is None or made_with.is_open:
+        return source
+    given = [*enumerate(made_with.args), *sorted(made_with.kwargs.items())]
+    kept = [(key, symbol_of(value)) for key, value in given if not _is_transform(key, value)]
+    return source.of, *kept
+
+
+def _is_transform(parameter: object, value: Value) -> bool:
+    return parameter in _SETTINGS or getattr(value, "maker", "").endswith(".Compose")
 
 
 def _as_tables(m: Machine, parts: Value) -> Value:
@@ -139,39 +218,9 @@ def _windows_from_array(call: Call) -> Value:
     return paired(call.passing(windows, labels))
 
 
-def _loader(call: Call) -> Value:
-    dataset = dataset_of(call, call.arg(0, "dataset", "tensors"))
-    sampler = peek(call.m, call.arg(None, "sampler"))
-    if sampler is None or sampler.form is not Form.INDEX:
-        return dataset
-    return dataset.changed(lambda table: cutting.pick_rows(call.m, table, sampler, call.site))
-
-
-def _subset(call: Call) -> Value:
-    rows = call.arg(1, "indices")
-    return Dataset(
-        dataset_of(call, call.arg(0)).item(call.m, peek(call.m, rows) or rows, call.site)
-    )
-
-
-def _random_split(call: Call) -> Value:
-    dataset, lengths = dataset_of(call, call.arg(0, "dataset")), call.arg(1, "lengths")
-    sides = len(lengths.items) if isinstance(lengths, Seq) and lengths.exact else 2
-    table, generator = dataset.as_table(call.m), call.arg(2, "generator")
-    key = None if generator is None or not table else (table.rows, symbol_of(lengths))
-    cut = call.m.cut(CutKind.RANDOM, key, call.site)
-    note_scatter(call.m, cut)
-    return Seq(dataset.split(cut, sides))
-
-
 FUNCTIONS: dict[str, FunctionHandler] = {
     **named("DMatrix QuantileDMatrix", paired, "*"),
     **named("lightgbm.Dataset catboost.Pool", paired),
     "*.TimeseriesGenerator": _generated_windows,
     "*.timeseries_dataset_from_array": _windows_from_array,
-    **named("DataLoader from_tensor_slices", _loader, "*"),
-    "*.TensorDataset": lambda call: dataset_of(call, Seq(call.args, is_tuple=True)),
-    "*.Subset": _subset,
-    "*.SubsetRandomSampler": lambda call: call.arg(0),
-    "*.random_split": _random_split,
 }

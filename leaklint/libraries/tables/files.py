@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import loop_of
 from leaklint.domain.marks import MarkKind
+from leaklint.domain.record import UNKNOWN_FOLDER, Write
 from leaklint.domain.steps import Trait
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Form, Retains, Table, whole_table
@@ -14,9 +16,10 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.deriving import note_time_order
 from leaklint.flow.guesses.sides import guess_side_of_file, side_of_file
-from leaklint.flow.text import hint_of, joined_text
+from leaklint.flow.text import hint_of, path_of
 from leaklint.flow.values import Seq, Unknown, constants_in, symbol_of
 from leaklint.libraries.handlers import FunctionHandler, named
+from leaklint.libraries.locations import note_settings
 from leaklint.libraries.tables.datasets import Dataset
 
 if TYPE_CHECKING:
@@ -27,8 +30,8 @@ _PICKS_ROWS = ("skiprows", "sheet_name", "key", "filters", "params")
 PLOTTING = frozenset({"matplotlib", "seaborn", "plotly", "pylab", "bokeh", "altair", "missingno"})
 
 
-def _file_key(m: Machine, path: Value) -> Hashable:
-    opened = m.notes.get(("opened", path), path)
+def file_key(m: Machine, path: Value) -> Hashable:
+    opened = _opened(m, path)
     if isinstance(opened, str):
         return tuple(part for part in opened.split("/") if part not in ("", "."))
     return symbol_of(opened)
@@ -36,8 +39,8 @@ def _file_key(m: Machine, path: Value) -> Hashable:
 
 def read_table(call: Call) -> Value:
     m, path = call.m, call.arg(0, *_PATH_NAMES)
-    key = _file_key(m, path)
-    written = peek(m, m.files.get(key))
+    key = file_key(m, path)
+    written = peek(m, path if type(path) is Table and not path.is_row else stored(call, path))
     if written is not None and written.rows:
         return written.uncertain(Retains.LISTED).shaped(Form.FRAME)
     options = tuple(symbol_of(call.kwargs[name]) for name in _PICKS_ROWS if name in call.kwargs)
@@ -64,19 +67,47 @@ def _read_array(call: Call) -> Value:
 
 def _load(call: Call) -> Value:
     m, path = call.m, call.arg(0, *_PATH_NAMES)
-    key = _file_key(m, path)
-    if key not in m.files:
-        loaded = Unknown(side_of_file(path), loop=loop_of(path))
-        loaded.is_loaded = True
-        return loaded
-    stored = m.files[key]
-    return stored.copy() if isinstance(stored, Table) else stored
+    written = stored(call, path)
+    if written is not None:
+        return written.copy() if isinstance(written, Table) else written
+    loaded = Unknown(side_of_file(path), loop=loop_of(path))
+    loaded.is_loaded = True
+    note_settings(m, loaded, path_of(_opened(m, path)) or "")
+    return loaded
+
+
+def _opened(m: Machine, path: Value) -> Value:
+    return m.notes.get(("opened", path), path)
+
+
+def stored(call: Call, path: Value) -> Value:
+    """What this program, or the one other that writes it, has put in a file. Else None."""
+    m, key = call.m, file_key(call.m, path)
+    if key in m.files:
+        return m.files[key]
+    spelled = path_of(_opened(m, path))
+    if spelled is None:
+        return None
+    m.record.reads.add(spelled)
+    return m.linked.get(spelled)
+
+
+def _listing(call: Call) -> Value:
+    """A folder that is listed twice holds the same files."""
+    return call.m.derived("listing", *call.values())
 
 
 def save(call: Call, value: Value) -> Value:
-    path = call.arg(0, *_PATH_NAMES)
-    if path is not None:
-        call.m.files[_file_key(call.m, path)] = value.copy() if isinstance(value, Table) else value
+    m, path = call.m, call.arg(0, *_PATH_NAMES)
+    value = value.copy() if isinstance(value, Table) else value
+    if path is None:
+        # `df.to_json()` is the table as text, on its way to `read_json`.
+        return value if isinstance(value, Table) else None
+    m.files[file_key(m, path)] = value
+    path = _opened(m, path)
+    spelled = path_of(path) or UNKNOWN_FOLDER + re.split(r"[/\\ ]", hint_of(path))[-1]
+    is_whole = call.arg(None, "mode") in (None, "w", "wb", "overwrite") and not m.loops
+    m.record.writes[spelled] = Write(value if is_whole else None, (*m.calls, call.site))
     return None
 
 
@@ -92,12 +123,8 @@ def _open(call: Call) -> Value:
 
 
 def _exists(call: Call) -> Value:
-    is_written = _file_key(call.m, call.arg(0)) in call.m.files
+    is_written = file_key(call.m, call.arg(0)) in call.m.files
     return is_written or call.m.derived("exists", call.arg(0))
-
-
-def _join_path(call: Call) -> Value:
-    return joined_text(call.m, [piece for part in call.args for piece in ("/", part)][1:])
 
 
 def bundled_data(call: Call, name: str) -> Value:
@@ -140,7 +167,9 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("pickle.load joblib.load dill.load torch.load json.load *.load_model", _load),
     **named("pickle.dump joblib.dump dill.dump torch.save", _dump),
     **named("io.open codecs.open gzip.open", _open),
+    **named("os.listdir glob.glob", _listing),
     **named("exists isfile", _exists, "os"),
-    **named("os.join pathlib.Path pathlib.PurePath", _join_path),
+    **named("yaml.safe_load yaml.load yaml.full_load tomllib.load omegaconf.load", _load),
+    "io.StringIO": lambda call: call.arg(0) or Unknown(),
     "numpy.save": lambda call: save(call, call.arg(1, "arr")),
 }

@@ -263,7 +263,10 @@ METHODS: dict[str, MethodHandler] = {
     **named("groupby group_by", grouping.group_by),
     **named("merge join", lambda call, t: joining.merge(call, t, call.table(0, "right", "other"))),
     **named("append _append extend vstack union", _append),
-    **named("to_csv to_parquet to_pickle to_feather to_excel write_csv write_parquet", files.save),
+    **named(
+        "to_csv to_json to_parquet to_pickle to_feather to_excel write_csv write_parquet",
+        files.save,
+    ),
     **named("plot hist boxplot bar barh pie scatter", _plot),
     **named("split tokenize findall", _words),
     **named("itertuples", _each_row),

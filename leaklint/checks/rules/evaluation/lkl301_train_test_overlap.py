@@ -1,6 +1,7 @@
 """LKL301: the model is trained on rows that it is then scored on as held-out."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
@@ -8,7 +9,8 @@ from leaklint.checks.evidence import Evidence, scores_held_out_side
 from leaklint.checks.rule import Rule
 from leaklint.domain.experiments import Experiment, Proof
 from leaklint.domain.marks import MarkKind
-from leaklint.domain.overlap import contains, parting_cut
+from leaklint.domain.overlap import contains, narrowings, overlap, parting_cut
+from leaklint.domain.rows import Path
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.tables import is_known
@@ -28,6 +30,8 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
             or _is_read_again_as_test(experiment, reread)
         ):
             yield _detection(experiment)
+        elif given := _given_as_held_out(evidence, experiment):
+            yield _validated_on_training_rows(experiment, given)
         elif experiment.stepped:
             yield _stepped_on_held_out_rows(experiment, experiment.stepped)
         elif fit.carried_over and fit.carried_over is parting_cut(
@@ -58,6 +62,61 @@ def _is_read_again_as_test(experiment: Experiment, reread: int) -> bool:
     if not used.steps & ~trained.steps & reread or not wording.is_called_test(experiment):
         return False
     return all(any(contains(u, t) for u in used.rows) for t in trained.rows)
+
+
+def _given_as_held_out(evidence: Evidence, experiment: Experiment) -> Site | None:
+    """Where training rows were made into a validation or test set, if they surely were."""
+    ledger, trained, used = evidence.record.ledger, experiment.fit.features, experiment.used
+    marks = ledger.marks_in(used.steps & ~trained.steps & ledger.mask_of(MarkKind.HELD_OUT))
+    if not marks or experiment.fit.is_self_taught or _is_a_fallback(evidence, experiment):
+        return None
+    is_one_set = bool(used.steps & trained.steps & ledger.mask_of(MarkKind.EXAMPLES))
+    for path, whole in product(used.rows, trained.rows):
+        if not overlap((path,), (whole,)):
+            continue
+        if aside := narrowings(path, whole):
+            is_sure = all(step.cut and step.cut.is_seen for step in aside)
+        else:
+            is_sure = (is_one_set and path is whole) or _leaves_a_side_idle(evidence, whole)
+        if is_sure:
+            return marks[0].site
+    return None
+
+
+def _is_a_fallback(evidence: Evidence, experiment: Experiment) -> bool:
+    """`val_set = load(path) if path else train_set`: with the other arm, the rows are apart."""
+    return any(
+        (other.site, other.calls) == (experiment.site, experiment.calls)
+        and not overlap(other.fit.features.rows, other.used.rows)
+        for run in evidence.runs
+        if run is not evidence.record
+        for other in run.experiments
+    )
+
+
+def _leaves_a_side_idle(evidence: Evidence, trained: Path) -> bool:
+    """The split that gave the training rows also set some aside, which nothing uses."""
+    cut, parent = trained.cut, trained.parent
+    if not (cut and parent and cut.whole and cut.is_seen and trained.role == "train"):
+        return False
+    uses = [use for use in evidence.record.experiments if not use.implied]
+    used = [path for use in uses for path in use.used.rows]
+    sides = [side for side in (parent.child(cut, 1), parent.child(cut, 2)) if side.role]
+    return any(not any(contains(side, path) for path in used) for side in sides)
+
+
+def _validated_on_training_rows(experiment: Experiment, given: Site) -> Detection:
+    fit = experiment.fit
+    return Detection(
+        "LKL301",
+        "catastrophic",
+        f"{wording.model_name(fit)} is trained on {wording.training_name(fit)}, "
+        "and the set that is meant to be held out is made from the same rows",
+        "make the held-out set from rows that do not train",
+        Label(fit.site, "trained here"),
+        (Label(given, "held-out set given here"), *wording.story(experiment, None)),
+        fit.calls,
+    )
 
 
 def _detection(experiment: Experiment) -> Detection:

@@ -1,0 +1,26 @@
+"""Graphs of stages, which a framework runs once the code that declares them has finished."""
+
+from __future__ import annotations
+
+from leaklint.flow.arguments import Call
+from leaklint.flow.machine import Machine
+from leaklint.flow.values import LibraryObject, Seq
+
+
+class Graph(LibraryObject):
+    def __init__(self, call: Call) -> None:
+        self.is_part = False
+        """It is run as a part of a larger one."""
+        self._declared = call
+        pending = call.m.notes.setdefault(Graph, Seq([]))
+        assert isinstance(pending, Seq)
+        pending.items.append(self)
+
+    def run(self, call: Call) -> None:
+        raise NotImplementedError
+
+
+def run_graphs(m: Machine) -> None:
+    for graph in getattr(m.notes.pop(Graph, None), "items", ()):
+        if not graph.is_part:
+            graph.run(graph._declared)

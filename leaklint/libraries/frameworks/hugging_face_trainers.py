@@ -1,0 +1,86 @@
+"""The `Trainer` of `transformers`, and those of the libraries that extend it."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from leaklint.domain.symbols import Value
+from leaklint.domain.tables import Column, Table
+from leaklint.flow.arguments import Call
+from leaklint.flow.data.unseen import unseen_call
+from leaklint.flow.values import Mapping, Unknown
+from leaklint.libraries.estimators.models import called_held_out, examples_in
+from leaklint.libraries.estimators.networks import Network
+from leaklint.libraries.estimators.transformers import Estimator
+from leaklint.libraries.frameworks.seeding import seed_default
+from leaklint.libraries.frameworks.trainers import network_of, train, use
+from leaklint.libraries.handlers import FunctionHandler
+
+
+def _inputs(call: Call, dataset: Value) -> Table | None:
+    """The model reads only the columns that it has parameters for, and those are out of sight."""
+    table = examples_in(call, dataset, None)[0] if dataset is not None else None
+    if table is None:
+        return None
+    in_every_column = table.steps
+    for column in table.every_column():
+        in_every_column &= column.steps
+    return table.holding(Column(in_every_column, object())).uncertain()
+
+
+class Trainer(Estimator):
+    def __init__(self, call: Call) -> None:
+        names = ("model", "args", "data_collator", "train_dataset", "eval_dataset")
+        super().__init__("Trainer", dict(zip(names, call.args, strict=False)) | call.kwargs)
+        self._network = network_of(call.m, self.params.get("model"))
+
+    def store_attribute(self, call: Call, name: str, value: Value) -> None:
+        self.params = self.params | {name: value}
+
+    def method(self, call: Call, name: str) -> Value:
+        if name == "train" and (table := _inputs(call, self.params.get("train_dataset"))):
+            train(call, self._network, table, None)
+            for rows in self._evaluation_sets(call) if self._evaluates_while_training() else ():
+                self._network.watch(call, rows, stops=False)
+        elif name == "evaluate":
+            given = _inputs(call, call.arg(0, "eval_dataset"))
+            for rows in [given] if given else self._evaluation_sets(call):
+                use(call, self._network, rows, scored=True)
+        elif name == "predict" and (table := _inputs(call, call.arg(0, "test_dataset"))):
+            return use(call, self._network, table, scored="compute_metrics" in self.params)
+        return Unknown()
+
+    def _evaluation_sets(self, call: Call) -> list[Table]:
+        given = self.params.get("eval_dataset")
+        sets = given.values() if isinstance(given, Mapping) else [given]
+        tables = [table for dataset in sets if (table := _inputs(call, dataset))]
+        return [called_held_out(call, tables[0])] if len(sets) == len(tables) == 1 else tables
+
+    def _evaluates_while_training(self) -> bool:
+        options = getattr(self.params.get("args"), "members", None) or {}
+        strategy = options.get("eval_strategy") or options.get("evaluation_strategy")
+        return strategy not in (None, "no")
+
+
+def _arguments(call: Call, maker: str) -> Value:
+    options = unseen_call(call.passing(), maker)
+    options.members = dict(call.kwargs.items())
+    return options
+
+
+def _pretrained(call: Call, maker: str) -> Value:
+    """When it was built tells whether it keeps its weights from one fold to the next."""
+    model = unseen_call(call, maker)
+    call.m.notes[Network, model] = Network("model")
+    return model
+
+
+def handler_for(parts: list[str]) -> FunctionHandler | None:
+    name, qualified = parts[-1], ".".join(parts)
+    if name.endswith("Trainer"):
+        return Trainer
+    if name.endswith("TrainingArguments") or (parts[0] == "trl" and name.endswith("Config")):
+        return partial(_arguments, maker=qualified)
+    if name == "from_pretrained":
+        return partial(_pretrained, maker=qualified)
+    return seed_default if name == "set_seed" else None

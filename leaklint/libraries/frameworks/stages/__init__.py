@@ -1,0 +1,1 @@
+"""Frameworks that call the user's functions as the stages of a pipeline."""

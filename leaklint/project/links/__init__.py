@@ -1,0 +1,1 @@
+"""Links between programs, other than imports: shared files, `%run` and DVC's commands."""

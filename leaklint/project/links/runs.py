@@ -1,0 +1,35 @@
+"""`%run other.ipynb`, which the reader leaves as a `pass` on that line."""
+
+import ast
+import os
+import re
+from typing import NamedTuple
+
+from leaklint.sources import Source
+
+# nbconvert writes it as `get_ipython().run_line_magic('run', 'other.py')`.
+_RUN = (
+    r"""\s*(?:%run|get_ipython\(\)\.run_line_magic\(['"]run['"],)\s*['"]?"""
+    r"""(?P<options>(?:-[a-ln-z]+\s+)*)(?:['"](?P<quoted>[^'"]+)|(?P<bare>[^\s'"$-][^\s'"{$]*))"""
+)
+
+
+class Run(NamedTuple):
+    path: str
+    sees_names: bool
+    """A script starts with no names of the notebook's, unless it is run with `-i`."""
+
+
+def run_at(source: Source, node: ast.Pass) -> Run | None:
+    span = source.span(node)
+    found = re.match(_RUN, source.line_text(span.cell, span.line))
+    if found is None:
+        return None
+    path = found["quoted"] or found["bare"]
+    is_notebook = path.endswith((".ipynb", ".ipy"))
+    path += "" if os.path.splitext(path)[1] else ".py"
+    return Run(path, is_notebook or "i" in found["options"])
+
+
+def runs_others(source: Source) -> bool:
+    return b"%run" in source.content or b"run_line_magic" in source.content
