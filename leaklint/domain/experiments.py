@@ -46,6 +46,8 @@ class Fit:
         """Folds across which the model keeps its weights, so that each has trained it before."""
         self.is_self_taught = False
         """Its loss sets its output against no true values, as in clustering."""
+        self.first_stage: Fit | None = None
+        """The finished model whose output this one learns from, as a calibrator does."""
         self.tuning: Tuning | None = None
         self.subject: ast.expr | None = None
         self.data: ast.expr | None = None

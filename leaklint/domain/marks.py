@@ -13,6 +13,7 @@ class MarkKind(Enum):
     RESCALED = "a fixed change of scale"
     WORDS = "text cut into words"
     LISTED = "categories that the code lists"
+    CATEGORICAL = "a type that holds its categories"
     AUGMENTED = "a varied copy of a row"
     REREAD = "a further reading of a file"
     EXAMPLES = "the one data set object that these rows are served by"

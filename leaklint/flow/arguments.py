@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Call:
-    __slots__ = ("args", "is_open", "kwargs", "m", "site")
+    __slots__ = ("args", "is_open", "kwargs", "m", "parameters", "site")
 
     def __init__(
         self, m: Machine, site: Site, args: list[Value], kwargs: dict[str, Value] | None = None
@@ -25,6 +25,8 @@ class Call:
         self.kwargs = kwargs or {}
         self.is_open = False
         """Further arguments come from a list or a dict that is out of sight."""
+        self.parameters: tuple[str, ...] = ()
+        """The callee's, where they are known: an argument is then found by position or by name."""
 
     def passing(self, *args: Value, **kwargs: Value) -> Call:
         """A call that this one makes on the user's behalf."""
@@ -36,7 +38,16 @@ class Call:
         for name in names:
             if name in self.kwargs:
                 return self.kwargs[name]
+        if parameters := self.parameters:
+            for name, value in zip(parameters, self.args, strict=False):
+                if name in names:
+                    return value
+            if position is not None and position < len(parameters):
+                return self.kwargs.get(parameters[position], default)
         return default
+
+    def by_name(self) -> dict[str, Value]:
+        return dict(zip(self.parameters, self.args, strict=False)) | self.kwargs
 
     def table(self, position: int | None, *names: str) -> Table | None:
         """An argument that the callee takes as data, whatever is known of it."""
@@ -52,6 +63,7 @@ class Call:
             return None
         if position < len(node.args):
             return node.args[position]
+        names += self.parameters[position : position + 1]
         return next((word.value for word in node.keywords if word.arg in names), None)
 
     @property

@@ -21,6 +21,7 @@ from leaklint.flow.guesses.sides import is_side_key, side_named_by
 from leaklint.flow.python.calls import run_method
 from leaklint.flow.text import is_text
 from leaklint.flow.values import External, Function, Instance, LibraryObject, Seq, Unknown
+from leaklint.libraries.estimators.classes import LEARNING
 from leaklint.libraries.estimators.models import PREDICTING, SCORING, TRAINING, Model, examples_in
 from leaklint.libraries.estimators.networks import Network
 from leaklint.libraries.estimators.transformers import (
@@ -101,6 +102,16 @@ class Unlisted(Estimator):
             if all(step.learner.built and role_of_rows(step.rows) == "test" for step in steps):
                 unseen = whole_table(Path()).plus(m.mark(MarkKind.UNSEEN, call.site))
                 self.model.fit = Fit(unseen, None, call.site, m.calls)
+
+
+def unfollowed(call: Call, qualified: str) -> Unknown:
+    """A library's call with an argument that no table lists. Its name then tells nothing."""
+    result = unseen_call(call, qualified)
+    if qualified.rpartition(".")[2] in LEARNING:
+        nameless = Unknown()
+        nameless.maker = "estimator"
+        result.stand_in = Unlisted(nameless, call.site)
+    return result
 
 
 def unknown_method(call: Call, receiver: Unknown, name: str) -> Value:

@@ -13,7 +13,10 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.values import Unknown
 from leaklint.libraries import duck_typing, locations, step_making, utilities
-from leaklint.libraries.estimators import classes, composites
+from leaklint.libraries.binding import bind
+from leaklint.libraries.effects.settings import DEFAULTS
+from leaklint.libraries.effects.signatures import Signature, signature_of
+from leaklint.libraries.estimators import boosting, classes, composites, ensembles, selectors
 from leaklint.libraries.estimators.models import Model
 from leaklint.libraries.estimators.transformers import Transformer
 from leaklint.libraries.frameworks import native_models, training_loops
@@ -43,8 +46,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     for module in (
         *(functions, joining, sampling, files, datasets, composites, splitters, validation),
         *(constructors, learning_functions, native_models, training_loops, polars, utilities),
-        locations,
-        *(filters, rolling, shifts),
+        *(locations, filters, rolling, shifts, boosting, ensembles, selectors),
     )
     for name, handler in module.FUNCTIONS.items()
 }
@@ -77,29 +79,21 @@ PACKAGES = frozenset(
     | {*_IMITATES, *files.PLOTTING, "leaklint", "category_encoders", "feature_engine"}
 ) - {"*"}
 _METRIC_ENDINGS = ("_score", "_error", "_loss")
-_FIRST_PARAMETER = {
-    "FunctionTransformer": "func",
-    "OneHotEncoder": "categories",
-    "OrdinalEncoder": "categories",
-}
 
 
-def _transformer(call: Call, name: str, kind: Kind | None) -> Value:
-    params = dict(call.kwargs)
-    if call.args and name in _FIRST_PARAMETER:
-        params[_FIRST_PARAMETER[name]] = call.args[0]
-    if name == "SimpleImputer" and len(call.args) > 1:
-        params["strategy"] = call.args[1]
+def _transformer(call: Call, name: str, package: str) -> Value:
+    kind = classes.kind_of(name, package)
+    params = DEFAULTS.get(f"{package}.{name}", {}) | call.by_name()
     if call.is_open:
         params["**"] = True
     return Transformer(name, params, kind, call.site)
 
 
-def class_handler(name: str) -> FunctionHandler | None:
+def class_handler(name: str, package: str = "") -> FunctionHandler | None:
     """By the class name alone, so that another library's class of that name works too."""
     table = classes
     if name in table.LEARNING or name in table.STATELESS or name in table.UNDERSAMPLERS:
-        return partial(_transformer, name=name, kind=table.kind_of(name))
+        return partial(_transformer, name=name, package=package)
     if name in table.FOLD_SPLITTERS or name in table.SHUFFLE_SPLITTERS:
         return lambda call: splitters.Splitter(name, call)
     if name in table.SEARCHES:
@@ -129,9 +123,11 @@ def handler_for(qualified: str) -> FunctionHandler | None:
     for owner in (package, _IMITATES.get(package), "*"):
         if handler := FUNCTIONS.get(f"{owner}.{name}"):
             return handler
-    if package == "tokenizers" or (package == "feature_engine" and name == "PowerTransformer"):
+    if package == "tokenizers":
         return None
-    if handler := class_handler(name):
+    if package == "smote_variants" and "SMOTE" in name:
+        return lambda call: Transformer(name, {}, Kind.RESAMPLE, call.site)
+    if handler := class_handler(name, package):
         return handler
     if package == "keras" and "layers" in parts:
         return lambda call: training_loops.Layer(name, {})
@@ -141,6 +137,11 @@ def handler_for(qualified: str) -> FunctionHandler | None:
     if name.endswith(_METRIC_ENDINGS) or (package == "sklearn" and "metrics" in parts):
         return None if "pairwise" in qualified else utilities.metric
     return None
+
+
+@lru_cache(maxsize=4096)
+def _signature_for(qualified: str) -> Signature | None:
+    return signature_of(f"{qualified.partition('.')[0]}.{qualified.rpartition('.')[2]}")
 
 
 def _declared(name: str, kind: Kind | None, call: Call) -> Value:
@@ -204,7 +205,11 @@ class Knowledge:
 
     def call(self, call: Call, qualified: str) -> Value:
         handler = self._declared.get(qualified) or handler_for(qualified)
-        return handler(call) if handler else unseen_call(call, qualified)
+        if handler is None:
+            return unseen_call(call, qualified)
+        if bind(call, _signature_for(qualified)) or qualified in self._declared:
+            return handler(call)
+        return duck_typing.unfollowed(call, qualified)
 
     def summarise(self, call: Call, table: Table, statistic: str) -> Value:
         return step_making.summarise(call, table, statistic, None, is_method=False)

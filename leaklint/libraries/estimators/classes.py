@@ -10,7 +10,7 @@ LEARNING: dict[str, Kind] = {
     **named(
         """StandardScaler MinMaxScaler RobustScaler MaxAbsScaler PowerTransformer KernelCenterer
         QuantileTransformer Normalization BoxCoxTransformer YeoJohnsonTransformer
-        MeanNormalizationScaler""",
+        MeanNormalizationScaler LogCpTransformer CyclicalFeatures""",
         Kind.SCALE,
     ),
     **named(
@@ -40,7 +40,7 @@ LEARNING: dict[str, Kind] = {
     **named("CountEncoder CountFrequencyEncoder FrequencyEncoder RareLabelEncoder", Kind.FREQUENCY),
     **named(
         """VarianceThreshold DropConstantFeatures DropCorrelatedFeatures DropDuplicateFeatures
-        SmartCorrelatedSelection DropHighPSIFeatures""",
+        SmartCorrelatedSelection DropHighPSIFeatures MissingIndicator AddMissingIndicator""",
         Kind.FILTER,
     ),
     **named(
@@ -49,24 +49,24 @@ LEARNING: dict[str, Kind] = {
         NeighborhoodComponentsAnalysis PLSSVD MDLDiscretizer DecisionTreeDiscretiser MRMR
         SelectByShuffling SelectBySingleFeaturePerformance SelectByTargetMeanPerformance
         SelectByInformationValue RecursiveFeatureElimination RecursiveFeatureAddition
-        ProbeFeatureSelection""",
+        ProbeFeatureSelection DecisionTreeFeatures""",
         Kind.SELECT,
     ),
     **named(
         """TargetEncoder JamesSteinEncoder MEstimateEncoder CatBoostEncoder LeaveOneOutEncoder
         WOEEncoder WoEEncoder GLMMEncoder QuantileEncoder SummaryEncoder MeanEncoder PRatioEncoder
         DecisionTreeEncoder MeanTargetEncoder SmoothedTargetEncoder WeightOfEvidenceEncoder
-        ProbabilityRatioEncoder EmbeddingEncoder""",
+        ProbabilityRatioEncoder EmbeddingEncoder CountTargetEncoder""",
         Kind.TARGET,
     ),
     **named(
         """OneHotEncoder DictVectorizer BinaryEncoder BaseNEncoder GrayEncoder HelmertEncoder
         SumEncoder BackwardDifferenceEncoder PolynomialEncoder RankHotEncoder StringLookup
-        IntegerLookup StringSimilarityEncoder""",
+        IntegerLookup StringSimilarityEncoder MultiHotEncoder""",
         Kind.ONE_HOT,
     ),
     "OrdinalEncoder": Kind.ORDINAL,
-    **named("LabelEncoder LabelBinarizer MultiLabelBinarizer", Kind.CODES),
+    **named("LabelEncoder LabelBinarizer MultiLabelBinarizer MatchCategories", Kind.CODES),
     **named(
         """SMOTE SMOTENC SMOTEN ADASYN BorderlineSMOTE KMeansSMOTE SVMSMOTE RandomOverSampler
         SMOTEENN SMOTETomek""",
@@ -77,11 +77,12 @@ LEARNING: dict[str, Kind] = {
 STATELESS = frozenset(
     """Normalizer Binarizer PolynomialFeatures HashingVectorizer FeatureHasher HashingEncoder
     FunctionTransformer AdditiveChi2Sampler SkewedChi2Sampler RBFSampler PolynomialCountSketch
-    GaussianRandomProjection SparseRandomProjection SparseCoder PatchExtractor MissingIndicator
+    GaussianRandomProjection SparseRandomProjection SparseCoder PatchExtractor MatchVariables
     Log1pTransformer LogTransformer ReciprocalTransformer ArcsinTransformer DropFeatures
-    ArbitraryNumberImputer ArbitraryDiscretiser ArbitraryOutlierCapper AddMissingIndicator
+    ArbitraryNumberImputer ArbitraryDiscretiser ArbitraryOutlierCapper ArcSinhTransformer
     DropMissingData MathFeatures RelativeFeatures CyclicalFeatures DatetimeFeatures LagFeatures
-    WindowFeatures ExpandingWindowFeatures Rescaling""".split()  # noqa: SIM905
+    WindowFeatures ExpandingWindowFeatures Rescaling DatetimeSubtraction
+    DatetimeOrdinal GeoDistanceFeatures TextFeatures""".split()  # noqa: SIM905
 )
 
 # They only leave rows out, so no held-out row gets a twin among the training rows.
@@ -133,21 +134,13 @@ SEARCHES = frozenset(
     OptunaSearchCV""".split()  # noqa: SIM905
 )
 
-# The argument that hands a step its state, so that it has nothing left to learn.
-GIVEN_STATE = {
-    "CountVectorizer": "vocabulary",
-    "TextVectorization": "vocabulary",
-    "StringLookup": "vocabulary",
-    "IntegerLookup": "vocabulary",
-    "OneHotEncoder": "categories",
-    "OrdinalEncoder": "categories",
-    "MultiLabelBinarizer": "classes",
-    "Normalization": "mean",
-    "Discretization": "bin_boundaries",
-}
+# Classes that only share a name with those above.
+_NAMESAKES: dict[str, Kind | None] = {"feature_engine.PowerTransformer": None}
 
 
-def kind_of(name: str) -> Kind | None:
+def kind_of(name: str, package: str = "") -> Kind | None:
+    if f"{package}.{name}" in _NAMESAKES:
+        return _NAMESAKES[f"{package}.{name}"]
     # Dropping rows at random, or by the user's own rule, does not single out the hard ones.
     cleans = name in UNDERSAMPLERS and name not in ("RandomUnderSampler", "FunctionSampler")
     return Kind.CLEAN if cleans else LEARNING.get(name)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import copy
+from itertools import repeat
 from typing import TYPE_CHECKING, Self
 
 from leaklint.domain.marks import MarkKind
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
 
 _TEXT_VECTORISERS = ("CountVectorizer", "TfidfVectorizer", "HashingVectorizer")
 _FITS = frozenset({"fit", "fit_transform", "fit_predict"}) | RESAMPLING
+_LISTS = ("steps", "transformer_list")
 
 
 def _is_sampler(part: Value) -> bool:
@@ -59,6 +62,30 @@ class Composite(Estimator):
         super().__init__(name, {})
         self.parts = parts
 
+    @property
+    def parts(self) -> list[tuple[Value, Value]]:
+        return [(name, part) for name, part in _entries(self.listed, 2)]
+
+    @parts.setter
+    def parts(self, parts: list[tuple[Value, Value]]) -> None:
+        # The user's code gets this very list as `steps`, and may change it.
+        self.listed: Value = Seq([Seq(list(pair), is_tuple=True) for pair in parts])
+
+    def set_attribute(self, name: str, value: Value) -> None:
+        if name in _LISTS:
+            self.listed = value
+        super().set_attribute(name, value)
+
+    def _set_params(self, call: Call) -> None:
+        """`scale="passthrough"` replaces a part, and `scale__with_std=False` changes one."""
+        for key, value in call.kwargs.items():
+            name, _, inner = key.partition("__")
+            if not inner:
+                self.set_attribute(key, value)
+                self.parts = [(old, value if old == key else part) for old, part in self.parts]
+            elif isinstance(part := dict(self.parts).get(name), Estimator):
+                part.method(call.passing(**{inner: value}), "set_params")
+
     def _by_name(self) -> Mapping:
         mapping = Mapping()
         mapping.entries = {name: (name, part) for name, part in self.parts}
@@ -67,16 +94,18 @@ class Composite(Estimator):
     def attribute(self, m: Machine, name: str, site: Site) -> Value:
         if name in ("named_steps", "named_transformers_"):
             return self._by_name()
-        if name == "steps":
-            return Seq([Seq(list(pair), is_tuple=True) for pair in self.parts])
+        if name in _LISTS:
+            return self.listed
         return super().attribute(m, name, site) if name in PREDICTING else Unknown()
 
 
 class Pipeline(Composite):
-    """It shares its parts with whoever else holds them."""
+    """It shares its parts with whoever else holds them, unless it has a cache."""
 
     def fresh(self) -> Self:
-        return type(self)(self.name, [(name, clone(part)) for name, part in self.parts])
+        twin = copy.copy(self)
+        twin.parts = [(name, clone(part)) for name, part in self.parts]
+        return twin
 
     def item(self, m: Machine, key: Value, site: Site) -> Value:
         if isinstance(key, Slice) and (known := key.as_constant()):
@@ -87,54 +116,62 @@ class Pipeline(Composite):
 
     def method(self, call: Call, name: str) -> Value:
         if name in ("set_params", "set_output"):
-            self.parts = [(key, call.kwargs.get(str(key), part)) for key, part in self.parts]
+            self._set_params(call)
             return self
         table = features_of(call)
         if table is None or not self.parts:
             return self if name == "fit" else Unknown()
         if not (name in _FITS or name in PREDICTING or name in SCORING or name == "transform"):
             return Unknown()
+        if name in _FITS and self.params.get("memory") is not None:
+            self.parts = [*self.fresh().parts[:-1], self.parts[-1]]
         labels, last = call.arg(1, *LABELS), self.parts[-1][1]
         for _, part in self.parts[:-1]:
             table = _pass_through(call, part, table, labels, fits=name in _FITS)
         if last is None or isinstance(last, str):
             return self if name == "fit" else table
         inner = call.passing(table, labels) if name in _FITS | SCORING else call.passing(table)
+        for key, value in call.kwargs.items():
+            step, _, option = key.partition("__")
+            if step == self.parts[-1][0] and option == "sample_weight":
+                inner.kwargs[option] = value
         result = call.m.call_method(inner, last, name)
         return self if name == "fit" else result
 
 
 class ByColumns(Composite):
-    """A column transformer or a union. It fits clones of its parts."""
+    """A column transformer, which fits clones of its parts, or a union, which fits them itself."""
 
     def __init__(
         self, name: str, parts: list[tuple[Value, Value]], columns: list[Value], remainder: Value
     ) -> None:
         super().__init__(name, parts)
         self.columns = columns
-        self.remainder = remainder
+        self.params = {"remainder": remainder}
 
     def fresh(self) -> Self:
         parts = [(name, clone(part)) for name, part in self.parts]
-        return type(self)(self.name, parts, self.columns, clone(self.remainder))
+        return type(self)(self.name, parts, self.columns, clone(self.params["remainder"]))
 
     def method(self, call: Call, name: str) -> Value:
         if name in ("set_params", "set_output"):
+            self._set_params(call)
             return self
         table = features_of(call) if name in _FITS or name == "transform" else None
         if table is None:
             return self if name == "fit" else Unknown()
         m, fits, labels = call.m, name in _FITS, call.arg(1, *LABELS)
-        if fits:
+        if fits and (self.columns or self.params.get("n_jobs") not in (None, 1)):
             self.parts = [(key, clone(part)) for key, part in self.parts]
+            self.set_attribute("remainder", clone(self.params["remainder"]))
         outputs, left = [table.holding(None)], table
-        for (_, part), columns in zip(self.parts, self.columns, strict=True):
+        for (_, part), columns in zip(self.parts, self.columns or repeat(Slice()), strict=False):
             left = drop_columns(m, left, columns)
             if part != "drop":
                 chosen = select_columns(m, table, columns)
                 outputs.append(_pass_through(call, part, chosen, labels, fits=fits))
-        if self.remainder not in (None, "drop"):
-            outputs.append(_pass_through(call, self.remainder, left, labels, fits=fits))
+        if (remainder := self.params["remainder"]) not in (None, "drop"):
+            outputs.append(_pass_through(call, remainder, left, labels, fits=fits))
         return self if name == "fit" else side_by_side(outputs).shaped(Form.FRAME)
 
 
@@ -148,14 +185,18 @@ def _lower_name(part: Value) -> str:
 
 
 def _pipeline(call: Call) -> Value:
-    entries = _entries(call.arg(0, "steps"), 2)
-    if not entries:
+    steps = call.arg(0, "steps")
+    if not _entries(steps, 2) and not (isinstance(steps, Seq) and steps.exact and not steps.items):
         return Unknown("pipeline")
-    return Pipeline("Pipeline", [(name, part) for name, part in entries])
+    pipeline = _make_pipeline(call.passing(memory=call.arg(None, "memory")))
+    pipeline.listed = steps
+    return pipeline
 
 
-def _make_pipeline(call: Call) -> Value:
-    return Pipeline("Pipeline", [(_lower_name(part), part) for part in call.args])
+def _make_pipeline(call: Call) -> Pipeline:
+    pipeline = Pipeline("Pipeline", [(_lower_name(part), part) for part in call.args])
+    pipeline.params = {"memory": call.arg(None, "memory")}
+    return pipeline
 
 
 def _by_columns(call: Call, entries: list[list[Value]]) -> Value:
@@ -189,18 +230,22 @@ def _make_column_transformer(call: Call) -> Value:
     return _by_columns(call, [[_lower_name(part), part, columns] for part, columns in pairs])
 
 
-def _union(parts: list[tuple[Value, Value]]) -> Value:
-    return ByColumns("FeatureUnion", parts, [Slice() for _ in parts], None)
+def _union(call: Call, parts: list[tuple[Value, Value]]) -> Value:
+    union = ByColumns("FeatureUnion", parts, [], None)
+    # Other processes fit copies.
+    union.set_attribute("n_jobs", call.arg(None, "n_jobs"))
+    return union
 
 
 def _wrapper(call: Call) -> Value:
     """An estimator that behaves, as far as rows go, like the one that it wraps."""
-    inner = call.arg(0, "estimator", "transformer", "regressor")
-    return clone(inner) if isinstance(inner, Estimator) else Model("wrapper", call.kwargs)
-
-
-def _frozen(call: Call) -> Value:
-    return Unknown()
+    inner = call.arg(0, "estimator", "regressor", "feature_encoder")
+    if not isinstance(inner, Estimator):
+        return Model("wrapper", call.kwargs)
+    twin = inner.fresh()
+    if (variables := call.arg(None, "variables")) is not None:
+        twin.set_attribute("variables", variables)
+    return twin
 
 
 FUNCTIONS: dict[str, FunctionHandler] = {
@@ -209,11 +254,12 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     "*.ColumnTransformer": _column_transformer,
     "*.make_column_transformer": _make_column_transformer,
     "*.FeatureUnion": lambda call: _union(
-        [(name, part) for name, part in _entries(call.arg(0, "transformer_list"), 2)]
+        call, [(name, part) for name, part in _entries(call.arg(0, "transformer_list"), 2)]
     ),
-    "*.make_union": lambda call: _union([(_lower_name(part), part) for part in call.args]),
+    "*.make_union": lambda call: _union(call, [(_lower_name(part), part) for part in call.args]),
     **named("SklearnTransformerWrapper OneVsRestClassifier OneVsOneClassifier", _wrapper, "*"),
     **named("MultiOutputClassifier MultiOutputRegressor TransformedTargetRegressor", _wrapper, "*"),
-    "*.FrozenEstimator": _frozen,
+    "category_encoders.NestedCVWrapper": _wrapper,
+    "category_encoders.PolynomialWrapper": _wrapper,
     "sklearn.clone": lambda call: clone(call.arg(0, "estimator")),
 }

@@ -16,10 +16,12 @@ from leaklint.domain.tables import Column, Form, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, steps_in, with_rows
 from leaklint.flow.data.combining import side_by_side
-from leaklint.flow.data.cutting import split
+from leaklint.flow.data.cutting import masked, split
 from leaklint.flow.data.deriving import is_shuffled, note_scatter
 from leaklint.flow.values import Instance, LibraryObject, Mapping, Seq, Unknown
+from leaklint.libraries.estimators.resuming import Memory
 from leaklint.libraries.estimators.transformers import FEATURES, LABELS, Estimator, Transformer
+from leaklint.libraries.tables.applying import is_callable
 from leaklint.libraries.tables.datasets import Dataset, dataset_of
 from leaklint.libraries.tables.files import save, stored
 
@@ -30,8 +32,11 @@ TRAINING = frozenset({"fit", "partial_fit", "fit_generator", "train_on_batch"})
 PREDICTING = frozenset(
     {"predict", "predict_proba", "predict_log_proba", "decision_function", "predict_classes"}
     | {"predict_generator", "predict_on_batch", "score_samples", "get_prediction"}
+    | {"inplace_predict", "predict_joint_log_proba", "staged_predict", "staged_predict_proba"}
 )
 SCORING = frozenset({"score", "evaluate", "evaluate_generator", "test_on_batch"})
+# What a forest tells of a row is a feature that was learned from the labels.
+_EMBEDDING = frozenset({"transform", "fit_transform", "fit_predict", "apply", "decision_path"})
 _VALIDATION = ("validation_data", "eval_set")
 _RANKINGS = frozenset({"feature_importances_", "coef_", "pvalues", "tvalues"})
 _RANKING_METHODS = frozenset({"feature_importance", "get_feature_importance", "get_score"})
@@ -63,6 +68,14 @@ def called_held_out(call: Call, table: Table) -> Table:
     return table.plus(call.m.mark(MarkKind.HELD_OUT, call.site))
 
 
+def _weighted(call: Call, features: Table, labels: Table | None) -> tuple[Table, Table | None]:
+    """`sample_weight=is_train`: a row of no weight is not trained on."""
+    weights = peek(call.m, call.arg(None, "sample_weight"))
+    if weights is None or not weights.condition or weights.rows != features.rows:
+        return features, labels
+    return masked(features, weights.condition), labels and masked(labels, weights.condition)
+
+
 class Tuned(LibraryObject):
     """The value of a parameter that a search chose."""
 
@@ -89,11 +102,19 @@ class Model(Estimator):
         """Of a network: a preprocessing layer among them shapes every input."""
         self._learned: dict[Kind, int] = {}
         self._identity = object()
+        self.memory = Memory()
+        self._is_partial = False
 
     def fresh(self) -> Self:
         twin = copy.copy(self)
-        twin.fit, twin._learned = None, {}
+        twin.fit, twin._learned, twin.memory = None, {}, Memory()
         return twin
+
+    def resumes(self) -> bool:
+        """Whether its next fit adds to the last. A warm linear model ends up as a cold one does."""
+        return self._is_partial or (
+            self.params.get("warm_start") is True and self.family == "other"
+        )
 
     def has(self, name: str) -> bool | None:
         return True if name in ("fit", "predict") else None
@@ -129,12 +150,15 @@ class Model(Estimator):
             answers = None if name == "fit_generator" else call.arg(1, *LABELS)
             features, labels = examples_in(call, call.arg(0, *FEATURES, "generator"), answers)
             if features is not None:
-                fit = self.train(call, features, labels)
+                self._is_partial = name == "partial_fit"
+                fit = self.train(call, *_weighted(call, features, labels))
                 # A data set brings its own labels, whether or not they are in sight.
                 fit.supervised = fit.supervised or isinstance(call.arg(0, *FEATURES), Dataset)
                 self._validate(call)
             if name in TRAINING:
                 return self
+        if call.arg(None, "pred_leaf") is True:
+            name = "apply"
         if name in PREDICTING or name in SCORING:
             features, _ = examples_in(call, call.arg(0, *FEATURES, "exog"), None)
             if features is None:
@@ -143,7 +167,11 @@ class Model(Estimator):
             # Cluster numbers that become a feature carry what the clustering learned.
             clusters = name == "predict" and self.name.endswith("KMeans")
             return output.plus(self._step(m, Kind.OTHER)) if clusters else output
-        if name in ("transform", "fit_transform", "fit_predict") and (table := call.table(0, "X")):
+        if (
+            name in _EMBEDDING
+            and not is_callable(call.arg(0))
+            and (table := call.table(0, *FEATURES))
+        ):
             is_supervised = self.fit is not None and self.fit.supervised
             step = self._step(m, Kind.SELECT if is_supervised else Kind.OTHER)
             output = table.merged(step or m.mark(MarkKind.UNSEEN, call.site))
@@ -176,7 +204,8 @@ class Model(Estimator):
         output = ForwardPass(call, self, table, self._experiment(call, table))
         return _output_of(call.m, output, table)
 
-    def _through_layers(self, m: Machine, table: Table) -> Table:
+    def _reading(self, m: Machine, table: Table) -> Table:
+        """What the model makes use of, when it is handed `table`."""
         steps = 0
         for layer in self.layers:
             steps |= layer.steps if isinstance(layer, Transformer) else steps_in(m, layer)
@@ -184,12 +213,17 @@ class Model(Estimator):
 
     def train(self, call: Call, features: Table, labels: Table | None) -> Fit:
         m = call.m
-        fit = Fit(self._through_layers(m, features), labels, call.site, m.calls)
+        fit = Fit(self._reading(m, features), labels, call.site, m.calls)
         fit.family, fit.model, fit.is_repeated = self.family, self._identity, m.loops > 0
         fit.guess = self.guess
         fit.tuning = next((v.tuning for v in self.params.values() if isinstance(v, Tuned)), None)
         fit.subject, fit.data = call.receiver_node, call.node_of(0, *FEATURES)
         m.record.fits.append(fit)
+        if isinstance(start := call.arg(None, "xgb_model", "init_model"), Model):
+            self.memory = Memory(start.memory.fits)
+        elif not self.resumes():
+            self.memory = Memory()
+        self.memory.add(fit)
         self.fit, self._learned = fit, {}
         return fit
 
@@ -237,20 +271,24 @@ class Model(Estimator):
             experiment.note_score(Proof.MONITOR, call.site)
             experiment.chose = call.site if stops else None
 
-    def _experiment(self, call: Call, features: Table) -> Experiment | None:
-        m = call.m
-        if self.fit is None:
+    def _experiment(self, call: Call, features: Table, fit: Fit | None = None) -> Experiment | None:
+        m, fit = call.m, fit or self.fit
+        if fit is None:
             return None
-        experiment = Experiment(self.fit, self._through_layers(m, features), call.site, m.calls)
+        experiment = Experiment(fit, self._reading(m, features), call.site, m.calls)
         experiment.data = call.node_of(0, *FEATURES)
         m.record.experiments.append(experiment)
         return experiment
 
     def use(self, call: Call, features: Table, *, scored: bool) -> Table:
-        m, experiment = call.m, self._experiment(call, features)
-        output = _output_of(m, Prediction(m.ledger.next_bit, call.site, experiment), features)
-        if scored and experiment:
-            experiment.note_score(Proof.METRIC, call.site)
+        m, output = call.m, None
+        for fit in (self.fit, *self.memory.earlier_on(features.rows)):
+            experiment = self._experiment(call, features, fit)
+            mark = Prediction(m.ledger.next_bit, call.site, experiment)
+            output = _output_of(m, mark, features).plus(output.steps if output else 0)
+            if scored and experiment:
+                experiment.note_score(Proof.METRIC, call.site)
+        assert output is not None
         return statistic(output.steps) if scored else output
 
 

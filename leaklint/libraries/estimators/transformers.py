@@ -12,10 +12,21 @@ from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Form, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, with_rows
+from leaklint.flow.data.combining import out_of_sight
 from leaklint.flow.guesses.labels import seem_labels
-from leaklint.flow.values import Instance, LibraryObject, Method, Seq, Unknown, constants_in
-from leaklint.libraries.estimators.classes import GIVEN_STATE
+from leaklint.flow.values import (
+    Instance,
+    LibraryObject,
+    Mapping,
+    Method,
+    Seq,
+    Unknown,
+    constants_in,
+)
+from leaklint.libraries.effects import settings
 from leaklint.libraries.step_making import learn
+from leaklint.libraries.tables.categories import as_categorical
+from leaklint.libraries.tables.column_names import drop_columns, mark_aligned
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -43,6 +54,13 @@ class Estimator(LibraryObject):
 
     def attribute(self, m: Machine, name: str, site: Site) -> Value:
         return self.params[name] if name in self.params else Method(self, name)
+
+    def store_attribute(self, call: Call, name: str, value: Value) -> None:
+        self.set_attribute(name, value)
+
+    def set_attribute(self, name: str, value: Value) -> None:
+        if not name.endswith("_"):
+            self.params = self.params | {name: value}
 
 
 def clone(value: Value, depth: int = 0) -> Value:
@@ -101,6 +119,8 @@ class Transformer(Estimator):
             return self
         if name in ("get_support", "get_feature_names_out", "get_feature_names", "get_vocabulary"):
             return self._state(call.m)
+        if name == "sample" and self.kind is Kind.RESAMPLE:
+            name = "fit_resample"
         table = features_of(call)
         if table is None:
             return self if name in FITTING else Unknown()
@@ -112,38 +132,54 @@ class Transformer(Estimator):
         if name in RESAMPLING:
             return self._resample(call, table)
         if name in TRANSFORMING or name == "fit_transform":
-            return self._transform(call, table)
+            output = self._transform(call, table)
+            if name == "transform" and self.name in settings.READS_LABELS_TO_TRANSFORM:
+                return self._with_labels(call, output)
+            if self._works_in_place(call, table) and isinstance(output, Table):
+                table.become(output)
+            return output
         if name == "inverse_transform":
             return table.minus(self.steps).plus(call.m.mark(MarkKind.UNSEEN, call.site))
         return Unknown()
 
-    def _given_state(self) -> Value:
-        given = self.params.get(GIVEN_STATE.get(self.name, ""))
-        return None if given == "auto" else given
+    @property
+    def learns(self) -> Kind | None:
+        return settings.kind_given(self.name, self.kind, self.params)
 
-    def _learns(self) -> bool:
-        params = self.params
-        if self.kind is None or self._given_state() is not None or "mapping" in params:
-            return False
-        if self.name == "TfidfVectorizer" and params.get("vocabulary") is not None:
-            return params.get("use_idf") is not False
-        if self.name == "CategoricalImputer":
-            return params.get("imputation_method") == "frequent"
-        if self.name == "ValueClipper":
-            return params.get("percentiles") is not None
-        if params.get("with_mean") is False and params.get("with_std") is False:
-            return False
-        if self.name == "TfidfTransformer":
-            return params.get("use_idf") is not False
-        return params.get("strategy") != "constant" and params.get("k") != "all"
+    def _works_in_place(self, call: Call, table: Table) -> bool:
+        """With `copy=False`, an array is overwritten. A frame is converted first."""
+        copies = call.arg(None, "copy", default=self.params.get("copy"))
+        return copies is False and table.form is Form.ARRAY and self.kind not in _MIXING
+
+    def _with_labels(self, call: Call, output: Value) -> Value:
+        m, labels = call.m, peek(call.m, call.arg(1, "y"))
+        if labels is None or not isinstance(output, Table):
+            return output
+        fitted = [path for step in m.ledger.steps_in(self.steps) for path in step.rows]
+        seen = output.on_rows(tuple(dict.fromkeys([*fitted, *output.rows])))
+        return self._in_own_columns(output, learn(call, Kind.TARGET, seen, self._learner(call)).bit)
+
+    def _learner(self, call: Call) -> Learner:
+        return Learner(self.name, call.node_of(0, *FEATURES), call.receiver_node, self.built)
+
+    def _own_columns(self) -> list[str | int] | None:
+        return constants_in(self.params.get("cols") or self.params.get("variables"))
+
+    def _in_own_columns(self, table: Table, steps: int) -> Table:
+        names = self._own_columns()
+        return (
+            table.with_columns(table.select(names).plus(steps).columns)
+            if names
+            else table.plus(steps)
+        )
 
     def _fit(self, call: Call, table: Table, *, adds: bool) -> None:
         earlier = self.steps if adds else 0
         self.steps, self.is_fitted = earlier, True
-        if self.kind is None or not self._learns() or (table.is_row and not adds):
+        kind = self.learns
+        if kind is None or (table.is_row and not adds):
             return
-        learner = Learner(self.name, call.node_of(0, *FEATURES), call.receiver_node, self.built)
-        step = learn(call, self.kind, table, learner)
+        step = learn(call, kind, table, self._learner(call))
         step.group_keys = None
         if earlier:
             step.traits.add(Trait.EXTENDS)
@@ -164,11 +200,23 @@ class Transformer(Estimator):
         m = call.m
         function = self.params.get("func")
         if self.name == "FunctionTransformer" and function is not None:
-            return m.call(call.passing(table), function)
-        given = peek(m, self._given_state() or self.params.get("vocabulary"))
+            inner, options = call.passing(table), self.params.get("kw_args")
+            if isinstance(options, Mapping):
+                inner.kwargs = {k: v for k, v in options.entries.values() if isinstance(k, str)}
+            elif options is not None:
+                return out_of_sight(m, table, call.site).on_rows(table.rows)
+            return m.call(inner, function)
+        if self.name == "DropFeatures":
+            return drop_columns(m, table, self.params.get("features_to_drop") or Unknown())
+        if self.name == "MatchCategories":
+            table = as_categorical(call, table, ())
+        elif self.name == "MatchVariables":
+            mark_aligned(m, table)
+            table = table.uncertain()
+        given = peek(m, Seq(settings.given_state(self.name, self.params)))
         steps = self.steps | (given.steps if given and given.is_summary else 0)
         if not self.steps:
-            is_unseen = not self.is_fitted and self._learns()
+            is_unseen = not self.is_fitted and self.learns
             mark = (
                 MarkKind.UNSEEN
                 if is_unseen
@@ -180,15 +228,13 @@ class Transformer(Estimator):
         if self.kind in _MIXING or self.name in ("HashingVectorizer", "PolynomialFeatures"):
             mixed = table.merged(steps).shaped(Form.ARRAY)
             return mixed if self.name in ("PolynomialFeatures", "PCA") else mixed.veiled()
-        columns = self.params.get("cols") or self.params.get("variables")
-        if (names := constants_in(columns)) is not None:
-            return table.with_columns(table.select(names).plus(steps).columns)
+        if self._own_columns() and self.kind not in _CHOOSING:
+            return self._in_own_columns(table, steps)
         result = table.plus(steps)
         if self.kind in (Kind.SCALE, Kind.IMPUTE) and "transform" not in self.params:
             result.form = Form.ARRAY
-        result = result.uncertain() if self.name == "DropFeatures" else result
-        result.retains = result.retained
-        result.exact = table.exact and self.kind not in _CHOOSING and self.name != "DropFeatures"
+        result.retains = table.retained
+        result.exact = table.exact and self.kind not in _CHOOSING
         return result
 
     def _resample(self, call: Call, table: Table) -> Value:

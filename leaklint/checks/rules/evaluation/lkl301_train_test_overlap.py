@@ -9,7 +9,7 @@ from leaklint.checks.evidence import Evidence, scores_held_out_side
 from leaklint.checks.rule import Rule
 from leaklint.domain.experiments import Experiment, Proof
 from leaklint.domain.marks import MarkKind
-from leaklint.domain.overlap import contains, narrowings, overlap, parting_cut
+from leaklint.domain.overlap import Relation, contains, narrowings, overlap, parting_cut, relate
 from leaklint.domain.rows import Path
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
@@ -54,6 +54,9 @@ def _is_really_scored(experiment: Experiment) -> bool:
 def _is_trained_on_test_side(experiment: Experiment) -> bool:
     rows = experiment.used.rows
     is_test_side = all(p.cut and p.cut.whole and p.role == p.named_role == "test" for p in rows)
+    if first := experiment.fit.first_stage:
+        # A calibrator, fitted on the rows that were held out from the model below it.
+        is_test_side = relate(first.features.rows, rows) is Relation.DISJOINT
     return is_test_side and rows == experiment.fit.features.rows
 
 
