@@ -1,13 +1,15 @@
 """Whether the rows that a model is used on were held out, or were meant to be."""
 
 from leaklint.domain.experiments import Experiment
-from leaklint.domain.overlap import Relation, narrowings, overlap, parting_cut, relate
+from leaklint.domain.overlap import Relation, dividing_cut, narrowings, overlap, parting_cut, relate
 from leaklint.domain.rows import Path, Rows, role_of_rows
 
 
 def scores_held_out_side(experiment: Experiment) -> bool:
     """Whether the training rows take in rows that a split, or their name, set aside."""
     trained, used = experiment.fit.features.rows, experiment.used.rows
+    if _is_scored_on_other_rows(experiment):
+        return False
     for path in used:
         for whole in trained:
             if whole.origin is path.origin and overlap((whole,), (path,)):
@@ -22,6 +24,16 @@ def scores_held_out_side(experiment: Experiment) -> bool:
                 if not aside and _is_stacked_in(whole, trained) and role_of_rows(used) == "test":
                     return True
     return False
+
+
+def _is_scored_on_other_rows(experiment: Experiment) -> bool:
+    """The labels show which rows are scored, though a forecast starts from training rows.
+
+    `window = train[-12:]`, and after some steps `error(test, forecast)`
+    """
+    fit, truth = experiment.fit, experiment.truth
+    learned = (fit.labels or fit.features).rows
+    return bool(truth and dividing_cut(learned, truth.rows) and not overlap(learned, truth.rows))
 
 
 def _is_stacked_in(part: Path, stack: Rows) -> bool:

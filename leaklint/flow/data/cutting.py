@@ -283,6 +283,9 @@ def _flagged_parts(table: Table, rows: Rows, cut: Cut, side: Equal) -> Rows:
 
 
 def _subject_of(table: Table) -> Hashable:
+    if table.form is Form.INDEX and not table.every_column():
+        # Each `df.index` is a new value, but the same index.
+        return table.rows, table.order
     column = table.only_column or (table.rest if not table.columns else None)
     return column.identity if column and column.identity else table
 

@@ -100,7 +100,15 @@ def _picks_rows(m: Machine, table: Table, key: Value) -> bool:
 def table_item(m: Machine, table: Table, key: Value, site: Site) -> Value:
     if type(key) is str:
         return select_columns(m, table, key)
-    return _read(m, table, *_split_key(m, table, key), site)
+    found = _read(m, table, *_split_key(m, table, key), site)
+    return found.uncertain() if _may_list_columns(table, peek(m, key)) else found
+
+
+def _may_list_columns(table: Table, key: Table | None) -> bool:
+    """`df[ranking["feature"][:10]]`: a column of another table is a mask, or a list of names."""
+    if key is None or key.condition or key.form is Form.INDEX or table.form is not Form.FRAME:
+        return False
+    return {path.origin for path in key.rows}.isdisjoint(path.origin for path in table.rows)
 
 
 def _read(m: Machine, table: Table, rows: Value, columns: Value, site: Site) -> Table:
