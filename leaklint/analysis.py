@@ -1,13 +1,13 @@
 """Interpret one source and run the checks on what it does."""
 
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from leaklint.checks.detection import Detection
 from leaklint.checks.placement import Placement, Shown
-from leaklint.checks.running import run_checks
+from leaklint.checks.running import Placed, distinct, run_checks
 from leaklint.checks.shortfalls import warnings_for
 from leaklint.domain.extensions import Extensions
 from leaklint.domain.record import Record
@@ -28,6 +28,9 @@ class Analysis(NamedTuple):
     detections: list[Detection]
     warnings: list[Problem]
     """Each says which cap cut the analysis short."""
+    records: Sequence[Record] = ()
+    findings: Sequence[Placed] = ()
+    """All that the rules made, of which `detections` are the distinct ones."""
 
 
 def analyse(
@@ -48,7 +51,7 @@ def analyse(
         def alone() -> list[Shown]:
             _, records = _interpret(module, extensions, root, project)
             placement = Placement(module, records, lambda _: [], may_leave_file=False)
-            return list(map(Shown.of, run_checks(placement, RULES.values(), RULES)))
+            return list(map(Shown.of, distinct(run_checks(placement, RULES.values(), RULES))))
 
         return project.once(("shown", module.path, extensions, root), alone)
 
@@ -62,7 +65,8 @@ def analyse(
         for package, environment in finder.installed.missing.items():
             message = f"`{package}` is in `follow-packages`, but is not installed in {environment}"
             warnings.append(Problem(source.path, None, None, "warning", message))
-    return Analysis(run_checks(placement, RULES.values(), codes), warnings)
+    findings = run_checks(placement, RULES.values(), codes)
+    return Analysis(distinct(findings), warnings, records, findings)
 
 
 @contextmanager

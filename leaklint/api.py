@@ -1,4 +1,4 @@
-"""Linting paths or a string. The command and the two public functions all end in `run`."""
+"""Linting paths or a string. The command and the public functions all end in `run`."""
 
 import os
 from collections.abc import Iterable
@@ -13,6 +13,7 @@ from leaklint.runner.inputs import find_inputs
 from leaklint.runner.linter import Input, Linter
 from leaklint.runner.many_files import Progress, check_again_after_fixes, check_files
 from leaklint.runner.one_file import check_file
+from leaklint.scores import Audit
 from leaklint.selection import Selection, parse_selectors
 from leaklint.settings import Options, SettingsFinder
 from leaklint.settings.files import parse_impact
@@ -39,14 +40,8 @@ def lint_paths(
     settings file or baseline raises, with `ConfigurationError`. With `jobs` other than 1 (None
     chooses a number), the calling script needs an `if __name__ == "__main__"` guard.
     """
-    if jobs is not None and jobs < 1:
-        raise ConfigurationError(f"`jobs` must be at least 1, not {jobs}")
     options = _options(select, extend_select, ignore, min_impact, config, baseline)
-    if exclude is not None:
-        globs = [exclude] if isinstance(exclude, str) else list(exclude)
-        options = options._replace(exclude=parse_globs(globs, os.curdir, "`exclude`"))
-    named = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return run([os.fspath(path) for path in named], options, jobs=jobs).report()
+    return _run_on(paths, options, exclude, jobs, Details(fixable=True)).report()
 
 
 def lint_text(
@@ -69,6 +64,36 @@ def lint_text(
         given = Input("<string>", text, has_path=False)
         return run([], options._replace(find_settings=False), given).report()
     return run([], options, Input(os.fspath(path), text)).report()
+
+
+def audit_paths(
+    paths: StrPath | Iterable[StrPath],
+    *,
+    extend_select: Iterable[str] = (),
+    exclude: Iterable[str] | None = None,
+    config: StrPath | None = None,
+    baseline: StrPath | None = None,
+    jobs: int | None = 1,
+) -> Audit:
+    """Give each score a verdict, as `leaklint audit` does. The arguments are `lint_paths`'s."""
+    options = _options(None, extend_select, (), None, config, baseline)
+    return _run_on(paths, options, exclude, jobs, Details(scores="explain")).audit()
+
+
+def _run_on(
+    paths: StrPath | Iterable[StrPath],
+    options: Options,
+    exclude: Iterable[str] | None,
+    jobs: int | None,
+    details: Details,
+) -> Run:
+    if jobs is not None and jobs < 1:
+        raise ConfigurationError(f"`jobs` must be at least 1, not {jobs}")
+    if exclude is not None:
+        globs = [exclude] if isinstance(exclude, str) else list(exclude)
+        options = options._replace(exclude=parse_globs(globs, os.curdir, "`exclude`"))
+    named = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return run([os.fspath(path) for path in named], options, details=details, jobs=jobs)
 
 
 def run(
@@ -108,7 +133,7 @@ def run(
             if dependents.include(result):
                 results.setdefault(path, result)
     cache.save()
-    return gather(results, problems, finder)
+    return gather(results, problems, finder, details.scores is not None)
 
 
 def _options(

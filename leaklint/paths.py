@@ -70,3 +70,10 @@ def write_atomically(
         with contextlib.suppress(OSError):
             os.remove(scratch)
         raise
+
+
+def as_reached_from(path: str, linted: str) -> str:
+    """An imported module's path, spelled as the user spelled that of the linted file."""
+    if path == linted or os.path.isabs(linted):
+        return path
+    return relative(path, os.curdir).replace("/", os.sep)

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from leaklint.findings import Finding, Problem, RelatedLocation, Report
 from leaklint.project.facts import Fact
+from leaklint.scores import Audit, Score
 
 
 class Excerpt(NamedTuple):
@@ -27,6 +28,19 @@ class Entry(NamedTuple):
     identity: str = ""
     """The same for one mistake, from whichever file it was reached."""
     is_in_uncalled_function: bool = False
+    justification: str = ""
+    """Of a suppressed finding: the reason that its comment gives."""
+
+
+class Audited(NamedTuple):
+    """A score, as the check of one file knows it."""
+
+    score: Score
+    identity: str
+    unless: str = ""
+    """In a function that its own file never calls: its place, should another file cover it."""
+    covers: tuple[str, ...] = ()
+    """The places in other files that this score speaks for."""
 
 
 class Details(NamedTuple):
@@ -36,6 +50,7 @@ class Details(NamedTuple):
     fingerprints: bool = False
     fixable: bool = False
     fixing: Literal["write", "diff"] | None = None
+    scores: Literal["count", "explain"] | None = None
 
 
 class Mended(NamedTuple):
@@ -60,6 +75,8 @@ class FileResult(NamedTuple):
     mended: Mended | None = None
     dependencies: tuple[Fact, ...] = ()
     """Every file that the check read or looked for."""
+    suppressed: tuple[Entry, ...] = ()
+    scores: tuple[Audited, ...] = ()
 
     @classmethod
     def failure(cls, path: str, message: str) -> "FileResult":
@@ -74,6 +91,12 @@ class Run(NamedTuple):
     baselined: int = 0
     mended: tuple[tuple[str, Mended], ...] = ()
     """By path."""
+    suppressed: tuple[Entry, ...] = ()
+    scores: tuple[Score, ...] | None = None
+    """None unless asked for."""
+
+    def audit(self) -> Audit:
+        return Audit(len(self.checked), self.scores or (), tuple(self.problems))
 
     def report(self) -> Report:
         findings = tuple(entry.finding for entry in self.entries)

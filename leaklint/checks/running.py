@@ -8,11 +8,13 @@ from leaklint.checks.placement import Placement
 from leaklint.checks.rule import Rule, StepCheck
 from leaklint.checks.step_faults import detect_step_faults
 
+Placed = tuple[Detection, Detection | None]
+"""As its rule made it, and where it stands; None if that is left to another file's check."""
+
 
 def run_checks(
     placement: Placement, rules: Collection[Rule], codes: Collection[str]
-) -> list[Detection]:
-    """One detection for each rule, place and way of getting there."""
+) -> list[Placed]:
     records = placement.records
     evidence = [Evidence(record, records) for record in records]
     # A rule that is off still claims its mistakes, so that they do not surface under another code.
@@ -21,11 +23,7 @@ def run_checks(
     for rule in rules:
         if rule.code in codes and not isinstance(rule.check, StepCheck):
             found += [detection for run in evidence for detection in rule.check(run)]
-    distinct: dict[object, Detection] = {}
-    for detection in _without_replaced(found):
-        if here := placement.place(detection):
-            distinct.setdefault((here.code, here.way), here)
-    return list(distinct.values())
+    return [(detection, placement.place(detection)) for detection in _without_replaced(found)]
 
 
 def _with_former_code(found: Detection, rules: Collection[Rule]) -> Detection:
@@ -44,3 +42,12 @@ def _without_replaced(found: list[Detection]) -> list[Detection]:
         if not any(detection is other for other in gone):
             kept.append(detection._replace(formerly=(*detection.formerly, *old)))
     return kept
+
+
+def distinct(findings: list[Placed]) -> list[Detection]:
+    """One detection for each rule, place and way of getting there."""
+    by_way: dict[object, Detection] = {}
+    for _, here in findings:
+        if here is not None:
+            by_way.setdefault((here.code, here.way), here)
+    return list(by_way.values())

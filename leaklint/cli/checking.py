@@ -8,6 +8,7 @@ import click
 
 from leaklint import api
 from leaklint.cli import console
+from leaklint.cli.overwriting import refuse_to_overwrite
 from leaklint.cli.progress import progress_bar
 from leaklint.findings import Impact
 from leaklint.reports import FORMATS, Style
@@ -20,7 +21,7 @@ from leaklint.runner.linter import Input
 from leaklint.selection import Selection, parse_selectors
 from leaklint.settings import Options
 from leaklint.settings.patterns import parse_globs
-from leaklint.sources.discovery import SUFFIXES, is_other_file
+from leaklint.sources.discovery import is_other_file
 
 
 class Flags(NamedTuple):
@@ -49,11 +50,13 @@ class Flags(NamedTuple):
 
 
 def run_check(flags: Flags) -> int:
-    _refuse_to_overwrite(flags)
+    refuse_to_overwrite(flags.output_file, (*flags.paths, flags.config, flags.baseline))
     _refuse_to_combine(flags)
     if flags.write_baseline is not None:
         return _write_baseline(flags, flags.write_baseline)
     details = FORMATS[flags.format].details
+    if FORMATS[flags.format].for_people or flags.output_file not in (None, "-"):
+        details = details._replace(scores="count")  # for the summary
     if flags.diff:
         run = _run(flags, Details(fixing="diff"))
         _show_diff(run, flags)
@@ -151,18 +154,6 @@ def _refuse_to_combine(flags: Flags) -> None:
         raise click.UsageError("--write-baseline cannot be used with --fix or --diff")
     if flags.diff and (flags.statistics or not FORMATS[flags.format].for_people):
         raise click.UsageError("--diff prints a diff, in place of --format or --statistics")
-
-
-def _refuse_to_overwrite(flags: Flags) -> None:
-    """`--output-file *.py` hands the flag a script, when the report's name is forgotten."""
-    output = flags.output_file
-    if output is None or not os.path.isfile(output):
-        return
-    read = (path for path in (*flags.paths, flags.config, flags.baseline) if path)
-    if output.lower().endswith(SUFFIXES) or any(
-        os.path.exists(path) and os.path.samefile(path, output) for path in read
-    ):
-        raise click.UsageError(f"--output-file would overwrite {printable(output)}")
 
 
 def _report(run: Run, flags: Flags, *, err: bool = False) -> None:

@@ -8,6 +8,7 @@ import click
 
 from leaklint import __version__
 from leaklint.cli import INTERRUPTED, console
+from leaklint.cli.audit import audit
 from leaklint.cli.catalogue import demo, explain, rules
 from leaklint.cli.check import check
 from leaklint.cli.server import server
@@ -46,7 +47,7 @@ class _Group(click.Group):
 
 @click.group(
     cls=_Group,
-    commands=[check, rules, explain, demo, server],
+    commands=[check, audit, rules, explain, demo, server],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, message="%(prog)s %(version)s")

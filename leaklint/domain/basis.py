@@ -23,6 +23,16 @@ class Guess(NamedTuple):
     """The name that gave the hint, or of the thing that is out of sight."""
 
 
+class Provenance(NamedTuple):
+    """The call that gave some rows, though it was handed none."""
+
+    site: Site
+    maker: str
+    """Its qualified name; empty where it is known to read a file or a data set."""
+    name: str = ""
+    """Of that file or data set, as far as it is known."""
+
+
 class Limit(Enum):
     """What was left out, and what the user can do about it."""
 

@@ -36,6 +36,10 @@ class Fit:
         self.family: Family = "other"
         self.is_repeated = False
         """It stands for one fit on each pass of a loop."""
+        self.maker = ""
+        """The model's class."""
+        self.is_listed = True
+        """False where only its use shows it to be a model."""
         self.model: object = None
         """Shared by the fits of one model and of its clones."""
         self.guess: Guess | None = None

@@ -5,6 +5,7 @@ from typing import TypeVar
 from leaklint.domain.derivation import Timeline
 from leaklint.domain.experiments import Prediction
 from leaklint.domain.marks import Mark, MarkKind
+from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Step
 
 _Entry = TypeVar("_Entry", bound=Step | Mark)
@@ -16,6 +17,8 @@ class Ledger:
     def __init__(self) -> None:
         self._by_bit: list[Step | Mark] = []
         self._masks: dict[Kind | MarkKind, int] = {}
+        self.callees: dict[Site, set[str]] = {}
+        """The qualified names behind a mark of code out of sight; empty text where unknown."""
         self.marks = 0
         """The bits that stand for marks, not for steps."""
         self.timeline = Timeline()

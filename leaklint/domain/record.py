@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from leaklint.domain.basis import Cap
-from leaklint.domain.experiments import Experiment, Fit
+from leaklint.domain.experiments import Experiment, Fit, Proof
 from leaklint.domain.ledger import Ledger
 from leaklint.domain.rows import Rows
 from leaklint.domain.site import Site
@@ -33,6 +33,25 @@ UNKNOWN_FOLDER = "\0/"
 """Starts the path of a file of which only the name is in sight."""
 
 
+class Scoring(NamedTuple):
+    """Predictions are set against the labels."""
+
+    site: Site
+    calls: tuple[Site, ...]
+    proof: Proof
+    outputs: int
+    """The marks of the predictions."""
+
+
+class BlindSpot(NamedTuple):
+    """Code out of sight was handed several tables, and nothing is known of its result."""
+
+    site: Site
+    rows: Rows
+    after: int
+    """How many fits the run had made by then."""
+
+
 class Record:
     """One run of a module, or of a function that nothing calls."""
 
@@ -41,6 +60,11 @@ class Record:
         self.steps: list[Step] = []
         """Those that this run made itself."""
         self.caps: list[Cap] = []
+        self.blind_spots: list[BlindSpot] = []
+        self.scorings: list[Scoring] = []
+        self.baselines: list[Site] = []
+        """Metrics of two traced tables, with no model behind either: yesterday's value, say."""
+        self.is_uncalled = False
         self.fits: list[Fit] = []
         self.experiments: list[Experiment] = []
         self.inner_experiments: list[Experiment] = []

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from itertools import count
 from typing import Literal, NamedTuple, TypeAlias
 
-from leaklint.domain.basis import Ground, Guess
+from leaklint.domain.basis import Ground, Guess, Provenance
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Loop, Value
 
@@ -112,6 +112,7 @@ class Path:
         "named_role",
         "origin",
         "parent",
+        "provenance",
         "role",
         "role_guess",
         "serial",
@@ -138,6 +139,8 @@ class Path:
             self.sides = (*parent.sides, (cut, side))
         self.guess = guess
         """For an origin: set where nothing shows where its rows come from."""
+        self.provenance: Provenance | None = None
+        """For an origin."""
         self.is_given = False
         """For an origin: an unbound name or a parameter, not the result of unseen code."""
         self.role: Role | None = None

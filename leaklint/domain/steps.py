@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from enum import Enum, auto
 from typing import NamedTuple
 
+from leaklint.domain.basis import Guess
 from leaklint.domain.rows import Rows
 from leaklint.domain.site import Site
 
@@ -70,6 +71,7 @@ class Step:
         "bit",
         "calls",
         "group_keys",
+        "guess",
         "inputs",
         "kind",
         "learner",
@@ -96,6 +98,8 @@ class Step:
         self.site = site
         self.calls = calls
         self.traits: set[Trait] = set()
+        self.guess: Guess | None = None
+        """Set where only a name says what it learns."""
         self.inputs = 0
         """The steps that its input had been through."""
         self.of: frozenset[Hashable] = frozenset()

@@ -151,6 +151,7 @@ def _run_entry(
     m.statement = function.node if isinstance(function.node, ast.stmt) else m.statement
     while True:
         m.record, m.bound, m.entered = Record(m.ledger), {}, {}
+        m.record.is_uncalled = True
         made.append(m.record)
         call = Call(m, site, [], _symbolic_arguments(function))
         with _capped(m, made):

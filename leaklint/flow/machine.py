@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import loop_of
-from leaklint.domain.basis import Cap, Ground, Guess, Limit
+from leaklint.domain.basis import Cap, Ground, Guess, Limit, Provenance
 from leaklint.domain.bindings import Binding
 from leaklint.domain.ledger import Ledger
 from leaklint.domain.marks import Mark, MarkKind
@@ -16,7 +16,7 @@ from leaklint.domain.record import Record
 from leaklint.domain.rows import Cut, CutKind, Path, Rows
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Learner, Step
-from leaklint.domain.symbols import Value
+from leaklint.domain.symbols import Thing, Value
 from leaklint.domain.tables import Table
 from leaklint.flow.call_stack import Frame
 from leaklint.flow.exploration import Arm, Exploration, Way
@@ -192,4 +192,16 @@ class Machine(ABC):
                 found.loop = loop_of(operand) or found.loop
                 if type(operand) is Table or getattr(operand, "from_data", False):
                     found.from_data = True
+            things = [operand for operand in operands if isinstance(operand, Thing)]
+            found.provenance = _shared_provenance(things)
         return found
+
+
+def _shared_provenance(operands: list[Thing]) -> Provenance | None:
+    """`rng.normal(size=n) * 2 + rng.random(n)` is still made by NumPy alone."""
+    first: Provenance | None = getattr(operands[0], "provenance", None) if operands else None
+    for operand in operands[1:] if first else ():
+        other = getattr(operand, "provenance", None)
+        if not (first and other and other.maker.split(".")[:2] == first.maker.split(".")[:2]):
+            return None
+    return first

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from leaklint.domain.symbols import CLOCK, Loop, Thing, Value
 
 if TYPE_CHECKING:
+    from leaklint.domain.basis import Provenance
     from leaklint.domain.site import Site
     from leaklint.domain.tables import Table
     from leaklint.flow.arguments import Call
@@ -35,6 +36,7 @@ class Unknown(Thing):
         "name",
         "parent",
         "path",
+        "provenance",
         "stand_in",
         "table",
     )
@@ -54,6 +56,7 @@ class Unknown(Thing):
         self.members: dict[Hashable, Value] | None = None
         self.maker = ""
         """The qualified name of the call that gave this value."""
+        self.provenance: Provenance | None = parent.provenance if parent else None
         self.inputs: tuple[Table, ...] = ()
         self.stand_in: LibraryObject | None = None
         """The estimator that this value turned out to be."""
@@ -277,6 +280,10 @@ class LibraryObject(Thing):
 
     def attribute(self, m: Machine, name: str, site: Site) -> Value:
         return Unknown(name)
+
+    def likeness(self) -> Hashable:
+        """Equal for objects that treat rows alike, so that one run speaks for all of them."""
+        return self
 
     def has(self, name: str) -> bool | None:
         return None

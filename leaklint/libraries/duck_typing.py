@@ -62,7 +62,8 @@ class Unlisted(Estimator):
         super().__init__(value.maker.rpartition(".")[2] or value.name, {})
         kind = kind_by_name(value.maker or value.name) or kind_by_name(value.name)
         self.transformer = Transformer(self.name, {}, kind, site)
-        self.model = Model(self.name, {})
+        self.transformer.guess = Guess(Ground.NAME, site, self.name)
+        self.model = Model(self.name, {}).unlisted()
         if value.is_made:
             self.model.guess = Guess(Ground.UNSEEN, site, self.name)
         self.is_loaded = value.is_loaded
@@ -143,7 +144,9 @@ def unknown_method(call: Call, receiver: Unknown, name: str) -> Value:
         table = m.as_table(receiver)
     if table is not None and (is_table_method or table.is_row):
         return call_table_method(call, table, name)
-    result = unseen_call(call.passing(receiver, *call.values()) if table else call, called=name)
+    result = unseen_call(
+        call.passing(receiver, *call.values()) if table else call, called=name, of=receiver
+    )
     result.loop = result.loop or loop_of(receiver)
     if is_side_key(name):
         result.name = name
@@ -161,7 +164,7 @@ def _shows_a_table(receiver: Unknown, name: str) -> bool:
 
 def _recognise(call: Call, receiver: Unknown, name: str) -> LibraryObject | None:
     if name in _NETWORK_METHODS or name in ("compile", "load_weights"):
-        return Model(receiver.name, {}) if not call.args or name != "compile" else None
+        return Model(receiver.name, {}).unlisted() if not call.args or name != "compile" else None
     first = call.arg(0, *FEATURES)
     if first is None or isinstance(first, str | Function):
         return None
@@ -180,13 +183,15 @@ def _recognise(call: Call, receiver: Unknown, name: str) -> LibraryObject | None
 def unknown_call(call: Call, callee: Unknown) -> Value:
     is_network = seems_a_network(callee) and call.values()
     if callee.stand_in is None and is_network and peek(call.m, call.values()[0]):
-        callee.stand_in = Model(callee.name, {})
+        callee.stand_in = Model(callee.name, {}).unlisted()
     stand_in = callee.stand_in
     if isinstance(stand_in, Unlisted):
         return stand_in.model.call(call)
     if stand_in is not None:
         return stand_in.call(call)
-    return unseen_call(call, callee.name if not callee.is_made else "", callee.maker or callee.name)
+    return unseen_call(
+        call, callee.name if not callee.is_made else "", callee.maker or callee.name, callee
+    )
 
 
 def unknown_attribute(m: Machine, holder: Unknown, name: str, site: Site) -> Value:

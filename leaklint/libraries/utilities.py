@@ -11,6 +11,7 @@ from leaklint.domain.tables import Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.scoring import mark_chosen, mark_scored
+from leaklint.flow.machine import Machine
 from leaklint.flow.python.containers import update_mapping
 from leaklint.flow.python.iteration import Zipped, symbolic_pass
 from leaklint.flow.values import External, Function, Instance, Mapping, Partial, Seq, Unknown
@@ -78,7 +79,16 @@ def metric(call: Call) -> Value:
             steps |= table.steps & predictions
             truth = truth or (None if table.steps & predictions else table)
     mark_scored(m, steps, call.site, Proof.METRIC, truth)
+    if not steps and len(call.args) > 1 and all(_is_traced(m, value) for value in call.args):
+        m.record.baselines.append(call.site)
     return statistic(steps) if steps else Unknown()
+
+
+def _is_traced(m: Machine, value: Value) -> bool:
+    table = peek(m, value)
+    if table is None or not table.holds_rows or any(path.origin.is_vague for path in table.rows):
+        return False
+    return not table.steps & m.ledger.mask_of(MarkKind.UNSEEN)
 
 
 def report(call: Call) -> Value:

@@ -36,7 +36,10 @@ def render(run: Run, style: Style) -> Iterator[str]:
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
         "invocations": [invocation],
-        "results": [_result(entry, repository) for entry in run.entries],
+        "results": [
+            *(_result(entry, repository) for entry in run.entries),
+            *(_result(entry, repository) | _suppression(entry) for entry in run.suppressed),
+        ],
     }
     yield json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [sarif_run]}, indent=2)
 
@@ -76,6 +79,11 @@ def _result(entry: Entry, repository: Repository) -> Json:
         ],
         "properties": {"impact": finding.impact},
     }
+
+
+def _suppression(entry: Entry) -> Json:
+    why = {"justification": entry.justification} if entry.justification else {}
+    return {"suppressions": [{"kind": "inSource", **why}]}
 
 
 def _notification(problem: Problem, repository: Repository) -> Json:

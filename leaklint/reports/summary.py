@@ -30,11 +30,21 @@ def summary(run: Run) -> str:
         parts.append(f"{fixable:,} fixable with --fix")
     if run.baselined:
         parts.append(f"{run.baselined:,} in the baseline")
+    if run.suppressed:
+        parts.append(f"{len(run.suppressed):,} suppressed")
     if warnings:
         parts.append(counted(warnings, "warning"))
     if unchecked:
         parts.append(f"{counted(len(unchecked), 'path')} could not be checked")
-    return "; ".join(parts) + "."
+    return "; ".join(parts) + "." + _how_much_was_seen(run)
+
+
+def _how_much_was_seen(run: Run) -> str:
+    if run.scores is None or not run.checked:
+        return ""
+    unknown = sum(score.verdict == "unknown" for score in run.scores)
+    traced = f" {counted(len(run.scores) - unknown, 'score')} traced, {unknown:,} not understood"
+    return traced + (" (see `leaklint audit`)." if unknown else ".")
 
 
 def statistics(run: Run, style: Style) -> Iterator[str]:

@@ -2,12 +2,18 @@
 
 from collections import defaultdict
 
+from leaklint.audit.gathering import gather_scores
 from leaklint.findings import IMPACTS, Problem
 from leaklint.results import Entry, FileResult, Run
 from leaklint.settings import SettingsFinder
 
 
-def gather(results: dict[str, FileResult], problems: list[Problem], finder: SettingsFinder) -> Run:
+def gather(
+    results: dict[str, FileResult],
+    problems: list[Problem],
+    finder: SettingsFinder,
+    with_scores: bool = False,
+) -> Run:
     checked = {}
     problems = list(problems)
     ways: dict[str, list[tuple[str, Entry]]] = defaultdict(list)
@@ -29,7 +35,15 @@ def gather(results: dict[str, FileResult], problems: list[Problem], finder: Sett
     entries.sort(key=_place)
     baselined = {identity for result in results.values() for identity in result.baselined}
     mended = tuple((path, fixes) for path in checked if (fixes := results[path].mended))
-    return Run(checked, entries, problems, len(baselined.difference(ways)), mended)
+    run = Run(checked, entries, problems, len(baselined.difference(ways)), mended)
+    silenced = {entry.identity: entry for result in results.values() for entry in result.suppressed}
+    for entry in entries:
+        silenced.pop(entry.identity, None)
+    run = run._replace(suppressed=tuple(sorted(silenced.values(), key=_place)))
+    if not with_scores:
+        return run
+    audited = [score for _, result in sorted(results.items()) for score in result.scores]
+    return run._replace(scores=gather_scores(audited))
 
 
 def _spokesman(ways: list[tuple[str, Entry]]) -> Entry:

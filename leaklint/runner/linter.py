@@ -3,16 +3,20 @@
 import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from leaklint.analysis import analyse
+from leaklint.analysis import Analysis, analyse
+from leaklint.audit.verdicts import Silence, scores_of
 from leaklint.checks.detection import Detection
 from leaklint.findings import IMPACTS, Problem
 from leaklint.project.facts import Fact
 from leaklint.project.index import Project
 from leaklint.project.unit_tests import is_unit_test
-from leaklint.results import Details, FileResult
+from leaklint.results import Audited, Details, FileResult
 from leaklint.runner.entries import entry_of, identity_of, one_per_mistake
+from leaklint.runner.justification import justification_of
+from leaklint.selection import DEFAULT_CODES
 from leaklint.settings import SettingsFinder
 from leaklint.sources import Source
 
@@ -34,6 +38,8 @@ class Verdict(NamedTuple):
     baselined: Sequence[Detection] = ()
     excused: Sequence[Detection] = ()
     """In an imported module, and silenced by a marker on the way there."""
+    suppressed: Sequence[Detection] = ()
+    analysis: Analysis | None = None
 
 
 class Linter(NamedTuple):
@@ -49,6 +55,9 @@ class Linter(NamedTuple):
         settings = self.finder.for_file(source.path)
         codes = self._codes_for(source)
         problems = list(source.problems)
+        if self.details.scores and not self._is_skipped_test(source):
+            # A rule that is turned off hides its findings, and clears no score.
+            codes |= DEFAULT_CODES if codes or self.details.scores == "explain" else frozenset()
         if not codes:
             return Verdict([], problems)
         root = self.finder.root_of(source.path) if has_path else None
@@ -56,14 +65,16 @@ class Linter(NamedTuple):
         analysis = analyse(source, codes, settings.extensions, root, project, project is not None)
         problems += analysis.warnings
         found = self._selected(source, analysis.detections)
-        excused = []
+        excused, suppressed = [], []
         if found and self.obey_markers:
             from leaklint.suppression import Suppressions
 
             markers = Suppressions(source)
             abroad = (detection for detection in found if detection.at.site.source is not source)
             excused = list(filter(markers.silence_on_the_way, abroad))
-            found = [detection for detection in found if not markers.silence(detection)]
+            suppressed = list(filter(markers.silence, found))
+            silenced = set(map(id, suppressed))
+            found = [detection for detection in found if id(detection) not in silenced]
             problems += markers.problems
         new = found = one_per_mistake(found)
         homes = (source, *(detection.at.site.source for detection in found))
@@ -76,14 +87,19 @@ class Linter(NamedTuple):
             [detection for detection in new if detection.at.site.source is not source],
             [detection for detection in found if id(detection) not in is_new],
             excused,
+            one_per_mistake(suppressed),
+            analysis,
         )
+
+    def _is_skipped_test(self, source: Source) -> bool:
+        return not self.finder.for_file(source.path).check_tests and is_unit_test(source)
 
     def _codes_for(self, source: Source) -> frozenset[str]:
         settings = self.finder.for_file(source.path)
         if self.project is not None:
             path = os.path.abspath(source.path)
             self.project.note(Fact("settings", path, self.finder.digest_for(path)))
-        if not settings.check_tests and is_unit_test(source):
+        if self._is_skipped_test(source):
             return frozenset()
         return settings.codes_for(source.path)
 
@@ -112,6 +128,29 @@ class Linter(NamedTuple):
         )
         problems = sorted(verdict.problems, key=lambda at: (at.cell or 0, at.line or 0))
         baselined = tuple(map(identity_of, verdict.baselined))
-        return FileResult(
-            entries, tuple(problems), baselined, tuple(map(identity_of, verdict.excused))
+        excused = tuple(map(identity_of, verdict.excused))
+        suppressed = tuple(
+            entry_of(found, source, self.details, fixable=False)._replace(
+                justification=justification_of(found, source)
+            )
+            for found in verdict.suppressed
         )
+        result = FileResult(entries, tuple(problems), baselined, excused, suppressed=suppressed)
+        return result._replace(scores=self._scores(source, verdict))
+
+    def _scores(self, source: Source, verdict: Verdict) -> tuple[Audited, ...]:
+        if self.details.scores is None or verdict.analysis is None:
+            return ()
+        if self.details.scores == "count":
+            return scores_of(source, verdict.analysis, None)
+        return scores_of(source, verdict.analysis, partial(self._silence_of, source, verdict))
+
+    def _silence_of(self, source: Source, verdict: Verdict, found: Detection) -> Silence:
+        identity = identity_of(found)
+        if identity in map(identity_of, (*verdict.live, *verdict.elsewhere)):
+            return None, ""
+        if identity in map(identity_of, verdict.suppressed):
+            return "comment", justification_of(found, source)
+        if identity in map(identity_of, verdict.baselined):
+            return "baseline", ""
+        return None if self._selected(source, [found]) else "settings", ""

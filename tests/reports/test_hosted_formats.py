@@ -136,6 +136,12 @@ def test_sarif_text_is_neither_a_link_nor_a_placeholder():
     assert result["relatedLocations"][0]["message"]["text"] == r"steps\['{{0}}'\](1)"
 
 
+def test_sarif_carries_a_suppressed_finding_with_its_reason():
+    write("a.py", LEAKY.replace("transform(X)", "transform(X)  # noqa: LKL101 - agreed"))
+    (result,) = valid_sarif(output("sarif"))["results"]
+    assert result["suppressions"] == [{"kind": "inSource", "justification": "agreed"}]
+
+
 def test_github_puts_the_worst_findings_first():
     write("a.py", LEAKY)
     write("b.py", LEAKY.replace("StandardScaler", "SelectKBest"))

@@ -87,6 +87,7 @@ def _promote(m: Machine, value: Unknown) -> Table:
     if parent is None or (is_side_key(key) and parent.table is None):
         table = whole_table(vague_origin(m, key if isinstance(key, str) else value.name))
         table.rows[0].is_given = not value.is_made
+        table.rows[0].provenance = value.provenance
         if value.maker.startswith("numpy.random"):
             m.ledger.timeline.made_up.add(table.rows[0])
     else:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from leaklint.domain.experiments import Experiment, Proof
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.overlap import overlap
+from leaklint.domain.record import Scoring
 from leaklint.domain.site import Site
 from leaklint.domain.tables import Table
 
@@ -37,6 +38,8 @@ def note_score(
 def mark_scored(
     m: Machine, steps: int, site: Site, proof: Proof = Proof.METRIC, truth: Table | None = None
 ) -> None:
+    if outputs := steps & m.ledger.mask_of(MarkKind.PREDICTION):
+        m.record.scorings.append(Scoring(site, m.calls, proof, outputs))
     for output in m.ledger.predictions_in(steps):
         if truth is not None:
             output.set_against(truth)
@@ -49,6 +52,8 @@ def note_summed(m: Machine, steps: int, site: Site, proof: Proof = Proof.METRIC)
     for experiment in experiments_behind(m, steps):
         if experiment.proof is Proof.RESIDUAL:
             experiment.note_score(proof, site)
+            outputs = steps & m.ledger.mask_of(MarkKind.PREDICTION)
+            m.record.scorings.append(Scoring(site, m.calls, proof, outputs))
 
 
 def note_private(experiments: Sequence[Experiment], given: Table, since: int) -> None:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from leaklint.domain.amounts import loop_of
+from leaklint.domain.basis import Provenance
 from leaklint.domain.derivation import Motion
 from leaklint.domain.marks import MarkKind
+from leaklint.domain.record import BlindSpot
 from leaklint.domain.symbols import Thing
 from leaklint.domain.tables import statistic, whole_table
 from leaklint.flow.arguments import Call
@@ -18,8 +20,10 @@ from leaklint.flow.guesses.sides import inherit_side
 from leaklint.flow.values import LibraryObject, Mapping, Unknown
 
 
-def unseen_call(call: Call, maker: str = "", called: str = "") -> Unknown:
-    """`called` is the name of a callee that is no library's function: a method, or an object."""
+def unseen_call(
+    call: Call, maker: str = "", called: str = "", of: Unknown | None = None
+) -> Unknown:
+    """`called` names a callee that is no library's function: the object `of`, or its method."""
     m = call.m
     result = Unknown()
     result.maker = maker
@@ -39,11 +43,17 @@ def unseen_call(call: Call, maker: str = "", called: str = "") -> Unknown:
                 inherit_side(result, value)
         if table is not None:
             tables.append(table)
+    qualified = maker
+    if of is not None:
+        owner = of.provenance.maker if of.provenance else ""
+        qualified = owner and (owner if called == of.maker else f"{owner}.{called}")
     if not tables:
+        result.provenance = Provenance(call.site, qualified) if qualified else None
         if len(call.kwargs) > 1 and seem_to_ask_for_overlap(call.kwargs):
             cut, name = whole_table(vague_origin(m)), "overlapping windows"
             result.table = moved(m, cut, call.site, Motion.WINDOW, (0, 0), name, is_placed=False)
         return result
+    m.ledger.callees.setdefault(call.site, set()).add(qualified)
     result.from_data = True
     data = [table for table in tables if table.holds_rows]
     proof = proof_by_name(maker or called)
@@ -61,4 +71,7 @@ def unseen_call(call: Call, maker: str = "", called: str = "") -> Unknown:
         result.table = out_of_sight(m, data[0], call.site).plus(outputs)
     elif outputs:
         result.table = statistic(outputs)
+    elif data:
+        handed = tuple(path for table in data for path in table.rows)
+        m.record.blind_spots.append(BlindSpot(call.site, handed, len(m.record.fits)))
     return result

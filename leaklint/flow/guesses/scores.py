@@ -1,6 +1,7 @@
 """Whether a call that is out of sight scores or trains, going by its name."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from leaklint.domain.experiments import Proof
@@ -22,8 +23,18 @@ def proof_by_name(qualified: str) -> Proof:
 
 
 _SCORING = frozenset(
-    """score evaluate cross_validate cross_val_predict classification_report confusion_matrix
-    log_loss""".split()  # noqa: SIM905
+    """score evaluate evaluate_generator cross_validate cross_val_predict classification_report
+    confusion_matrix log_loss model_performance leaderboard predict_model compare_models
+    cross_validation backtest historical_forecasts""".split()  # noqa: SIM905
+)
+_METRIC_ENDINGS = ("_score", "_squared_error", "_absolute_error", "_percentage_error", "_log_error")
+_WITHOUT_LABELS = ("silhouette", "calinski", "davies")
+_TRAINING = frozenset(
+    """fit train train_model fine_tune finetune fit_one_cycle fit_generator train_and_evaluate
+    tune_model""".split()  # noqa: SIM905
+)
+_TELLING_TEXT = re.compile(
+    rf"(?:{'|'.join(sorted((*_SCORING, *_METRIC_ENDINGS, *_TRAINING)))})\s*\(|[tT]rainer\."
 )
 _LEARNING = frozenset(
     """fit split resample sample fillna scale normalize standardize impute encode select mean median
@@ -31,18 +42,49 @@ _LEARNING = frozenset(
 )
 
 
+def called_name(node: ast.AST) -> str:
+    return _last_name(getattr(node, "func", None))
+
+
+def _last_name(node: ast.AST | None) -> str:
+    return str(getattr(node, "attr", None) or getattr(node, "id", ""))
+
+
 def _named_calls(tree: ast.AST) -> Iterator[tuple[ast.Call, str]]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Call):
-            yield node, getattr(node.func, "attr", None) or getattr(node.func, "id", "")
+    return ((node, called_name(node)) for node in ast.walk(tree) if isinstance(node, ast.Call))
+
+
+def seems_to_score(node: ast.Call) -> bool:
+    """`accuracy_score(y, predicted)` or `model.evaluate(rows)`, but not `z_score(column)`."""
+    name, count = called_name(node), len(node.args) + len(node.keywords)
+    if name.endswith(_METRIC_ENDINGS):
+        return count > 1 and not name.startswith(_WITHOUT_LABELS)
+    if _is_on_a_trainer(node):
+        return name in ("evaluate", "test", "validate")
+    return name in _SCORING and (count > 0 or name in ("compare_models", "leaderboard"))
+
+
+def seems_to_train(node: ast.Call) -> bool:
+    """`trainer.train()` or `learner.fine_tune(3)`, but not a network's `model.train(True)`."""
+    name = called_name(node)
+    switches = all(isinstance(getattr(arg, "value", None), bool) for arg in node.args)
+    if name == "train" and switches and not node.keywords:
+        return _is_on_a_trainer(node)
+    return name in _TRAINING
+
+
+def _is_on_a_trainer(node: ast.Call) -> bool:
+    receiver = getattr(node.func, "value", None)
+    return "trainer" in words_of(_last_name(getattr(receiver, "func", receiver)))
+
+
+def may_score_or_train(text: str) -> bool:
+    """A quick no, which spares most files the walk over their trees."""
+    return _TELLING_TEXT.search(text) is not None
 
 
 def scoring_calls(tree: ast.AST) -> Iterator[ast.Call]:
-    """For code that was never run: `accuracy_score(y, predicted)`, `model.evaluate(rows)`."""
-    for node, name in _named_calls(tree):
-        is_metric = name.endswith(("_score", "_squared_error", "_absolute_error"))
-        if (node.args or node.keywords) and (is_metric or name in _SCORING):
-            yield node
+    return (node for node, _ in _named_calls(tree) if seems_to_score(node))
 
 
 def calls_that_may_learn(tree: ast.AST) -> Iterator[ast.Call]:

@@ -91,6 +91,8 @@ def _unpack_unknown(m: Machine, target: ast.Tuple | ast.List, value: Unknown) ->
             match = next((t for t in inputs if role and role_of_rows(t.rows) == role), None)
             sides[role] = match and out_of_sight(m, match, site)
     groups = {role: Unknown(role or "", loop=value.loop) for role in sides}
+    for group in groups.values():
+        group.provenance = value.provenance
     parts: list[Value] = []
     for position, role in enumerate(roles):
         side = sides[role]

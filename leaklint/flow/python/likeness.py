@@ -68,5 +68,5 @@ def _likeness(item: Value) -> Hashable:
     if isinstance(item, Method):
         return _likeness(item.receiver), item.name
     if isinstance(item, LibraryObject):
-        return item
+        return item.likeness()
     return (type(item).__name__,) if isinstance(item, Thing) else item

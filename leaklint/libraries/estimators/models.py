@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Self
 
 from leaklint.domain.basis import Guess
@@ -98,6 +99,7 @@ class Model(Estimator):
         self.family = family
         self.fit: Fit | None = None
         self.guess: Guess | None = None
+        self.is_listed = True
         self.layers: list[Value] = []
         """Of a network: a preprocessing layer among them shapes every input."""
         self._learned: dict[Kind, int] = {}
@@ -115,6 +117,13 @@ class Model(Estimator):
         return self._is_partial or (
             self.params.get("warm_start") is True and self.family == "other"
         )
+
+    def unlisted(self) -> Self:
+        self.is_listed = False
+        return self
+
+    def likeness(self) -> Hashable:
+        return self if self.fit or self.layers else (type(self).__name__, self.family)
 
     def has(self, name: str) -> bool | None:
         return True if name in ("fit", "predict") else None
@@ -218,6 +227,7 @@ class Model(Estimator):
         fit.guess = self.guess
         fit.tuning = next((v.tuning for v in self.params.values() if isinstance(v, Tuned)), None)
         fit.subject, fit.data = call.receiver_node, call.node_of(0, *FEATURES)
+        fit.maker, fit.is_listed = self.name, self.is_listed
         m.record.fits.append(fit)
         if isinstance(start := call.arg(None, "xgb_model", "init_model"), Model):
             self.memory = Memory(start.memory.fits)

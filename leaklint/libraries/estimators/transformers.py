@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from typing import TYPE_CHECKING, Self
 
+from leaklint.domain.basis import Guess
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Learner, Trait
@@ -92,6 +93,7 @@ class Transformer(Estimator):
         super().__init__(name, params)
         self.kind = kind
         self.built = built
+        self.guess: Guess | None = None
         self.steps = 0
         self.is_fitted = False
 
@@ -180,7 +182,7 @@ class Transformer(Estimator):
         if kind is None or (table.is_row and not adds):
             return
         step = learn(call, kind, table, self._learner(call))
-        step.group_keys = None
+        step.group_keys, step.guess = None, self.guess
         if earlier:
             step.traits.add(Trait.EXTENDS)
         if self._rejects_unseen():

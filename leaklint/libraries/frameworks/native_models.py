@@ -39,7 +39,7 @@ def _train(call: Call) -> Value:
 
 def _cv(call: Call) -> Value:
     data = call.arg(0 if not isinstance(call.arg(0), Mapping | Unknown) else 1, *_TRAINING_SET)
-    return cross_validate(call, None, data, None, call.arg(None, "folds"))
+    return cross_validate(call, Booster("Booster", {}), data, None, call.arg(None, "folds"))
 
 
 class Regression(Model):

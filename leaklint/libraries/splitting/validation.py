@@ -59,7 +59,7 @@ def _splitter_name(call: Call, cv: Value) -> str:
 def _fresh_model(call: Call, estimator: Value) -> Value:
     if isinstance(estimator, Estimator | Instance):
         return clone(estimator)
-    model = Model("model", {})
+    model = Model("", {}).unlisted()
     if isinstance(estimator, Unknown) and estimator.is_made:
         model.guess = Guess(Ground.UNSEEN, call.site, estimator.maker)
     return model

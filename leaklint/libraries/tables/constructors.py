@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from leaklint.domain.basis import Provenance
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Form, Table
+from leaklint.domain.tables import Form, Table, whole_table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, vague_origin
 from leaklint.flow.values import Mapping, constants_in
@@ -39,6 +40,11 @@ def _keeps_names(table: Table, names: Value) -> bool:
 
 
 def _frame_of_columns(call: Call, data: Mapping) -> Value:
+    if source := _made_up(data.values()):
+        origin = vague_origin(call.m)
+        origin.provenance = source
+        call.m.ledger.timeline.made_up.add(origin)
+        return whole_table(origin).select(data.entries)
     gathered = peek(call.m, data)
     if gathered is None or not gathered.holds_rows:
         return gathered or Table(())
@@ -46,6 +52,18 @@ def _frame_of_columns(call: Call, data: Mapping) -> Value:
     for name, value in data.entries.values():
         frame = with_assigned(call.m, frame, name, value, call.site)
     return frame
+
+
+def _made_up(columns: list[Value]) -> Provenance | None:
+    """`{"age": rng.integers(18, 80, 500), ...}`: new rows, all of them drawn at random."""
+    source = None
+    for column in columns:
+        is_plain = isinstance(column, Table) and len(column.rows) == 1 and not column.steps
+        holder = column.rows[0] if isinstance(column, Table) and is_plain else column
+        source = getattr(holder, "provenance", None)
+        if source is None or not source.maker.startswith("numpy.random"):
+            return None
+    return source
 
 
 def _series(call: Call) -> Value:

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import loop_of
+from leaklint.domain.basis import Provenance
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.record import UNKNOWN_FOLDER, Write
 from leaklint.domain.steps import Trait
@@ -46,6 +47,7 @@ def read_table(call: Call) -> Value:
     options = tuple(symbol_of(call.kwargs[name]) for name in _PICKS_ROWS if name in call.kwargs)
     origin = m.origin((key if path is not None else object(), options))
     guess_side_of_file(m, origin, path)
+    origin.provenance = origin.provenance or Provenance(call.site, "", hint_of(path))
     table = whole_table(origin)
     if m.notes.setdefault(origin, table) is not table:
         table = table.plus(m.new_mark(MarkKind.REREAD, call.site))
@@ -72,6 +74,7 @@ def _load(call: Call) -> Value:
         return written.copy() if isinstance(written, Table) else written
     loaded = Unknown(side_of_file(path), loop=loop_of(path))
     loaded.is_loaded = True
+    loaded.provenance = Provenance(call.site, "", hint_of(_opened(m, path)))
     note_settings(m, loaded, path_of(_opened(m, path)) or "")
     return loaded
 
@@ -132,6 +135,7 @@ def bundled_data(call: Call, name: str) -> Value:
     arguments = tuple(symbol_of(call.kwargs.get(key)) for key in ("subset", "name", "data_id"))
     key = (name, arguments, *map(symbol_of, call.args))
     origin = call.m.origin(object() if name.startswith("make_") else key)
+    origin.provenance = origin.provenance or Provenance(call.site, "", name)
     if (subset := call.arg(None, "subset")) in ("train", "test"):
         origin.show_role("train" if subset == "train" else "test")
     if name.startswith("make_"):

@@ -219,6 +219,8 @@ def _new_columns(
 ) -> list[Column]:
     if source is None:
         if isinstance(value, Thing):
+            provenance = getattr(value, "provenance", None)
+            m.ledger.callees.setdefault(site, set()).add(getattr(provenance, "maker", ""))
             return [Column(m.mark(MarkKind.UNSEEN, site), object()) for _ in keys]
         flags = tuple((path, value) for path in table.rows)
         return [Column(0, object(), flags=flags) for _ in keys]

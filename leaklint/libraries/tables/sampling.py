@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
+from leaklint.domain.basis import Provenance
 from leaklint.domain.derivation import NOISE
 from leaklint.domain.order import Sorting
 from leaklint.domain.rows import CutKind, narrow
@@ -126,6 +127,7 @@ def _random_values(call: Call) -> Value:
     if not isinstance(table, Table) or not table.rows:
         numbers = Unknown()
         numbers.maker = "numpy.random"
+        numbers.provenance = Provenance(call.site, numbers.maker)
         return numbers
     return table.holding(Column(0, object(), made=NOISE))
 

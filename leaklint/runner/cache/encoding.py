@@ -3,10 +3,12 @@
 import json
 from typing import Any, NamedTuple
 
-from leaklint import results
+from leaklint import results, scores
 from leaklint.project.facts import Fact
 
-_RECORDS = {name: kind for name, kind in vars(results).items() if hasattr(kind, "_fields")}
+_RECORDS = {
+    name: kind for name, kind in (vars(results) | vars(scores)).items() if hasattr(kind, "_fields")
+}
 
 
 class Kept(NamedTuple):

@@ -44,7 +44,7 @@ def test_reports_say_what_can_be_fixed(script):
     write("other.py", UNFIXABLE)
     other, train, summary = invoke("check", "--format", "concise").stdout.splitlines()
     assert other.endswith("[small]") and train.endswith("[small] [fixable]")
-    assert summary.endswith("; 1 fixable with --fix.")
+    assert "; 1 fixable with --fix." in summary
     found = json.loads(invoke("check", "--format", "json").stdout)["findings"]
     assert [finding["fixable"] for finding in found] == [False, True]
 
@@ -126,7 +126,7 @@ def assert_not_fixed(reason, content=LEAKY):
     assert result.exit_code == 2
     assert f"train.py: not fixed: {reason}" in result.stderr
     assert OUT_OF_DATE not in result.stderr
-    assert result.stdout.endswith("1 finding (1 small) in 1 file.\n")
+    assert "1 finding (1 small) in 1 file." in result.stdout
     assert (os.listdir(), Path("train.py").read_text()) == (["train.py"], content)
 
 
@@ -150,7 +150,7 @@ def test_a_file_that_is_saved_meanwhile(script, monkeypatch):
 
 def test_a_bug_in_a_rewrite_costs_no_finding(script, monkeypatch):
     monkeypatch.setattr(planning, "REWRITES", ((lambda *_: {}["key"], {"LKL101"}),))
-    assert invoke("check").stdout.endswith("1 finding (1 small) in 1 file.\n")
+    assert "1 finding (1 small) in 1 file." in invoke("check").stdout
     assert_not_fixed("internal error (KeyError")
 
 

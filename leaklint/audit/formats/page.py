@@ -1,0 +1,94 @@
+"""The audit as one page, with no script and no network. The template escapes every value."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from typing import NamedTuple
+
+from jinja2 import Environment, StrictUndefined
+
+from leaklint import __version__
+from leaklint.audit.formats import wording
+from leaklint.registry import RULES
+from leaklint.reports import Style
+from leaklint.reports.text import counted, printable
+from leaklint.scores import VERDICTS, Audit, Leak, Place, Reason, Score
+
+
+class Card(NamedTuple):
+    """The scores that share one story, and the code that it tells of."""
+
+    number: int
+    scores: list[Score]
+    listing: dict[tuple[str, int | None], dict[int, str]]
+    """For each file and cell, its lines by their numbers."""
+
+    def anchor(self, at: Place | Reason | Leak | Score) -> str:
+        return self.line_anchor((at.path, at.cell), at.line)
+
+    def line_anchor(self, part: tuple[str, int | None], line: int) -> str:
+        return f"s{self.number}-{list(self.listing).index(part)}-{line}"
+
+    @property
+    def faulty_lines(self) -> set[str]:
+        return set(map(self.anchor, self.scores[0].findings))
+
+    @property
+    def doubted_lines(self) -> set[str]:
+        return set(map(self.anchor, self.scores[0].reasons))
+
+
+def render(audit: Audit, style: Style) -> Iterator[str]:
+    environment = Environment(
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_visible,
+    )
+    environment.globals.update(where=wording.where, silence=wording.silence, assurance=_assurance)
+    environment.globals.update(rule_name=lambda code: RULES[code].name)
+    worst_first = sorted(audit.scores, key=lambda score: VERDICTS.index(score.verdict))
+    groups = enumerate(wording.alike(worst_first), 1)
+    counts = Counter(score.verdict for score in audit.scores)
+    yield environment.from_string(_resource("page.html")).render(
+        audit=audit,
+        cards=[Card(number, scores, _listing(scores)) for number, scores in groups],
+        counts={verdict: counts[verdict] for verdict in VERDICTS},
+        summary=wording.summary(audit),
+        stylesheet=_resource("page.css"),
+        version=__version__,
+    )
+
+
+def _assurance(score: Score) -> str:
+    """What was verified, in a line."""
+    splits = [stage.name for stage in score.stages if stage.kind == "split"]
+    steps = sum(stage.kind == "step" for stage in score.stages)
+    learning = f"{counted(steps, 'learning step')} checked" if steps else "no learning step"
+    return f"{', then '.join(splits) or 'separate sources'}; {learning}"
+
+
+def _resource(name: str) -> str:
+    return files("leaklint.audit.formats").joinpath(name).read_text(encoding="utf-8")
+
+
+def _visible(value: object) -> object:
+    """Characters that would reorder the text, or cannot be saved, appear as escapes."""
+    return printable(value) if type(value) is str else value
+
+
+def _listing(scores: Sequence[Score]) -> dict[tuple[str, int | None], dict[int, str]]:
+    first = scores[0]
+    places: list[Place | Reason | Leak | Score] = [stage.at for stage in first.stages]
+    places += [*first.findings, *first.reasons, *first.called_from, *scores]
+    listing: dict[tuple[str, int | None], dict[int, str]] = {}
+    for at in sorted(
+        places, key=lambda at: (at.path == first.path, at.path, at.cell or 0, at.line)
+    ):
+        lines = listing.setdefault((at.path, at.cell), {})
+        for number, text in enumerate(at.code.expandtabs(4).split("\n"), at.line):
+            lines.setdefault(number, text)
+    return listing

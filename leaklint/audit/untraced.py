@@ -1,0 +1,96 @@
+"""Calls that train or score in a way that the analysis did not follow."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from leaklint.audit.doubts import Doubt, cap_doubt
+from leaklint.audit.listing import Listed
+from leaklint.domain.experiments import Fit
+from leaklint.domain.record import Record
+from leaklint.domain.site import Site
+from leaklint.domain.steps import Step
+from leaklint.flow.guesses import scores as by_name
+from leaklint.sources import Source
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_PARTS_OF_AN_ESTIMATOR = ("fit", "_fit", "partial_fit", "score", "predict", "transform")
+
+
+def untraced_calls(
+    source: Source, records: Sequence[Record], scores: Sequence[Listed]
+) -> Iterator[tuple[Doubt, bool]]:
+    """Each with whether it lies in a function, which another file may call."""
+    if not any(by_name.may_score_or_train(cell.text) for cell in source.cells.values()):
+        return
+    calls, defined = _calls_and_functions(source.tree)
+    traced = {site.node for score in scores for site in score.inner_sites}
+    traced.update(site.node for record in records for site in record.baselines)
+    fits = [fit for record in records for fit in record.fits]
+    made: list[Fit | Step] = [fit for fit in fits if fit.is_listed]
+    made += [step for record in records for step in record.steps]
+    understood = {site.node for entry in made for site in (entry.site, *entry.calls)}
+    unlisted = {fit.site.node for fit in fits if not fit.is_listed}
+    stop = next((cap for r in records for cap in r.caps if cap.limit.ends_the_analysis), None)
+    for node, is_in_function in calls:
+        name = by_name.called_name(node)
+        # The body of the user's own function speaks for it.
+        if node in traced or (name in defined and _is_own(node)):
+            continue
+        if by_name.seems_to_score(node):
+            message = "the predictions that this scores were not traced to a model and its rows"
+        elif by_name.seems_to_train(node) and node not in understood:
+            # Beside fits that were understood, a bare `fit` is that of a step with no state.
+            if name == "fit" and understood and node not in unlisted:
+                continue
+            message = "this trains a model in a way that leaklint does not follow"
+        else:
+            continue
+        site = Site(source, node)
+        yield Doubt(site, message, cap_doubt(stop).remedy if stop else _BY_HAND), is_in_function
+
+
+_BY_HAND = "check by hand which rows it is given"
+
+
+def _is_own(node: ast.Call) -> bool:
+    receiver = getattr(node.func, "value", None)
+    return receiver is None or getattr(receiver, "id", "") in ("self", "cls")
+
+
+def _calls_and_functions(tree: ast.Module) -> tuple[list[tuple[ast.Call, bool]], set[str]]:
+    calls, defined = [], set()
+    pending: list[tuple[ast.AST, bool]] = [(tree, False)]
+    for node, is_in_function in pending:
+        if isinstance(node, ast.Call):
+            calls.append((node, is_in_function))
+        elif isinstance(node, _FUNCTIONS):
+            defined.add(node.name)
+            is_in_function = True
+            # What an estimator does inside itself is no result of an experiment.
+            is_method = any(arg.arg == "self" for arg in node.args.args[:1])
+            if is_method and node.name.startswith(_PARTS_OF_AN_ESTIMATOR):
+                continue
+        pending += [(child, is_in_function) for child in ast.iter_child_nodes(node)]
+    return calls, defined
+
+
+class UnusedFunctions:
+    """Plain functions whose names a file never uses. One that imports them audits them itself."""
+
+    def __init__(self, source: Source) -> None:
+        self._tree = source.tree
+
+    @cached_property
+    def _lines(self) -> list[range]:
+        used = {node.id for node in ast.walk(self._tree) if isinstance(node, ast.Name)}
+        return [
+            range(node.lineno, (node.end_lineno or node.lineno) + 1)
+            for node in self._tree.body
+            if isinstance(node, _FUNCTIONS) and not node.decorator_list and node.name not in used
+        ]
+
+    def hold(self, site: Site) -> bool:
+        return any(site.node.lineno in lines for lines in self._lines)
