@@ -115,3 +115,11 @@ def test_validation_inside_a_fit_is_called_that():
         + "XGBRegressor().fit(X_train, y_train, eval_set=[(X_test, y_test)])"
     )
     assert labels(finding) == {"split here": 4, "validated here": 5}
+
+
+def test_one_name_is_not_used_for_both_sides():
+    finding = only_finding(
+        TABLE + "model = Ridge().fit(X, y)\n_, X, _, y = train_test_split(X, y)\n"
+        "print(model.score(X, y))"
+    )
+    assert "trained on `X`, which includes the held-out rows" in finding.message

@@ -7,6 +7,7 @@ from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence, scores_held_out_side
 from leaklint.checks.rule import Rule
+from leaklint.domain.bindings import Standpoint
 from leaklint.domain.experiments import Experiment, Proof
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.overlap import Relation, contains, narrowings, overlap, parting_cut, relate
@@ -124,14 +125,19 @@ def _validated_on_training_rows(experiment: Experiment, given: Site) -> Detectio
 
 def _detection(experiment: Experiment) -> Detection:
     fit = experiment.fit
-    held_out = wording.quoted(experiment.site, experiment.data) or wording.held_out_name(experiment)
     data = wording.quoted(fit.site, fit.data) or wording.training_name(fit)
+    is_same_function = experiment.calls == fit.calls
+    spelled = wording.quoted(experiment.site, experiment.data) if is_same_function else None
+    held_out = spelled or wording.held_out_name(experiment, Standpoint(fit.site, fit.calls))
+    if held_out == data:
+        held_out = wording.HELD_OUT
     cut = parting_cut(fit.features.rows, experiment.used.rows)
     return Detection(
         "LKL301",
         "catastrophic",
         f"{wording.model_name(fit)} is trained on {data}, "
-        f"which includes rows of {held_out}, and is then scored on them",
+        f"which includes {'' if held_out == wording.HELD_OUT else 'rows of '}{held_out}, "
+        "and is then scored on them",
         f"train only on rows outside {held_out}",
         Label(fit.site, "trained here"),
         tuple(wording.story(experiment, cut)),

@@ -10,10 +10,8 @@ def _claims(fault: Fault) -> bool:
 
 
 def _describe(names: Names) -> tuple[str, str]:
-    message = (
-        f"{names.step} learns from all of {names.data}, "
-        f"including the rows that become {names.held_out}"
-    )
+    rows = f"the rows that become {names.held_out}" if "`" in names.held_out else names.held_out
+    message = f"{names.step} learns from all of {names.data}, including {rows}"
     if names.is_fitted:
         mend = f"fit {names.step} on {names.training}, and only transform {names.held_out}"
     else:
