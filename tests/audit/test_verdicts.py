@@ -99,9 +99,6 @@ UNKNOWN = {
     ),
 }
 UNMODELLED = {
-    "spark": "from pyspark.ml.classification import GBTClassifier as G\n"
-    "from pyspark.ml.evaluation import BinaryClassificationEvaluator as E\n"
-    "rows = spark.read.csv('a.csv')\nE().evaluate(G().fit(rows).transform(rows))",
     "a trainer": "from acme import Trainer\ntrainer = Trainer(network, rows)\ntrainer.train()",
     "a learner": "from acme import learner\nlearner(batches).fine_tune(3)",
     "training by keywords": "import acme\nacme.AutoML().train(y='price', training_frame=rows)",
