@@ -105,8 +105,12 @@ def run(
     jobs: int | None = 1,
     progress: Progress | None = None,
     cache_folder: str | None = None,
+    written: dict[str, int] | None = None,
 ) -> Run:
-    """Check `paths` and `text`. `progress` is told how many files are done, and of how many."""
+    """Check `paths` and `text`. `progress` is told how many files are done, and of how many.
+
+    `written` gains each file as it is fixed, with its count, for a caller that is interrupted.
+    """
     finder, project = SettingsFinder(options), Project()
     linter = Linter(finder, details, project=project)
     cache = Cache(project, finder, cache_folder)
@@ -117,7 +121,7 @@ def run(
     ):
         results[text.path] = check_file(linter, text)
         inputs = [given for given in inputs if given.path != text.path]
-    results |= check_files(linter, inputs, cache, jobs, progress)
+    results |= check_files(linter, inputs, cache, jobs, progress, written)
     if details.fixing:
         project = Project()
         linter = Linter(finder, details._replace(fixing=None), project=project)

@@ -45,6 +45,8 @@ class Finding(NamedTuple):
     related: tuple[RelatedLocation, ...] = ()
     fixable: bool = False
     """Whether `--fix` has a rewrite for it."""
+    unsafe_fixable: bool = False
+    """Whether it has one only with `--unsafe-fixes`."""
 
 
 class Report(NamedTuple):

@@ -51,6 +51,7 @@ class Details(NamedTuple):
     fixable: bool = False
     fixing: Literal["write", "diff"] | None = None
     scores: Literal["count", "explain"] | None = None
+    unsafe_fixes: bool = False
 
 
 class Mended(NamedTuple):
@@ -59,7 +60,11 @@ class Mended(NamedTuple):
     findings: int
     diff: tuple[str, ...] = ()
     content: bytes | None = None
-    """The fixed text of standard input."""
+    """The fixed text, until it is written. That of standard input stays."""
+    withheld: tuple[tuple[Finding, str], ...] = ()
+    """The findings that are left, each with the reason."""
+    unwritten: "tuple[bytes, FileResult] | None" = None
+    """Until the file is written: what it holds, and the result should it stay so."""
 
 
 class FileResult(NamedTuple):

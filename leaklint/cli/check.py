@@ -40,6 +40,7 @@ jobs_option = click.option(
 @click.option("--baseline", type=FILE, help="Report only findings that this file does not hold.")
 @click.option("--write-baseline", type=FILE, help="Accept today's findings, in this file.")
 @click.option("--fix", is_flag=True, help="Rewrite the code where that is safe.")
+@click.option("--unsafe-fixes", is_flag=True, help="Also make fixes that may depend on the data.")
 @click.option("--diff", is_flag=True, help="Show what --fix would change, and write nothing.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write results of earlier runs.")
 @click.option("--strict", is_flag=True, help="Exit with 2 if any code had to be skipped.")

@@ -42,6 +42,7 @@ class Flags(NamedTuple):
     baseline: str | None
     write_baseline: str | None
     fix: bool
+    unsafe_fixes: bool
     diff: bool
     no_cache: bool
     strict: bool
@@ -58,7 +59,7 @@ def run_check(flags: Flags) -> int:
     if FORMATS[flags.format].for_people or flags.output_file not in (None, "-"):
         details = details._replace(scores="count")  # for the summary
     if flags.diff:
-        run = _run(flags, Details(fixing="diff"))
+        run = _run(flags, Details(fixing="diff", unsafe_fixes=flags.unsafe_fixes))
         _show_diff(run, flags)
     elif flags.fix:
         run = _fix(flags, details)
@@ -69,27 +70,34 @@ def run_check(flags: Flags) -> int:
 
 
 def _show_diff(run: Run, flags: Flags) -> None:
-    from leaklint.reports.fixes import diff_lines, diff_summary
+    from leaklint.reports.fixes import diff_lines, diff_summary, withheld_lines
 
     if flags.output_file is not None and flags.output_file != "-":
         console.save(diff_lines(run, Style()), flags.output_file)
     else:
         console.show(diff_lines(run, console.style_of(sys.stdout)))
-    console.show([diff_summary(run)], err=True)
+    console.show([*withheld_lines(run, console.style_of(sys.stderr)), diff_summary(run)], err=True)
 
 
 def _fix(flags: Flags, details: Details) -> Run:
     """Standard input comes back on standard output, fixed or not, so its report goes elsewhere."""
-    from leaklint.reports.fixes import fixed_lines
+    from leaklint.reports.fixes import fixed_lines, interruption, withheld_lines
 
-    text = _text(flags)
+    text, style = _text(flags), console.style_of(sys.stderr)
     # What is still found has no fix that holds, so nothing is marked.
-    run = _run(flags, details._replace(fixable=False, fixing="write"), text)
-    if text is not None and isinstance(text.content, bytes):
-        fixed = next((done.content for _, done in run.mended if done.content is not None), None)
-        console.emit(fixed or text.content)
-    _report(run, flags, err=text is not None)
-    console.show(fixed_lines(run, console.style_of(sys.stderr)), err=True)
+    details = details._replace(fixable=False, fixing="write", unsafe_fixes=flags.unsafe_fixes)
+    written: dict[str, int] = {}
+    try:
+        run = _run(flags, details, text, written)
+        if text is not None and isinstance(text.content, bytes):
+            fixed = next((done.content for _, done in run.mended if done.content is not None), None)
+            console.emit(fixed or text.content)
+        _report(run, flags, err=text is not None)
+    except KeyboardInterrupt:
+        console.show([interruption(written), *fixed_lines(written, style)], err=True)
+        raise
+    counts = {path: mended.findings for path, mended in run.mended if mended.findings}
+    console.show([*fixed_lines(counts, style), *withheld_lines(run, style)], err=True)
     return run
 
 
@@ -99,7 +107,9 @@ def _text(flags: Flags) -> Input | None:
     return None
 
 
-def _run(flags: Flags, details: Details, text: Input | None = None) -> Run:
+def _run(
+    flags: Flags, details: Details, text: Input | None = None, written: dict[str, int] | None = None
+) -> Run:
     options = _options(flags)
     paths = [path for path in flags.paths if path != "-"]
     text = text or _text(flags)
@@ -117,6 +127,7 @@ def _run(flags: Flags, details: Details, text: Input | None = None) -> Run:
             jobs=flags.jobs,
             progress=progress,
             cache_folder=cache,
+            written=written,
         )
     style = console.style_of(sys.stderr)
     console.show((problem_line(problem, style) for problem in run.problems), err=True)

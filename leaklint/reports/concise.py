@@ -24,7 +24,10 @@ def headline(finding: Finding, style: Style) -> str:
         printable(finding.message, style.encoding),
         paint(f"[{finding.impact}]", style, fg=_IMPACT_COLOURS[finding.impact]),
     )
-    return " ".join([*parts, paint("[fixable]", style, fg="green")] if finding.fixable else parts)
+    if finding.fixable or finding.unsafe_fixable:
+        mark = "[fixable]" if finding.fixable else "[fixable with --unsafe-fixes]"
+        return " ".join([*parts, paint(mark, style, fg="green")])
+    return " ".join(parts)
 
 
 def problem_line(problem: Problem, style: Style) -> str:

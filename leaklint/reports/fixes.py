@@ -4,18 +4,30 @@ from collections.abc import Iterator
 
 from leaklint.reports import Style
 from leaklint.reports.concise import paint
-from leaklint.reports.text import counted, printable
+from leaklint.reports.text import counted, position, printable
 from leaklint.results import Run
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def fixed_lines(run: Run, style: Style) -> Iterator[str]:
-    fixed = {path: mended.findings for path, mended in run.mended if mended.findings}
-    for path, count in fixed.items():
+def fixed_lines(fixed: dict[str, int], style: Style) -> Iterator[str]:
+    for path, count in sorted(fixed.items()):
         yield printable(f"Fixed {counted(count, 'finding')} in {path}.", style.encoding)
     if fixed:
         yield "Scores and stored outputs are now out of date: run the fixed code again."
+
+
+def interruption(written: dict[str, int]) -> str:
+    if not written:
+        return "Interrupted. No file was changed."
+    return f"Interrupted. {counted(len(written), 'file')} had been rewritten, and no other:"
+
+
+def withheld_lines(run: Run, style: Style) -> Iterator[str]:
+    for _, mended in run.mended:
+        for finding, reason in mended.withheld:
+            line = f"{position(finding)}: {finding.code} is not fixed: {reason}"
+            yield printable(line, style.encoding)
 
 
 def diff_lines(run: Run, style: Style) -> Iterator[str]:
@@ -35,5 +47,5 @@ def diff_summary(run: Run) -> str:
     left = len(run.entries) - count
     if not count:
         return f"Nothing to fix; {counted(left, 'finding')} would remain."
-    where = counted(len(run.mended), "file")
+    where = counted(sum(bool(mended.findings) for _, mended in run.mended), "file")
     return f"Would fix {counted(count, 'finding')} in {where}; {left:,} would remain."

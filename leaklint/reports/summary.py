@@ -28,6 +28,8 @@ def summary(run: Run) -> str:
         parts = ["No files were checked"]
     if fixable := sum(entry.finding.fixable for entry in run.entries):
         parts.append(f"{fixable:,} fixable with --fix")
+    if unsafe := sum(entry.finding.unsafe_fixable for entry in run.entries):
+        parts.append(f"{unsafe:,} {'more' if fixable else 'fixable'} with --fix --unsafe-fixes")
     if run.baselined:
         parts.append(f"{run.baselined:,} in the baseline")
     if run.suppressed:

@@ -37,7 +37,7 @@ def _order(found: Detection) -> tuple[object, ...]:
     return source.path, cell or 0, line, column, found.code, end, mistake.node.lineno
 
 
-def entry_of(found: Detection, linted: Source, details: Details, *, fixable: bool) -> Entry:
+def entry_of(found: Detection, linted: Source, details: Details, fix_level: str | None) -> Entry:
     labels = (found.at, *found.related)
     own, *related = dict.fromkeys(_excerpt(label, linted, details) for label in labels)
     at = own.location
@@ -54,7 +54,8 @@ def entry_of(found: Detection, linted: Source, details: Details, *, fixable: boo
         end_line=at.end_line,
         end_column=at.end_column,
         related=tuple(excerpt.location for excerpt in related),
-        fixable=fixable,
+        fixable=fix_level == "safe",
+        unsafe_fixable=fix_level == "unsafe",
     )
     return Entry(
         finding,

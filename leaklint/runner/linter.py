@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -117,13 +117,13 @@ class Linter(NamedTuple):
         return selected
 
     def result(self, source: Source, verdict: Verdict) -> FileResult:
-        marked: Collection[int] = ()
+        levels: Mapping[int, str] = {}
         if self.details.fixable and verdict.live:
-            from leaklint.fixes.engine.planning import fixable
+            from leaklint.fixes.engine.planning import fix_levels
 
-            marked = fixable(source, verdict.live)
+            levels = fix_levels(source, verdict.live)
         entries = tuple(
-            entry_of(detection, source, self.details, fixable=position in marked)
+            entry_of(detection, source, self.details, levels.get(position))
             for position, detection in enumerate((*verdict.live, *verdict.elsewhere))
         )
         problems = sorted(verdict.problems, key=lambda at: (at.cell or 0, at.line or 0))

@@ -16,11 +16,21 @@ Progress = Callable[[int, int], None]
 
 
 def check_files(
-    linter: Linter, inputs: list[Input], cache: Cache, jobs: int | None, progress: Progress | None
+    linter: Linter,
+    inputs: list[Input],
+    cache: Cache,
+    jobs: int | None,
+    progress: Progress | None,
+    written: dict[str, int] | None = None,
 ) -> dict[str, FileResult]:
     results = {}
     with closing(_outcomes(linter, inputs, cache, jobs)) as outcomes:
         for done, (given, result) in enumerate(outcomes, 1):
+            if result.mended and result.mended.unwritten:
+                from leaklint.runner.fixing import write_fix
+
+                # Only this process writes, so a worker can be killed at any moment.
+                result = write_fix(given.path, result, {} if written is None else written)
             results[given.path] = result
             if progress is not None:
                 progress(done, len(inputs))
@@ -31,7 +41,11 @@ def check_again_after_fixes(
     linter: Linter, inputs: list[Input], results: dict[str, FileResult]
 ) -> dict[str, FileResult]:
     """A file may have been checked before a module that it imports was fixed."""
-    fixed = {os.path.realpath(path): path for path, result in results.items() if result.mended}
+    fixed = {
+        os.path.realpath(path): path
+        for path, r in results.items()
+        if r.mended and r.mended.findings
+    }
     again = {}
     for given in inputs:
         result = results[given.path]

@@ -1,6 +1,6 @@
-"""The share of a folder's findings that `--fix` mends. The folder is copied, and never run.
+"""The share of a folder's findings that `--fix` mends, at each level. No file is changed or run.
 
-python -m tests.benchmarks.fixed_share FOLDER [--why]
+python -m tests.benchmarks.fixed_share FOLDER... [--why]
 """
 
 import argparse
@@ -10,63 +10,53 @@ import tempfile
 from collections import Counter
 
 from leaklint import api
-from leaklint.fixes.change import Doubt
-from leaklint.fixes.code.program import Program
-from leaklint.fixes.engine.planning import attempts, plan
+from leaklint.reports import Style
+from leaklint.reports.fixes import withheld_lines
 from leaklint.results import Details
-from leaklint.runner.linter import Linter
-from leaklint.settings import Options, SettingsFinder
-from leaklint.sources import read_source
+from leaklint.settings import Options
 
 _OPTIONS = Options(find_settings=False)
+# Without these, the share can be compared with that of the first release.
+_LATER_RULES = ("LKL205", "LKL305", "LKL306", "LKL307", "LKL308", "LKL501", "LKL502")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder")
+    parser.add_argument("folders", nargs="+")
     parser.add_argument("--why", action="store_true", help="say why each finding is left")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = shutil.copytree(arguments.folder, os.path.join(scratch, "copy"))
-        before = api.run([copy], _OPTIONS)
-        after = api.run([copy], _OPTIONS, details=Details(fixing="write"))
-        again = api.run([copy], _OPTIONS, details=Details(fixing="write"))
-        if arguments.why:
-            for path in sorted({entry.finding.path for entry in after.entries}):
-                explain(path)
-    report(before, after, again)
+    before = api.run(arguments.folders, _OPTIONS)
+    for unsafe in (False, True):
+        with tempfile.TemporaryDirectory() as scratch:
+            for number, folder in enumerate(arguments.folders):
+                shutil.copytree(folder, os.path.join(scratch, str(number)))
+            details = Details(fixing="write", unsafe_fixes=unsafe)
+            after = api.run([scratch], _OPTIONS, details=details)
+            again = api.run(
+                [path for path, done in after.mended if done.findings], _OPTIONS, details=details
+            )
+        print("--fix --unsafe-fixes" if unsafe else "--fix")
+        report(before, after, again, unsafe)
+    for line in withheld_lines(after, Style()) if arguments.why else ():
+        print(line.removeprefix(scratch).split(os.sep, 3)[-1])
 
 
-def report(before, after, again):
+def report(before, after, again, unsafe):
     found, left = (Counter(entry.finding.code for entry in run.entries) for run in (before, after))
-    for code in sorted(found):
-        print(f"{code}  {found[code] - left[code]:4} of {found[code]}")
-    fixed = found.total() - left.total()
-    share = fixed / max(found.total(), 1)
-    print(f"Fixed {fixed} of {found.total()} ({share:.1%}), in {len(after.mended)} files.")
-    marked = Counter(entry.finding.path for entry in before.entries if entry.finding.fixable)
-    mended = Counter({path: done.findings for path, done in after.mended})
-    print(f"Marked fixable: {marked.total()}; of those not fixed: {(marked - mended).total()}.")
-    print(f"Files that a second run changes: {len(again.mended)}.")
-    for problem in (*before.problems, *after.problems):
+    print(" ", ", ".join(f"{c} {found[c] - left[c]}/{found[c]}" for c in sorted(found)))
+    for title, codes in (("all rules", found), ("the first rules", found.keys() - _LATER_RULES)):
+        total, fixed = sum(found[c] for c in codes), sum(found[c] - left[c] for c in codes)
+        print(f"  Of {title}: {fixed} of {total} fixed ({fixed / max(total, 1):.1%}).")
+    findings = (entry.finding for entry in before.entries)
+    marked = Counter(
+        os.path.basename(f.path) for f in findings if f.fixable or (unsafe and f.unsafe_fixable)
+    )
+    mended = Counter({os.path.basename(path): done.findings for path, done in after.mended})
+    print(f"  Marked: {marked.total()}; of those not fixed: {(marked - mended).total()}.")
+    print(f"  Findings that a second run mends: {sum(done.findings for _, done in again.mended)}.")
+    for problem in after.problems:
         if problem.level == "error":
-            print(f"{os.path.basename(problem.path)}: {problem.message}")
-
-
-def explain(path):
-    source = read_source(path)
-    program = Program(source)
-    for detection in Linter(SettingsFinder(_OPTIONS)).judge(source).live:
-        reasons = []
-        for rewrite, _ in attempts([detection]):
-            try:
-                plan(program, rewrite, detection)
-                reasons.append("THE RESULT FAILS THE CHECKS")
-            except Doubt as doubt:
-                reasons.append(str(doubt))
-        cell, line, *_ = source.span(detection.at.site.node)
-        place = f"{os.path.basename(path)}:{f'cell {cell}:' if cell else ''}{line}"
-        print(place, detection.code, "; ".join(dict.fromkeys(reasons)) or "no rewrite")
+            print(f"  {os.path.basename(problem.path)}: {problem.message}")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import ast
 
-from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.syntax import (
     called,
     calls_in,
@@ -11,16 +11,22 @@ from leaklint.fixes.code.syntax import (
     keyword,
     name_of,
     root,
+    start,
 )
-from leaklint.fixes.code.variables import changes, definition, value_of
+from leaklint.fixes.code.variables import Mentions, definition, is_steady, value_of, variable
 
 _LOOKS = frozenset(
     """print display head tail info describe isnull isna notnull sum any len type format nunique
-    unique value_counts Counter""".split()  # noqa: SIM905
+    unique value_counts Counter sorted items min max mean std round""".split()  # noqa: SIM905
+)
+FRAME_ATTRIBUTES = frozenset(
+    """T columns dtypes dtype shape size ndim axes index values empty loc iloc at iat flat str dt
+    cat plot style""".split()  # noqa: SIM905
 )
 _LISTING_COLUMNS = frozenset({"list", "tolist", "to_list", "drop", "difference"})
 
 
+@remembered
 def column_names(program: Program, key: ast.expr | None) -> frozenset[str] | None:
     """The columns that a key names, if they are written out."""
     match key:
@@ -37,13 +43,52 @@ def column_names(program: Program, key: ast.expr | None) -> frozenset[str] | Non
                 return column_names(program, loop.iter)
             statement = program.statement(key)
             given, value = definition(program, name, statement), value_of(program, key)
-            if given and value is not key and not changes(program, name, given, statement):
+            if given and value is not key and is_steady(program, [name], given, statement):
                 return column_names(program, value)
     return None
 
 
 def _united(parts: list[frozenset[str] | None]) -> frozenset[str] | None:
     return None if None in parts else frozenset(name for part in parts for name in part or ())
+
+
+def columns_picked(program: Program, table: ast.expr) -> frozenset[str] | None:
+    """The columns that a table's use is confined to: `df["a"]`, `df.a`, `df.loc[m, "a"]`."""
+    up = program.parents[table]
+    if isinstance(up, ast.Subscript) and up.value is table:
+        return column_names(program, up.slice)
+    if not isinstance(up, ast.Attribute):
+        return None
+    match program.parents[up]:
+        case ast.Subscript(slice=ast.Tuple(elts=[_, key])) if up.attr in ("loc", "at"):
+            return column_names(program, key)
+        case ast.Call(func=function) if function is up:
+            return None
+    return None if up.attr in FRAME_ATTRIBUTES else frozenset({up.attr})
+
+
+def concerning(
+    program: Program, name: str, at: ast.AST, columns: frozenset[str] | None
+) -> Mentions:
+    """A table's occurrences, without those that are confined to other columns."""
+    every = variable(program, name, at)
+    return every if columns is None else _concerning(program, every, columns)
+
+
+@remembered
+def _concerning(program: Program, every: Mentions, columns: frozenset[str]) -> Mentions:
+    index = _by_column(program, every)
+    found = {mention for column in (None, *columns) for mention in index.get(column, ())}
+    return Mentions(program, sorted(found, key=start))
+
+
+@remembered
+def _by_column(program: Program, every: Mentions) -> dict[str | None, list[ast.Name]]:
+    index: dict[str | None, list[ast.Name]] = {}
+    for mention in every.names:
+        for column in columns_picked(program, mention) or [None]:
+            index.setdefault(column, []).append(mention)
+    return index
 
 
 def loop_over(program: Program, variable: ast.Name) -> ast.For | None:
@@ -54,6 +99,7 @@ def loop_over(program: Program, variable: ast.Name) -> ast.For | None:
     )
 
 
+@remembered
 def is_column_key(program: Program, key: ast.expr) -> bool:
     """Whether `table[key]` picks columns, even if nobody can say which."""
     match key:
@@ -70,7 +116,8 @@ def is_column_key(program: Program, key: ast.expr) -> bool:
         case ast.Name():
             loop = loop_over(program, key)
             value = loop.iter if loop else value_of(program, key)
-            return value is not key and is_column_key(program, value)
+            is_frame = bool(loop) and called(value) == "select_dtypes"  # which yields its names
+            return is_frame or (value is not key and is_column_key(program, value))
     return False
 
 

@@ -2,12 +2,13 @@
 
 import ast
 
-from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import end, start
+from leaklint.fixes.code.program import Program, remembered
+from leaklint.fixes.code.syntax import end, name_of, root, start
 
 _WRAPPERS = frozenset({"list", "abs", "float"})
 
 
+@remembered
 def imports_of(program: Program, name: str) -> list[tuple[str, ast.stmt]]:
     """The qualified names that `name` is imported as, each with its statement."""
     found = []
@@ -17,6 +18,19 @@ def imports_of(program: Program, name: str) -> list[tuple[str, ast.stmt]]:
             module = getattr(statement, "module", None)
             found.append((f"{module}.{alias.name}" if module else alias.name, statement))
     return found
+
+
+@remembered
+def packages(program: Program) -> set[str]:
+    """Every package that the file imports."""
+    imports = (source for name in program.declared for source, _ in imports_of(program, name))
+    return {source.partition(".")[0] for source in imports}
+
+
+def package_of(program: Program, call: ast.Call) -> str:
+    """The package that a call's first name is imported from, if it is."""
+    name = name_of(root(call))
+    return next((source.partition(".")[0] for source, _ in imports_of(program, name)), "")
 
 
 def is_imported_by(program: Program, name: str, user: ast.stmt) -> bool:
@@ -34,6 +48,6 @@ def is_library_function(program: Program, call: ast.Call) -> bool:
         case ast.Name(id=name) if name in _WRAPPERS:
             return True
         case ast.Name(id=name) | ast.Attribute(value=ast.Name(id=name)):
-            packages = {source.partition(".")[0] for source, _ in imports_of(program, name)}
-            return name in ("np", "pd") or bool(packages & {"numpy", "pandas", "scipy"})
+            found = {source.partition(".")[0] for source, _ in imports_of(program, name)}
+            return name in ("np", "pd") or bool(found & {"numpy", "pandas", "scipy"})
     return False

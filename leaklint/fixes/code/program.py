@@ -4,15 +4,28 @@ import ast
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
 
 from leaklint.fixes.change import Doubt
-from leaklint.fixes.code.syntax import SCOPES, blocks_of, end, flattened, start
+from leaklint.fixes.code.syntax import (
+    FUNCTIONS,
+    LOOPS,
+    SCOPES,
+    blocks_of,
+    called,
+    end,
+    flattened,
+    holds,
+    start,
+)
 from leaklint.sources import Source
 
 Replacements = Mapping[ast.expr, str]
 Renderer = Callable[[str, ast.expr | ast.stmt, Replacements], str]
+_Question = TypeVar("_Question", bound=Callable[..., object])
 _DECLARING = {*SCOPES, ast.alias, ast.arg, ast.Global, ast.Nonlocal, ast.ExceptHandler}
+_BY_NAME = ("globals", "locals", "vars", "eval", "exec")
 _LEAVES = (ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
 
 
@@ -32,8 +45,10 @@ class Program:
         self._names_in: dict[ast.AST, list[ast.Name]] = {}
         self._places: dict[ast.stmt, tuple[list[ast.stmt], int]] = {}
         self._scopes: dict[ast.AST, ast.AST] = {}
-        self.variables: dict[str, dict[ast.AST, list[ast.Name]]] = {}
-        """A cache: the mentions of a name, by the scope that owns the variable."""
+        self.facts: dict[tuple[object, ...], Any] = {}
+        """The answers of the functions that are `remembered`."""
+        self.reserved: dict[str, int] = {}
+        """Names that changes to this program will add, each with the last number that it took."""
         self._index()
         self._starts = [start(name) for name in self._names]
 
@@ -77,6 +92,25 @@ class Program:
         last = bisect_left(self._calls, end(node), first, key=start)
         return [call for call in self._calls[first:last] if end(call) <= end(node)]
 
+    @cached_property
+    def calls_by_name(self) -> dict[str, list[ast.Call]]:
+        found: dict[str, list[ast.Call]] = {}
+        for call in self._calls:
+            found.setdefault(called(call), []).append(call)
+        return found
+
+    @cached_property
+    def strings(self) -> dict[str, tuple[int, int]]:
+        """Each string in the code, with the first place where it stands."""
+        found: dict[str, tuple[int, int]] = {}
+        for node in self.parents:
+            if type(node) is ast.Constant and type(node.value) is str:
+                found[node.value] = min(start(node), found.get(node.value, start(node)))
+        return found
+
+    def functions(self, name: str) -> list[ast.FunctionDef | ast.AsyncFunctionDef]:
+        return [node for node in self.declared.get(name, ()) if isinstance(node, FUNCTIONS)]
+
     def ids_in(self, node: ast.expr | ast.stmt) -> set[str]:
         return {name.id for name in self.names_in(node)}
 
@@ -111,6 +145,14 @@ class Program:
 
     def block(self, statement: ast.stmt) -> list[ast.stmt]:
         return self.place(statement)[0]
+
+    def are_siblings(self, one: ast.stmt, other: ast.stmt) -> bool:
+        return self.block(one) is self.block(other)
+
+    def loops_around(self, statement: ast.stmt) -> list[ast.stmt]:
+        """In its scope, the innermost first."""
+        around = self.enclosing(statement)
+        return [up for up in around if isinstance(up, LOOPS) and up is not statement]
 
     def enclosing(self, statement: ast.stmt) -> Iterator[ast.stmt]:
         """The statement, then each compound statement around it in its scope."""
@@ -159,11 +201,14 @@ class Program:
         return "\n".join(lines)[column - 1 :]
 
     def quote(self, node: ast.expr | ast.stmt, replacements: Replacements | None = None) -> str:
-        """The user's text of a node, with other code in place of some of its parts."""
+        """The user's text of a node, with other code in place of those parts that lie in it."""
         if replacements and isinstance(node, ast.expr) and node in replacements:
             return replacements[node]
         text = self.text(node)
-        return self._render(text, node, replacements or {}) if self._render else text
+        if self._render is None:
+            return text
+        inside = {part: code for part, code in (replacements or {}).items() if holds(node, part)}
+        return self._render(text, node, inside)
 
     @cached_property
     def is_marimo(self) -> bool:
@@ -171,8 +216,12 @@ class Program:
 
     @cached_property
     def unread_words(self) -> set[str]:
-        """The words in magics and skipped statements, any of which may be a use of a variable."""
+        """The words in magics, skipped statements and code in strings: each may be a variable."""
         words: set[str] = set()
+        if any(name in self.mentions for name in _BY_NAME):  # `globals()["X_scaled"]`
+            words.update(word for text in self.strings for word in re.findall(r"\w+", text))
+        for call in (*self.calls_by_name.get("query", ()), *self.calls_by_name.get("eval", ())):
+            words.update(re.findall(r"@(\w+)", self.text(call)))  # `df.query("age < @limit")`
         for cell in self.source.cells.values():
             if "%" in cell.text or "!" in cell.text:
                 for code in re.findall(r"(?m)^[ \t]*(?:\w+ *= *)?[%!](?!time\b)(.*)", cell.text):
@@ -183,6 +232,19 @@ class Program:
                 for line in range(problem.line, int(lines[1] if lines else problem.line) + 1):
                     words.update(re.findall(r"\w+", self.source.line_text(problem.cell, line)))
         return words
+
+
+def remembered(question: _Question) -> _Question:
+    """For a function of a program and hashable arguments. Planning stays linear by this."""
+
+    @wraps(question)
+    def answer(program: Program, *arguments: object) -> object:
+        key = question, *arguments
+        if key not in program.facts:
+            program.facts[key] = question(program, *arguments)
+        return program.facts[key]
+
+    return cast(_Question, answer)
 
 
 def _declared_by(node: ast.AST) -> list[str]:

@@ -2,7 +2,8 @@
 
 import ast
 
-from leaklint.fixes.code.columns import dropped_columns, is_column_key
+from leaklint.fixes.code.call_effects import TRANSFORMS, effect_of
+from leaklint.fixes.code.columns import FRAME_ATTRIBUTES, is_column_key
 from leaklint.fixes.code.imports import is_library_function
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import (
@@ -14,23 +15,12 @@ from leaklint.fixes.code.syntax import (
     is_in_place,
     keyword,
     name_of,
-    receiver,
     root,
 )
+from leaklint.fixes.code.variables import variable
 
-_METHODS = frozenset(
-    """copy fillna replace astype to_numpy toarray todense tocsr tolist reset_index set_index rename
-    map apply select_dtypes assign clip round abs insert pop to_frame""".split()  # noqa: SIM905
-)
-_TRANSFORMS = frozenset(
-    {"transform", "fit_transform", "texts_to_sequences", "texts_to_matrix", "pad_sequences"}
-)
-_FUNCTIONS = frozenset(
-    """DataFrame Series get_dummies array asarray list log log1p sqrt abs clip nan_to_num csr_matrix
-    """.split()  # noqa: SIM905
-)
 _LIST_CHANGES = frozenset({"sort", "append", "extend", "reverse", "remove"})
-_NOT_BY_ROW = frozenset("T columns dtypes shape size axes loc iloc at iat flat str dt cat".split())  # noqa: SIM905
+_BY_ROW = frozenset({"values", "index"})
 
 
 class SameRows:
@@ -45,7 +35,7 @@ class SameRows:
             case ast.Name(id=name):
                 return name in self.tables
             case ast.Attribute(value=table, attr=name):
-                return self.keeps_rows(table) and name not in _NOT_BY_ROW
+                return self.keeps_rows(table) and (name in _BY_ROW or name not in FRAME_ATTRIBUTES)
             case ast.Subscript(value=table, slice=ast.Tuple(elts=[rows, *_])):
                 is_indexer = isinstance(table, ast.Attribute) and table.attr in ("loc", "iloc")
                 table = getattr(table, "value") if is_indexer else table  # noqa: B009
@@ -60,11 +50,9 @@ class SameRows:
 
     def _call_keeps_rows(self, call: ast.Call) -> bool:
         name, first = called(call), argument(call, 0, "data", "X")
-        if self.keeps_rows(receiver(call)):
-            if name == "reshape":
-                return ast.unparse(ast.Tuple(call.args)).strip("()") == "-1, 1"
-            return name in _METHODS or dropped_columns(call) is not None
-        if name in _TRANSFORMS:
+        if known := effect_of(self._program, call):
+            return known[1].keeps_positions and self.keeps_rows(known[0])
+        if name in TRANSFORMS:
             return self.keeps_rows(first)
         if not is_library_function(self._program, call):
             return False
@@ -74,7 +62,7 @@ class SameRows:
                 return any(map(self.keeps_rows, first.elts))
             is_plain = name == "concat" and is_sideways and len(call.keywords) == 1
             return is_plain and self.keeps_rows(first.elts[0])
-        return name in _FUNCTIONS and self.keeps_rows(first)
+        return False
 
     def run(self, statement: ast.stmt, *, surely: bool) -> None:
         """`surely` is false within a branch or a loop, where a variable may keep its old value."""
@@ -91,10 +79,12 @@ class SameRows:
             # Any of the others may be the same object.
             self.tables.clear()
         self.tables -= {n.id for n in names if not isinstance(n.ctx, ast.Load)} - kept
-        self.tables |= kept if surely else {name for name in kept if self._is_bound_once(name)}
+        self.tables |= (
+            kept if surely else {name for name in kept if self._is_bound_once(name, statement)}
+        )
 
-    def _is_bound_once(self, name: str) -> bool:
-        return sum(isinstance(n.ctx, ast.Store) for n in self._program.mentions[name]) == 1
+    def _is_bound_once(self, name: str, statement: ast.stmt) -> bool:
+        return len(variable(self._program, name, statement).stores.names) == 1
 
     def _reorders(self, node: ast.expr) -> bool:
         if not isinstance(node, ast.Call):

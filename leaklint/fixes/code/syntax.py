@@ -1,13 +1,21 @@
 """Small questions about a piece of syntax, which need no context."""
 
 import ast
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
+Position = tuple[int, int]
+_Node = TypeVar("_Node", bound=ast.expr | ast.stmt)
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 SCOPES = (*FUNCTIONS, ast.ClassDef)
 LOOPS = (ast.For, ast.AsyncFor, ast.While)
 INLINE_SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 FITTING = frozenset({"fit", "fit_transform", "partial_fit", "fit_on_texts", "adapt"})
+COMPOSITES = frozenset(
+    """Pipeline make_pipeline ColumnTransformer make_column_transformer FeatureUnion make_union
+    """.split()  # noqa: SIM905
+)
 
 
 def called(node: ast.AST | None) -> str:
@@ -33,6 +41,10 @@ def argument(call: ast.Call, position: int, *names: str) -> ast.expr | None:
     if position < len(call.args):
         return call.args[position]
     return next((given.value for given in call.keywords if given.arg in names), None)
+
+
+def arguments(call: ast.Call) -> list[ast.expr]:
+    return [*call.args, *(given.value for given in call.keywords)]
 
 
 def is_unpacking(call: ast.Call) -> bool:
@@ -61,11 +73,26 @@ def assigned_name(statement: ast.AST | None) -> str:
     return ""
 
 
+def assigned_value(statement: ast.stmt, name: str) -> ast.expr | None:
+    """The `1` for `x` of `x = 1`, or of `x, y = 1, 2`."""
+    match statement:
+        case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
+            pairs = zip(targets, values, strict=False) if len(targets) == len(values) else ()
+            return next((value for target, value in pairs if name_of(target) == name), None)
+        case ast.Assign(targets=targets, value=value) if name in map(name_of, targets):
+            return value
+    return None
+
+
 def root(node: ast.AST | None) -> ast.Name | None:
     """The `df` of `df["a"].values.reshape(-1, 1)`."""
     while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
         node = node.func if isinstance(node, ast.Call) else node.value
     return node if isinstance(node, ast.Name) else None
+
+
+def is_stored(name: ast.Name) -> bool:
+    return not isinstance(name.ctx, ast.Load)
 
 
 def is_everything(index: ast.expr) -> bool:
@@ -81,16 +108,21 @@ def shape(node: ast.AST | None) -> str:
     return "" if node is None else ast.dump(node).replace("Store()", "Load()")
 
 
-def start(node: ast.expr | ast.stmt) -> tuple[int, int]:
+def start(node: ast.expr | ast.stmt) -> Position:
     return node.lineno, node.col_offset
 
 
-def end(node: ast.expr | ast.stmt) -> tuple[int, int]:
+def end(node: ast.expr | ast.stmt) -> Position:
     return node.end_lineno or node.lineno, node.end_col_offset or 0
 
 
 def holds(outer: ast.expr | ast.stmt, inner: ast.expr | ast.stmt) -> bool:
     return start(outer) <= start(inner) and end(inner) <= end(outer)
+
+
+def within(nodes: list[_Node], first: Position, last: Position) -> list[_Node]:
+    """Of nodes in the order of the file, those that start from `first` and before `last`."""
+    return nodes[bisect_left(nodes, first, key=start) : bisect_left(nodes, last, key=start)]
 
 
 def calls_in(node: ast.AST) -> Iterator[ast.Call]:

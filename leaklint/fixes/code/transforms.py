@@ -3,10 +3,10 @@
 import ast
 from typing import NamedTuple
 
-from leaklint.fixes.change import Doubt
+from leaklint.fixes.change import Inapplicable
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import assigned_name, called, is_unpacking, name_of, receiver
-from leaklint.fixes.code.variables import changes, definition
+from leaklint.fixes.code.variables import definition, is_steady
 
 
 class Transform(NamedTuple):
@@ -27,7 +27,7 @@ def transform_behind(program: Program, name: str, user: ast.stmt) -> Transform |
         return None
     if _is_densified(statement.value) and name_of(receiver(statement.value)) == name:
         earlier = transform_behind(program, name, statement)  # `X = X.toarray()`
-        if earlier is None or changes(program, name, earlier.statement, statement):
+        if earlier is None or not is_steady(program, [name], earlier.statement, statement):
             return None
         return earlier._replace(is_densified=True, finished=statement)
     return as_transform(statement.value, statement)
@@ -55,4 +55,4 @@ def resampling(statement: ast.stmt) -> tuple[ast.Call, list[str]]:
             value=ast.Call(func=ast.Attribute(), args=[_, _], keywords=[]) as call,
         ) if called(call) in ("fit_resample", "fit_sample"):
             return call, [features, labels]
-    raise Doubt("the rows are not resampled by one call of a sampler")
+    raise Inapplicable("the rows are not resampled by one call of a sampler")

@@ -1,24 +1,56 @@
 """Where a variable gets its value, who reads that value, and whether it changes on the way."""
 
 import ast
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from leaklint.fixes.change import require
-from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.syntax import (
+    COMPOSITES,
     FITTING,
-    FUNCTIONS,
     INLINE_SCOPES,
-    LOOPS,
     assigned_name,
+    assigned_value,
     called,
     end,
     holds,
     is_in_place,
+    is_stored,
     start,
+    within,
+)
+from leaklint.libraries.effects import METHODS
+
+_MUTATING = (
+    FITTING
+    | {name for name, effect in METHODS.items() if effect.mutates}
+    | {"sort", "reverse", "remove", "clear", "fill", "resize", "set_params", "set_output"}
 )
 
-_MUTATING = FITTING | {"insert", "pop", "update", "sort", "extend", "remove", "clear", "set_params"}
+
+class Mentions:
+    """Occurrences of one variable, in the order of the file."""
+
+    def __init__(self, program: Program, names: list[ast.Name]) -> None:
+        self._program = program
+        self.names = names
+
+    @cached_property
+    def by_scope(self) -> dict[ast.AST, list[ast.Name]]:
+        found: dict[ast.AST, list[ast.Name]] = {}
+        for name in self.names:
+            found.setdefault(self._program.scope(name), []).append(name)
+        return found
+
+    @cached_property
+    def stores(self) -> "Mentions":
+        return Mentions(self._program, [name for name in self.names if is_stored(name)])
+
+    @cached_property
+    def changing(self) -> "Mentions":
+        return Mentions(self._program, [n for n in self.names if may_change(self._program, n)])
 
 
 def is_inline_variable(program: Program, name: ast.Name) -> bool:
@@ -37,92 +69,93 @@ def is_inline_variable(program: Program, name: ast.Name) -> bool:
     return False
 
 
+@remembered
+def _binding_scopes(program: Program, name: str) -> set[ast.AST]:
+    declared = program.declared.get(name, ())
+    shared = (node for node in declared if isinstance(node, ast.Global | ast.Nonlocal))
+    bindings = (*declared, *filter(is_stored, program.mentions.get(name, ())))
+    return set(map(program.scope, bindings)) - set(map(program.scope, shared))
+
+
 def _owner(program: Program, name: str, scope: ast.AST) -> ast.AST:
     """The scope whose variable a name means, seen from `scope`."""
-    while scope is not program.source.tree:
-        declared = [n for n in program.declared.get(name, ()) if program.scope(n) is scope]
-        stores = (n for n in program.mentions.get(name, ()) if not isinstance(n.ctx, ast.Load))
-        is_shared = any(isinstance(node, ast.Global | ast.Nonlocal) for node in declared)
-        if not is_shared and (declared or any(program.scope(n) is scope for n in stores)):
-            break
+    while scope is not program.source.tree and scope not in _binding_scopes(program, name):
         scope = program.scope(scope)
     return scope
 
 
-def mentions(program: Program, name: str, at: ast.AST) -> list[ast.Name]:
+@remembered
+def _variables(program: Program, name: str) -> dict[ast.AST, Mentions]:
+    found: dict[ast.AST, list[ast.Name]] = {}
+    for mention in program.mentions.get(name, ()):
+        if not is_inline_variable(program, mention):
+            found.setdefault(_owner(program, name, program.scope(mention)), []).append(mention)
+    return {owner: Mentions(program, names) for owner, names in found.items()}
+
+
+def variable(program: Program, name: str, at: ast.AST) -> Mentions:
     """Every occurrence of the variable that `name` means at a node."""
-    if name not in program.variables:
-        owners: dict[ast.AST, ast.AST] = {}
-        variables = program.variables[name] = {}
-        for mention in program.mentions.get(name, ()):
-            scope = program.scope(mention)
-            if scope not in owners:
-                owners[scope] = _owner(program, name, scope)
-            if not is_inline_variable(program, mention):
-                variables.setdefault(owners[scope], []).append(mention)
-    return program.variables[name].get(_owner(program, name, program.scope(at)), [])
+    owner = _owner(program, name, program.scope(at))
+    return _variables(program, name).get(owner) or Mentions(program, [])
 
 
-def _assignments_after(program: Program, name: str, statement: ast.stmt) -> list[ast.stmt]:
-    stores = (n for n in mentions(program, name, statement) if isinstance(n.ctx, ast.Store))
-    later = (program.statement(store) for store in stores if start(store) >= end(statement))
-    return [given for given in later if isinstance(given, ast.Assign)]
-
-
-def readers(program: Program, name: str, statement: ast.stmt) -> list[ast.Name]:
+def readers(
+    program: Program, name: str, statement: ast.stmt, among: Mentions | None = None
+) -> list[ast.Name]:
     """The occurrences that may see the value which `name` has after a statement."""
     require(name not in program.unread_words, f"`{name}` is used by code that was not read")
     scope = program.scope(statement)
-    resets = _assignments_after(program, name, statement)
-    last = next((given for given in resets if given in program.block(statement)), None)
-    loops = [up for up in program.enclosing(statement) if isinstance(up, LOOPS)]
-    found = []
-    for mention in mentions(program, name, statement):
-        is_updated = isinstance(program.parents[mention], ast.AugAssign)
-        if isinstance(mention.ctx, ast.Store) and not is_updated:
-            continue
-        if program.scope(mention) is not scope:
+    by_scope = (among or variable(program, name, statement)).by_scope
+    found = [m for other, names in by_scope.items() if other is not scope for m in names]
+    own = by_scope.get(scope, [])
+    loops = program.loops_around(statement)
+    resets: list[ast.stmt] = []
+    last = None
+    for at in range(bisect_left(own, end(statement), key=start), len(own)):
+        mention, user = own[at], program.statement(own[at])
+        if last is not None and user is not last:
+            break
+        resets = [given for given in resets if given is user or program.dominates(given, user)]
+        if all(given is user for given in resets):
             found.append(mention)
-        elif start(mention) >= end(statement):
-            if last is not None and end(mention) > end(last):
-                continue
-            user = program.statement(mention)
-            if not any(program.dominates(given, user) for given in resets):
-                found.append(mention)
-        elif last is None and loops and loops[-1] is not statement and holds(loops[-1], mention):
-            given = definition(program, name, program.statement(mention))
-            if given is None or not holds(loops[-1], given):
-                found.append(mention)
-    return found
+        if isinstance(mention.ctx, ast.Store) and isinstance(user, ast.Assign):
+            resets.append(user)
+            # In a loop, a `break` or a `continue` may pass over it.
+            if not loops and any(
+                program.are_siblings(user, up) for up in program.enclosing(statement)
+            ):
+                last = user
+    for mention in within(own, start(loops[-1]), start(statement)) if loops else ():
+        given = definition(program, name, program.statement(mention))
+        if given is None or not holds(loops[-1], given):
+            found.append(mention)
+    return sorted((mention for mention in found if _is_read(program, mention)), key=start)
 
 
+def _is_read(program: Program, mention: ast.Name) -> bool:
+    is_updated = isinstance(program.parents[mention], ast.AugAssign)
+    return is_updated or not isinstance(mention.ctx, ast.Store)
+
+
+@remembered
 def definition(program: Program, name: str, statement: ast.stmt) -> ast.stmt | None:
     """The one statement that last bound a name, whichever way the code came to `statement`."""
-    stores = [n for n in program.mentions.get(name, ()) if not isinstance(n.ctx, ast.Load)]
-    scope = program.scope(statement)
-    earlier = [
-        store
-        for store in stores
-        if start(store) < start(statement)
-        and program.scope(store) is scope
-        and not is_inline_variable(program, store)
-    ]
+    stores = variable(program, name, statement).stores.by_scope.get(program.scope(statement), [])
+    earlier = bisect_left(stores, start(statement), key=start)
     if not earlier:
         return None
-    found = program.statement(earlier[-1])
+    found = program.statement(stores[earlier - 1])
     if not isinstance(found, ast.Assign) or not program.dominates(found, statement):
         return None
-    loops = [u for u in program.enclosing(statement) if isinstance(u, LOOPS) and u is not statement]
-    again = (loop for loop in loops if not holds(loop, found))
-    return None if any(holds(loop, store) for loop in again for store in stores) else found
+    again = (loop for loop in program.loops_around(statement) if not holds(loop, found))
+    return None if any(within(stores, start(loop), end(loop)) for loop in again) else found
 
 
 def value_of(program: Program, node: ast.expr, statement: ast.stmt | None = None) -> ast.expr:
     """What a name was assigned, if that is certain. Anything else stands for itself."""
     if isinstance(node, ast.Name):
         given = definition(program, node.id, statement or program.statement(node))
-        if isinstance(given, ast.Assign) and assigned_name(given):
-            return given.value
+        return (given and assigned_value(given, node.id)) or node
     return node
 
 
@@ -136,7 +169,7 @@ def may_change(program: Program, mention: ast.Name) -> bool:
     if isinstance(parent, ast.Assign):
         return True
     if isinstance(parent, ast.Call) and parent.func is not mention:
-        return "shuffle" in called(parent) or _is_changing_helper(program, parent)
+        return "shuffle" in called(parent) or _is_changing_helper(program, called(parent))
     node: ast.AST = mention
     while isinstance(up := program.parents[node], ast.Attribute | ast.Subscript):
         if up.value is not node:
@@ -150,40 +183,71 @@ def may_change(program: Program, mention: ast.Name) -> bool:
     return is_in_place(up) or called(up) in _MUTATING or is_appended
 
 
-def _is_changing_helper(program: Program, call: ast.Call) -> bool:
-    helpers = [n for n in program.declared.get(called(call), ()) if isinstance(n, FUNCTIONS)]
+@remembered
+def _is_changing_helper(program: Program, name: str) -> bool:
     return any(
         (isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load))
         or (isinstance(node, ast.Call) and (is_in_place(node) or called(node) in _MUTATING))
         or isinstance(node, ast.AugAssign)
-        for helper in helpers
+        for helper in program.functions(name)
         for node in ast.walk(helper)
     )
 
 
-def changes(program: Program, name: str, first: ast.stmt, last: ast.stmt) -> list[ast.Name]:
+def changes(
+    program: Program, name: str, first: ast.stmt, last: ast.stmt, among: Mentions | None = None
+) -> Iterator[ast.Name]:
     """The occurrences that may change a variable after `first` has run and before `last` does."""
-    loops = [
-        loop
-        for loop in program.enclosing(last)
-        if isinstance(loop, LOOPS) and loop is not last and not holds(loop, first)
-    ]
     scope = program.scope(last)
-    return [
-        mention
-        for mention in mentions(program, name, last)
-        if (
-            end(first) <= start(mention) < start(last)
-            or (loops and holds(loops[-1], mention) and not holds(last, mention))
-            or (program.scope(mention) is not scope and not _is_outside(program, mention, last))
-        )
-        and may_change(program, mention)
-    ]
-
-
-def _is_outside(program: Program, mention: ast.Name, statement: ast.stmt) -> bool:
-    return program.scope(mention) in program.ancestors(statement)
+    loops = [loop for loop in program.loops_around(last) if not holds(loop, first)]
+    for other, names in (among or variable(program, name, last)).changing.by_scope.items():
+        if other is scope:
+            for at in range(bisect_left(names, end(first), key=start), len(names)):
+                if start(names[at]) >= (end(loops[-1]) if loops else start(last)):
+                    break
+                if not holds(last, names[at]):
+                    yield names[at]
+        elif other not in program.ancestors(last):  # a function, which may be called in between
+            yield from names
 
 
 def is_steady(program: Program, names: Iterable[str], first: ast.stmt, last: ast.stmt) -> bool:
-    return not any(changes(program, name, first, last) for name in names)
+    return not any(any(changes(program, name, first, last)) for name in names)
+
+
+def has_other_name(program: Program, name: str, statement: ast.stmt) -> bool:
+    """Whether what a statement does to an object may be seen without this name for it."""
+    given = definition(program, name, statement)
+    value = getattr(given, "value", None) if assigned_name(given) else None
+    is_picked = isinstance(value, ast.Subscript) and _is_container(program, value.value)
+    if isinstance(value, ast.Name) or is_picked or (given is None and _is_handed(program, name)):
+        return True
+    escapes = _escapes(program, variable(program, name, statement))
+    return bool(within(escapes, end(given) if given else (0, 0), start(statement)))
+
+
+def _is_container(program: Program, node: ast.expr) -> bool:
+    return isinstance(value_of(program, node), ast.List | ast.Dict | ast.Tuple | ast.DictComp)
+
+
+@remembered
+def _is_handed(program: Program, name: str) -> bool:
+    """A parameter, an import or the variable of a loop."""
+    stores = filter(is_stored, program.mentions.get(name, ()))
+    return name in program.declared or any(hasattr(program.statement(n), "body") for n in stores)
+
+
+@remembered
+def _escapes(program: Program, mentions: Mentions) -> list[ast.Name]:
+    """Where it gets a second name, or goes into a container or another object that is kept."""
+
+    def is_kept(node: ast.AST) -> bool:
+        up = program.parents[node]
+        if isinstance(up, ast.List | ast.Tuple | ast.Dict | ast.keyword):
+            return is_kept(up)
+        if isinstance(up, ast.Call) and up.func is not node:
+            is_appended = called(up) == "append" and isinstance(program.parents[up], ast.Expr)
+            return is_appended or called(up) in COMPOSITES
+        return isinstance(up, ast.Assign)
+
+    return [name for name in mentions.names if not is_stored(name) and is_kept(name)]

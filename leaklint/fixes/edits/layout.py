@@ -1,13 +1,20 @@
 """The lines that a statement takes up, and the comments that belong to it."""
 
 import ast
+import builtins
 import re
+from collections.abc import Container
+from itertools import chain
 
-from leaklint.fixes.change import Change, require
-from leaklint.fixes.code.program import Program
+from leaklint.fixes.change import Change, Line, require
+from leaklint.fixes.code.program import Program, remembered
+from leaklint.fixes.code.syntax import called, holds, is_stored, start
 
-# Markers of cells in a script, of encodings and of tools stay where they are.
-_PINNED = r"#(!|\s*(%%|In ?\[|COMMAND|MAGIC|-\*-|.*coding[:=]|<|[+-]$|\w+:\s*(noqa|off|on)\b))"
+_STRING_OR_COMMENT = re.compile(
+    r"""('{3}|"{3})(?s:\\.|.)*?\1 | (['"])(?:\\.|[^\r\n])*?\2 | (\#[^\r\n]*)""", re.VERBOSE
+)
+# Markers of cells and chunks in a script, of encodings and of tools stay where they are.
+_PINNED = r"#([!|]|\s*(%%|In ?\[|COMMAND|MAGIC|-\*-|.*coding[:=]|<|[+-]$|\w+:\s*(noqa|off|on)\b))"
 
 
 def indentation(program: Program, statement: ast.stmt) -> str:
@@ -25,14 +32,19 @@ def trailing_comment(program: Program, statement: ast.stmt) -> str:
     return rest.rstrip()
 
 
-def leading_comments(program: Program, statement: ast.stmt) -> list[str]:
-    """The comment lines right above it, unless they also head the code below it."""
-    cell, line, _, end_line, _ = program.source.span(statement)
+def comments_in(code: str) -> list[str]:
+    found = _STRING_OR_COMMENT.findall(code) if "#" in code else ()
+    return [comment.rstrip() for *_, comment in found if comment]
+
+
+def comments_above(program: Program, statement: ast.stmt) -> list[str]:
+    """The comment lines right above it. Those that open the file are about the file."""
+    cell, line, *_ = program.source.span(statement)
     block, position = program.place(statement)
-    below = program.source.line_text(cell, end_line + 1).strip()
-    if not position or (below and not below.startswith("#")):
+    if not position and block is program.source.tree.body:
         return []
-    room = statement.lineno - (block[position - 1].end_lineno or 0) - 1
+    previous = block[position - 1].end_lineno if position else 0
+    room = statement.lineno - (previous or 0) - 1
     comments: list[str] = []
     for above in range(line - 1, max(line - 1 - room, 0), -1):
         text = program.source.line_text(cell, above).strip()
@@ -42,18 +54,78 @@ def leading_comments(program: Program, statement: ast.stmt) -> list[str]:
     return comments
 
 
-def move(program: Program, change: Change, statement: ast.stmt, code: list[str]) -> list[str]:
+def is_right_below(program: Program, first: ast.stmt, second: ast.stmt) -> bool:
+    above, below = program.source.span(first), program.source.span(second)
+    return above.cell == below.cell and above.end_line + 1 == below.line
+
+
+def orphaned_comments(
+    program: Program, statement: ast.stmt, gone: Container[ast.stmt]
+) -> list[str]:
+    """The comments above a statement, if all the code that they head goes with it."""
+    comments, above = comments_above(program, statement), statement
+    for below in program.following(statement) if comments else ():
+        if not is_right_below(program, above, below):
+            break
+        if below not in gone:
+            # The step goes below its split, so a comment that is about the step alone follows it.
+            is_split = called(getattr(below, "value", None)) == "train_test_split"
+            return comments if is_split and "split" not in "".join(comments).lower() else []
+        above = below
+    return comments
+
+
+def move(program: Program, change: Change, statement: ast.stmt, code: list[str]) -> list[Line]:
     """Take a statement away, and give its comments to the code that stands for it elsewhere."""
     change.moved.append(statement)
-    first = code[0] + trailing_comment(program, statement)
-    return [*leading_comments(program, statement), first, *code[1:]]
+    return [statement, code[0] + trailing_comment(program, statement), *code[1:]]
 
 
-def check_layout(program: Program, change: Change) -> None:
-    """Whole lines are added and removed, so their statements must have lines of their own."""
-    for statement in (*change.before, *change.after, *change.removed, *change.moved):
+def move_unchanged(program: Program, change: Change, statement: ast.stmt) -> list[Line]:
+    return move(program, change, statement, [take_code(program, change, statement)])
+
+
+def take_code(program: Program, change: Change, node: ast.expr | ast.stmt) -> str:
+    """Code that is about to stand elsewhere, with the edits that the change has made within it."""
+    inside = [part for part in change.replaced if holds(node, part)]
+    return program.quote(node, {part: change.replaced.pop(part) for part in inside})
+
+
+def with_keyword(call: str, given: str) -> str:
+    require(not comments_in(call), "a comment is in the way")
+    opening = call[:-1].rstrip()
+    gap = "" if opening.endswith("(") else " " if opening.endswith(",") else ", "
+    return f"{opening}{gap}{given}{call[len(opening) :]}"
+
+
+def settle_layout(program: Program, change: Change) -> None:
+    """Make sure that whole lines can be added and removed, and that no comment is lost."""
+    placed = {line for lines in (*change.before.values(), *change.after.values()) for line in lines}
+    edited = sorted(map(program.statement, change.replaced), key=start)
+    for statement in sorted(set(change.removed) - placed, key=start):
+        if edited:  # its comments go to the code that now does its work
+            heir = next((one for one in edited if start(one) > start(statement)), edited[-1])
+            change.insert_before(heir, statement)
+    anchors = [anchor for _, anchor, _ in change.imports.values()]
+    gone = {*change.removed, *change.moved}
+    for statement in (*change.before, *change.after, *gone, *anchors):
         indentation(program, statement)
         trailing_comment(program, statement)
-    gone = {*change.removed, *change.moved}
     for statement in gone - {*change.before, *change.after}:
-        require(not gone.issuperset(program.block(statement)), "a block would be left empty")
+        is_empty = all(one in gone for one in program.block(statement))
+        require(not is_empty, "a block would be left empty")
+    new = [line for line in chain(placed, change.replaced.values()) if isinstance(line, str)]
+    kept = {comment for code in new for comment in comments_in(code)}
+    old: list[ast.expr | ast.stmt] = [*gone, *change.replaced]
+    for node in old:
+        require(kept.issuperset(comments_in(program.text(node))), "a comment would be lost")
+    for name in _rebound_builtins(program):
+        word = re.compile(rf"(?<![\w.]){name}\(")
+        is_new = any(map(word.search, new)) and not any(word.search(program.text(n)) for n in old)
+        require(not is_new, f"the fix needs the builtin `{name}`, which the code rebinds")
+
+
+@remembered
+def _rebound_builtins(program: Program) -> list[str]:
+    names = (name for name in (*program.mentions, *program.declared) if hasattr(builtins, name))
+    return [n for n in names if n in program.declared or any(map(is_stored, program.mentions[n]))]

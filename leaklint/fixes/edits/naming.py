@@ -7,19 +7,28 @@ import re
 
 from leaklint.fixes.change import Change, require
 from leaklint.fixes.code.imports import imports_of, is_imported_by
-from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import end, start
+from leaklint.fixes.code.program import Program, remembered
+from leaklint.fixes.code.syntax import is_stored, start, within
 
 
 def fresh_name(program: Program, change: Change, *words: str) -> str:
     base = re.sub(r"[^0-9A-Za-z]+", "_", "_".join(words)).strip("_")
     base = base if base.isidentifier() else f"value_{base}".rstrip("_")
-    name, number = base, 1
-    while _is_taken(program, name) or name in change.new_names:
+    name, number = base, program.reserved.get(base, 1)
+    while _is_taken(program, name) or name in change.new_names or name in program.reserved:
         number += 1
         name = f"{base}_{number}"
     change.new_names.add(name)
     return name
+
+
+def reserve_names(program: Program, change: Change) -> None:
+    """For a change that is accepted, so that those made along with it choose other names."""
+    for name in change.new_names:
+        program.reserved.setdefault(name, 1)
+        base, _, number = name.rpartition("_")
+        if number.isdigit() and base in program.reserved:
+            program.reserved[base] = max(program.reserved[base], int(number))
 
 
 def _is_taken(program: Program, name: str) -> bool:
@@ -33,46 +42,58 @@ def snake_case(name: str) -> str:
 
 def imported(program: Program, change: Change, qualified: str, user: ast.stmt) -> str:
     """A name for `qualified` that `user` can use, with an import if it takes one."""
-    module, _, name = qualified.rpartition(".")
-    known = {source for source, _ in imports_of(program, name)}
-    is_rebound = any(not isinstance(n.ctx, ast.Load) for n in program.mentions.get(name, ()))
-    is_defined = any(not isinstance(n, ast.alias) for n in program.declared.get(name, ()))
-    if known == {qualified} and not is_rebound and not is_defined:
-        if is_imported_by(program, name, user):
-            return name
-    elif _is_taken(program, name):
-        name = fresh_name(program, change, module.partition(".")[0], name)
-    alias = "" if qualified.endswith(f".{name}") else f" as {name}"
-    add_import(program, change, f"from {module} import {qualified.rpartition('.')[2]}{alias}", user)
+    module, _, plain = qualified.rpartition(".")
+    for alias in _names_for(program, module) if "." not in module else ():  # `pd.Index`
+        if is_imported_by(program, alias, user):
+            return f"{alias}.{plain}"
+    names = _names_for(program, qualified)
+    if known := next((name for name in names if is_imported_by(program, name, user)), None):
+        return known
+    name = names[0] if names else plain
+    while name not in names and _is_taken(program, name):
+        name = f"{module.partition('.')[0]}_{name}"
+    code = f"from {module} import {plain}" + (f" as {name}" if name != plain else "")
+    place = code, *_place_for_import(program, module, user)
+    earlier = change.imports.setdefault(name, place)
+    require(earlier[0] == code, "two imports would take one name")
+    change.imports[name] = min(earlier, place, key=lambda one: start(one[1]))
     return name
 
 
-def add_import(program: Program, change: Change, code: str, user: ast.stmt) -> None:
-    """It joins the imports above `user`: those of its own package, and in order, where it can."""
-    if any(code in lines for lines in (*change.before.values(), *change.after.values())):
-        return
-    body = program.source.tree.body
-    imports = [
+@remembered
+def _names_for(program: Program, qualified: str) -> list[str]:
+    """The names that the file imports it as, and binds to nothing else."""
+    return [
+        name
+        for name, declarations in program.declared.items()
+        if [source for source, _ in imports_of(program, name)] == [qualified] * len(declarations)
+        and not any(map(is_stored, program.mentions.get(name, ())))
+    ]
+
+
+@remembered
+def _top_imports(program: Program) -> list[ast.stmt]:
+    return [
         statement
-        for statement in body
+        for statement in program.source.tree.body
         if isinstance(statement, ast.Import | ast.ImportFrom)
-        and end(statement) <= start(user)
         and program.line(statement.lineno).startswith(("import", "from"))
         and ";" not in program.line(statement.end_lineno or statement.lineno)
     ]
-    module = code.split()[1]
+
+
+def _place_for_import(program: Program, module: str, user: ast.stmt) -> tuple[ast.stmt, bool]:
+    """It joins the imports above `user`: those of its own package, and in order, where it can."""
+    imports = within(_top_imports(program), (0, 0), start(user))
     package = module.partition(".")[0]
     kin = [s for s in imports if (getattr(s, "module", "") or "").partition(".")[0] == package]
     earlier = [s for s in kin if getattr(s, "module", "") <= module]
     if kin and not earlier:
-        change.insert_before(kin[0], code)
-    elif imports:
-        change.insert_after((earlier or imports)[-1], code)
-    else:
-        top = next((s for s in body if not _is_docstring(s) and not isinstance(s, ast.Pass)), None)
-        require(top is not None and start(top) <= start(user), "there is no place for an import")
-        assert top is not None
-        change.before.setdefault(top, []).insert(0, code)
+        return kin[0], False
+    if imports:
+        return (earlier or imports)[-1], True
+    body = program.source.tree.body
+    return next(s for s in body if not _is_docstring(s) and not isinstance(s, ast.Pass)), False
 
 
 def _is_docstring(statement: ast.stmt) -> bool:

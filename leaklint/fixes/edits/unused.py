@@ -19,8 +19,6 @@ def remove_if_unused(
     if given is None or not assigned_name(given) or given in change.removed:
         return
     is_pure = all(called(call) in _PURE or called(call)[:1].isupper() for call in calls_in(given))
-    is_read = variable.id in program.unread_words or any(
-        reader not in gone for reader in readers(program, variable.id, given)
-    )
+    is_read = any(reader not in gone for reader in readers(program, variable.id, given))
     if is_pure and not is_read and ";" not in program.line(given.lineno):
         change.removed.append(given)

@@ -1,74 +1,86 @@
 """Which rewrites to try for a finding, and whether one of them applies."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
+from typing import Literal, NamedTuple
 
 from leaklint.checks.detection import Detection
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.edits.layout import check_layout
+from leaklint.fixes.edits.layout import settle_layout
 from leaklint.sources import Source
 
-Rewrite = Callable[[Program, Detection], Change]
+Level = Literal["safe", "unsafe"]
 
 
-class _Lazy:
+class Rewrite(NamedTuple):
     """A function in `rewrites`. Every run with a finding plans fixes, so it loads only its own."""
 
-    def __init__(self, module: str, function: str = "", *, last_first: bool = False) -> None:
-        self._module = f"leaklint.fixes.rewrites.{module}"
-        self._function = function or module
-        self.last_first = last_first
-        """Steps that each move to right below a split keep their order if the last goes first."""
+    name: str
+    codes: str
+    last_first: bool = False
+    """Steps that each move to right below a split keep their order if the last goes first."""
 
-    def __call__(self, program: Program, detection: Detection) -> Change:
-        rewrite: Rewrite = getattr(import_module(self._module), self._function)
-        return rewrite(program, detection)
+    @property
+    def function(self) -> Callable[[Program, Detection], Change]:
+        module, _, function = self.name.partition(":")
+        found = getattr(import_module(f"leaklint.fixes.rewrites.{module}"), function or module)
+        return found  # type: ignore[no-any-return]
 
 
 # In the order of preference.
-REWRITES: tuple[tuple[Rewrite, set[str]], ...] = (
-    (_Lazy("unwrap_column"), {"LKL401"}),
-    (_Lazy("resample_training", last_first=True), {"LKL105"}),
-    (_Lazy("split_first", last_first=True), {"LKL101"}),
-    (_Lazy("training_part", "learn_from_training_part"), {"LKL101"}),
-    (_Lazy("unstack"), {"LKL102"}),
-    (_Lazy("training_rows", "learn_from_training_rows"), {"LKL101", "LKL102"}),
-    (_Lazy("split_first", "split_first_despite_looks", last_first=True), {"LKL101"}),
-    (_Lazy("reuse_fit"), {"LKL201", "LKL202", "LKL203"}),
-    (_Lazy("reuse_statistic"), {"LKL201"}),
-    (_Lazy("add_transform"), {"LKL204"}),
-    (_Lazy("into_pipeline"), {"LKL103", "LKL105"}),
+REWRITES = (
+    Rewrite("unwrap_column", "LKL401"),
+    Rewrite("resample_training", "LKL105", last_first=True),
+    Rewrite("split_first", "LKL101 LKL104", last_first=True),
+    Rewrite("lookup_after_split", "LKL101 LKL104", last_first=True),
+    Rewrite("training_part", "LKL101"),
+    Rewrite("unstack", "LKL102"),
+    Rewrite("training_rows", "LKL101 LKL102"),
+    Rewrite("lookup_from_training_rows", "LKL101 LKL102 LKL104"),
+    Rewrite("reuse_fit", "LKL201 LKL202 LKL203"),
+    Rewrite("reuse_statistic", "LKL201"),
+    Rewrite("reuse_lookup", "LKL201 LKL104"),
+    Rewrite("reuse_codes", "LKL203"),
+    Rewrite("align_dummies", "LKL203"),
+    Rewrite("add_transform", "LKL204"),
+    Rewrite("into_pipeline", "LKL103 LKL104 LKL105"),
+    Rewrite("refit_in_loop", "LKL103"),
 )
 
 
-def attempts(detections: list[Detection]) -> Iterator[tuple[Rewrite, Detection]]:
-    for rewrite, codes in REWRITES:
-        ordered = reversed(detections) if getattr(rewrite, "last_first", False) else detections
-        yield from ((rewrite, detection) for detection in ordered if detection.code in codes)
+def rewrites_for(detection: Detection) -> list[Rewrite]:
+    return [rewrite for rewrite in REWRITES if detection.code in rewrite.codes]
 
 
 def plan(program: Program, rewrite: Rewrite, detection: Detection) -> Change:
     require(not program.is_marimo, "marimo's cells declare what they use and define")
+    require(detection.at.site.source is program.source, "the step is in another file")
     try:
-        change = rewrite(program, detection)
+        change = rewrite.function(program, detection)
+        settle_layout(program, change)
+        if change.altered:
+            from leaklint.fixes.engine.later_uses import account_for_later_uses
+
+            account_for_later_uses(program, change)
     except RecursionError as error:
         raise Doubt("the code is nested too deeply") from error
-    check_layout(program, change)
     return change
 
 
-def fixable(source: Source, detections: list[Detection]) -> set[int]:
-    """The positions of the detections that a rewrite applies to. Nothing is linted again."""
-    found: set[int] = set()
+def fix_levels(source: Source, detections: list[Detection]) -> dict[int, Level]:
+    """By position, the detections that a rewrite applies to. Nothing is linted again."""
+    levels: dict[int, Level] = {}
     program = None
     for position, detection in enumerate(detections):
-        for rewrite, _ in attempts([detection]):
+        for rewrite in rewrites_for(detection):
             program = program or Program(source)
             # Not even a bug in a rewrite may cost a finding. `--fix` would report that bug.
             with suppress(Exception):
-                if plan(program, rewrite, detection).is_complete:
-                    found.add(position)
-                    break
-    return found
+                change = plan(program, rewrite, detection)
+                if change.is_complete:
+                    levels[position] = "unsafe" if change.risks else "safe"
+            if levels.get(position) == "safe":
+                break
+    return levels

@@ -4,12 +4,15 @@ import ast
 import builtins
 import json
 import warnings
+from collections import Counter
 
-from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.syntax import end, start
+from leaklint.fixes.edits.layout import comments_in
 from leaklint.sources import Source
 
 
+@remembered
 def undefined_names(program: Program) -> set[str]:
     """The names that are read somewhere before anything has bound them."""
     undefined = set()
@@ -34,6 +37,15 @@ def _binds(program: Program, binding: ast.AST, read: ast.Name) -> bool:
     ):
         return end(statement) <= start(read)
     return start(statement) <= start(read)
+
+
+def loses_comments(before: dict[int | None, str], after: dict[int | None, str]) -> bool:
+    """Of the cells that changed. A comment may move to another, or be repeated."""
+    was, now = (
+        Counter(c for text in cells.values() for c in comments_in(text))
+        for cells in (before, after)
+    )
+    return bool(was - now)
 
 
 def stays_valid(before: Source, after: Source) -> bool:

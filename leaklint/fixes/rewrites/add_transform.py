@@ -6,11 +6,11 @@ from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import assigned_name, holds, name_of, root
+from leaklint.fixes.code.syntax import assigned_name, end, name_of, start, within
 from leaklint.fixes.code.transforms import Transform, as_transform, transform_behind
 from leaklint.fixes.code.variables import definition, is_steady
-from leaklint.fixes.rewrites.reuse_fit import fitted_name
 from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.fewer_rows import require_transferable
 from leaklint.fixes.steps.splits import as_split
 
 
@@ -20,6 +20,7 @@ def add_transform(program: Program, detection: Detection) -> Change:
     trained, used, data = experiment.fit.features.steps, experiment.used.steps, experiment.data
     require(step.bit & trained, "either side may be the one that is wrong")
     require(learning.is_fitted(step), "the step is not a fitted object")
+    require_transferable(program, step)
     if data is None or experiment.fit.data is None:
         raise Doubt("the rows are not in sight")
     statement, fitted = program.statement(data), program.statement(step.site.node)
@@ -31,7 +32,7 @@ def add_transform(program: Program, detection: Detection) -> Change:
         )
     transform = _last_transform(program, experiment.fit.data)
     change = Change()
-    name = fitted_name(program, change, step)
+    name = learning.fitted_name(program, change, step)
     is_same = name_of(transform.subject) == name or transform.call is step.site.node
     require(is_same and isinstance(transform.data, ast.Name), "the step is not the last one")
     require(is_steady(program, [name], fitted, statement), "the step is fitted again in between")
@@ -58,14 +59,13 @@ def _last_transform(program: Program, features: ast.expr) -> Transform:
 def _already_transformed(program: Program, subject: str, data: ast.expr, fitted: ast.stmt) -> str:
     """The variable that the author made for the purpose, and then forgot."""
     user = program.statement(data)
-    for statement in program.preceding(user):
-        if holds(statement, fitted) or not name_of(data):
-            break
+    for reader in reversed(within(program.mentions.get(subject, []), end(fitted), start(user))):
+        statement = program.statement(reader)
         name = assigned_name(statement)
         found = transform_behind(program, name, user) if name else None
         if (
             found is not None
-            and (name_of(found.subject), name_of(found.data)) == (subject, name_of(root(data)))
+            and (name_of(found.subject), name_of(found.data)) == (subject, name_of(data) or None)
             and is_steady(program, [name, name_of(data)], found.statement, user)
         ):
             return name

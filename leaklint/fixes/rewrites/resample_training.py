@@ -3,58 +3,81 @@
 import ast
 
 from leaklint.checks.detection import Detection
-from leaklint.fixes.change import Change, require
-from leaklint.fixes.code.columns import is_shown
+from leaklint.fixes.change import Aspect, Change, require
+from leaklint.fixes.code.columns import is_look, is_shown
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import holds, name_of
+from leaklint.fixes.code.syntax import called, holds, keyword, name_of, receiver
+from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.transforms import resampling
 from leaklint.fixes.code.variables import is_steady, readers
+from leaklint.fixes.code.written_sizes import written_number
 from leaklint.fixes.edits.layout import move
 from leaklint.fixes.steps import learning
-from leaklint.fixes.steps.splits import next_split, splitter_at, training_side
+from leaklint.fixes.steps.splits import Split, split_that_reads, training_side
 
 
 def resample_training(program: Program, detection: Detection) -> Change:
-    statement = program.statement(learning.steps_of(program, detection)[0].site.node)
-    call, results = resampling(statement)
-    split, side = next_split(program, statement, results[0]), training_side(detection)
-    require(list(map(name_of, split.call.args)) == results, "more than the result is split")
-    (features, _), (labels, _) = split.parts(0, side), split.parts(1, side)
-    on_training = dict(zip(call.args, (features, labels), strict=True))
-    originals = dict(zip(results, map(program.quote, call.args), strict=True))
-    unsampled: dict[ast.expr, str] = {
-        name: originals[name.id] for name in program.names_in(split.call) if name.id in originals
-    }
     change = Change()
     change.is_complete = learning.has_one_cut(detection)
-    others = [
-        program.statement(mention)
-        for name in results
-        for mention in readers(program, name, statement)
-        if not holds(split.statement, mention)
-    ]
-    require(all(map(is_shown, others)), "the resampled table is also used elsewhere")
-    if not others:
-        needed = program.ids_in(call)
-        require(is_steady(program, needed, statement, split.statement), "the table changes")
-        require(not set(split.targets) & program.ids_in(call.func), "the sampler is rebound")
-        targets = program.names_in(statement)[:2]
-        code = program.quote(
-            statement, on_training | dict(zip(targets, (features, labels), strict=True))
+    statement = program.statement(learning.steps_of(program, detection, change)[0].site.node)
+    call, results = resampling(statement)
+    side = training_side(detection)
+    users = [user for name in results for user in readers(program, name, statement)]
+    split, *_ = split_that_reads(program, users, statement)
+    require(list(map(name_of, split.call.args)) == results, "more than the result is split")
+    _require_same_split(program, change, call, split)
+    needed = program.ids_in(call)
+    require(is_steady(program, needed, statement, split.statement), "the table changes")
+    require(not set(split.targets) & program.ids_in(call.func), "the sampler is rebound")
+    if sampler := name_of(receiver(call)):
+        uses = (
+            getattr(program.parents[u], "attr", "") for u in readers(program, sampler, statement)
         )
-        change.replaced |= unsampled
-        change.insert_after(split.statement, *move(program, change, statement, [code]))
-        return change
-    # The code that shows the resampled rows stays, so the split moves up instead.
-    passed = [statement, *program.between(statement, split.statement)]
-    is_free = not any(program.ids_in(earlier) & set(split.targets) for earlier in passed)
-    needed = program.ids_in(split.call) - set(results)
-    require(
-        is_free and is_steady(program, needed, statement, split.statement), "the split cannot move"
-    )
-    unsampled[split.call.func] = splitter_at(program, change, split.call, statement)
-    code = program.quote(split.statement, unsampled)
-    change.insert_before(statement, *move(program, change, split.statement, [code]))
-    change.replaced |= on_training
-    change.insert_after(split.statement, f"{features}, {labels} = {', '.join(results)}")
+        require(not any(use.endswith("_") for use in uses), "later code reads the fitted sampler")
+
+    raw = dict(zip(results, map(program.quote, call.args), strict=True))
+    training = dict(zip(results, (split.parts(at, side)[0] for at in (0, 1)), strict=True))
+    change.replaced |= {user: raw[user.id] for user in users if holds(split.call, user)}
+    given = [*program.names_in(statement)[:2], *call.args]
+    code = program.quote(statement, dict(zip(given, [*training.values()] * 2, strict=True)))
+    others = [user for user in users if not holds(split.call, user)]
+    shown = {program.statement(user) for user in others}
+    require(all(map(is_shown, shown)), "the resampled table is also used elsewhere")
+    prints = _prints_below(program, statement, split)
+    if shown.issubset(prints):  # they go along, and count the training rows
+        prints = prints[: max((prints.index(one) + 1 for one in shown), default=0)]
+        lines = move(program, change, statement, [code])
+        renamed: dict[ast.expr, str] = {user: training[user.id] for user in others}
+        for one in prints:
+            lines += move(program, change, one, [program.quote(one, renamed)])
+        change.insert_after(split.statement, *lines)
+    else:
+        require(needed.isdisjoint(results), "the resampled table is also shown")
+        change.risks.append("the old resampling stays, for the code that shows its result")
+        change.insert_after(split.statement, code)
     return change
+
+
+def _require_same_split(program: Program, change: Change, call: ast.Call, split: Split) -> None:
+    """The split gets fewer rows, with their own index."""
+    sizes = (keyword(split.call, name) for name in ("train_size", "test_size"))
+    is_counted = any(written_number(program, size) for size in sizes)
+    require(not is_counted, "the split asks for a number of rows, and there would be fewer")
+    is_bare = all(type_of(program, given) in ("array", "vector", "list") for given in call.args)
+    change.alters(Aspect.LENGTH | (Aspect(0) if is_bare else Aspect.INDEX), *split.results)
+    if called(call) == "fit_sample" and not is_bare:  # which made arrays of frames
+        change.alters(Aspect.TYPE, *split.results, is_likely=False)
+
+
+def _prints_below(program: Program, statement: ast.stmt, split: Split) -> list[ast.stmt]:
+    """The looks that come right after it in its cell, and can stand below the split as well."""
+    found: list[ast.stmt] = []
+    cell = program.source.span(statement).cell
+    for below in program.following(statement):
+        is_free = program.ids_in(below).isdisjoint(split.targets)
+        if not (is_look(below) and is_free and program.source.span(below).cell == cell):
+            break
+        if not is_steady(program, program.ids_in(below), below, split.statement):
+            break
+        found.append(below)
+    return found

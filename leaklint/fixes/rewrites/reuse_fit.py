@@ -1,47 +1,56 @@
 """LKL201-203: held-out rows go through the object that was fitted on the training rows."""
 
 import ast
+from functools import partial
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind, Step
-from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.change import Altered, Aspect, Change, Doubt, applies_if, require
+from leaklint.fixes.code.columns import is_column_key
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import (
-    FITTING,
-    INLINE_SCOPES,
-    LOOPS,
-    assigned_name,
-    called,
-    end,
-    holds,
-    name_of,
-    start,
+from leaklint.fixes.code.spreading import spread
+from leaklint.fixes.code.syntax import FITTING, INLINE_SCOPES, alike, called, end, start
+from leaklint.fixes.code.variables import (
+    changes,
+    definition,
+    has_other_name,
+    is_steady,
+    readers,
+    value_of,
 )
-from leaklint.fixes.code.variables import changes, definition, is_steady, readers, value_of
 from leaklint.fixes.edits.unused import remove_if_unused
 from leaklint.fixes.steps import learning
-from leaklint.fixes.steps.training_counterparts import counterparts_of, parts_of, selection
+from leaklint.fixes.steps.fewer_rows import outputs_of, require_transferable
+from leaklint.fixes.steps.training_counterparts import (
+    counterparts_of,
+    have_same_columns,
+    require_same_keys,
+    selection,
+)
 
 
 def reuse_fit(program: Program, detection: Detection) -> Change:
     step, *others = learning.distinct_steps(program, detection)
-    require(not others and learning.is_fitted(step), "the step is not one fitted object")
+    applies_if(not others and learning.is_fitted(step), "the step is not one fitted object")
+    applies_if(step.kind is not Kind.CODES, "an unseen category would raise an error")
     call = learning.call_of(step)
     statement, change = program.statement(call), Change()
     counterpart = _counterpart(program, detection, step)
     trained = program.statement(counterpart.site.node)
     require(program.dominates(trained, statement), "the training fit may not have run yet")
-    name = fitted_name(program, change, counterpart)
+    name = learning.fitted_name(program, change, counterpart)
     own = learning.subject_of(call)
-    second = _own_name(program, call)
-    resets = changes(program, name, trained, statement)
+    second = learning.own_name(program, call)
+    resets = list(changes(program, name, trained, statement))
     if resets:
         # `scaler = StandardScaler()` a second time, for the held-out rows.
         again = definition(program, name, statement)
         is_reset = second == name and [program.statement(r) for r in resets] == [again]
         require(is_reset, "the training-fitted object is fitted again in between")
+    _note_effects(program, change, counterpart, step)
     gone: list[ast.AST] = [*program.names_in(own)]
     if second and (second != name or resets):
+        require(not has_other_name(program, second, statement), f"`{second}` has another name too")
         gone += _hand_over(program, change, second, name, trained, statement)
     if isinstance(own, ast.Name):
         remove_if_unused(program, change, own, gone)
@@ -59,78 +68,69 @@ def reuse_fit(program: Program, detection: Detection) -> Change:
 
 
 def _counterpart(program: Program, detection: Detection, step: Step) -> Step:
-    counterparts = [
-        counterpart
-        for counterpart in counterparts_of(program, detection, step)
-        if learning.is_fitted(counterpart)
-    ]
-    own = selection(program, step)
-    matching = [
-        counterpart for counterpart in counterparts if selection(program, counterpart) == own
-    ]
-    if not matching and step.kind is Kind.VOCABULARY:
+    matching = counterparts_of(program, detection, step)
+    if not matching and step.kind is Kind.VOCABULARY:  # one takes `texts`, the other `df["text"]`
+        every = counterparts_of(program, detection, step, any_columns=True)
         matching = [
-            counterpart
-            for counterpart in counterparts
-            if not own or not selection(program, counterpart)
+            one for one in every if not (selection(program, step) and selection(program, one))
         ]
+    matching = [one for one in matching if learning.is_fitted(one)]
     if len(matching) > 1:
-        matching = [counterpart for counterpart in matching if counterpart.of == step.of]
+        matching = [one for one in matching if one.of == step.of]
     require(len(matching) == 1, "no one training fit matches it")
     counterpart = matching[0]
-    for part in parts_of(detection, counterpart):
-        learning.require_transferable(part)
-    made = [
-        _recipe(program, learning.subject_of(learning.call_of(one))) for one in (counterpart, step)
-    ]
+    for part in learning.parts_of(program, detection, counterpart):
+        require_transferable(program, part)
+    made = [_recipe(_built(program, one)) for one in (counterpart, step)]
     require(made[0] == made[1] or not all(made), "the two objects hold other steps")
-    keys = program.ids_in(learning.data_of(step)) & program.ids_in(learning.data_of(counterpart))
-    first, last = (program.statement(one.site.node) for one in (counterpart, step))
-    require(is_steady(program, keys, first, last), "the two fits take other columns")
+    require_same_keys(program, learning.data_of(counterpart), learning.data_of(step), set())
     require(not _is_inline(program, counterpart.site.node), "the training fit runs many times")
     require(not _is_inline(program, step.site.node), "the fit runs many times")
-    loops = [up for up in program.enclosing(last) if isinstance(up, LOOPS)]
-    counters = {
-        name for loop in loops if not holds(loop, first) for name in _counters(program, loop)
-    }
-    require(not keys & counters, "the two fits take other columns")
     return counterpart
 
 
-def _recipe(program: Program, subject: ast.expr) -> list[str]:
+def _note_effects(program: Program, change: Change, counterpart: Step, step: Step) -> None:
+    """The held-out rows come out as the training rows did, and must go in as those did."""
+    call, built = learning.call_of(step), [_built(program, one) for one in (counterpart, step)]
+    require("copy=False" not in program.text(built[1]), "the step changes its input in place")
+    outputs = outputs_of(program, step)
+    if not alike(*built):  # `sparse_output=False`, or `set_output`
+        change.alters(Aspect.TYPE, *outputs[: called(call) == "fit_transform"])
+    if counterpart.learner.name == "MinMaxScaler":
+        change.alters(Aspect.RANGE, *outputs)
+    if step.kind in (Kind.VOCABULARY, Kind.ONE_HOT):
+        change.alters(Aspect.COLUMNS, *outputs)
+    if step.kind is not Kind.VOCABULARY and not have_same_columns(program, counterpart, step):
+        # If a model takes both results whole, they have as many columns.
+        results = [*outputs, *outputs_of(program, counterpart)]
+        picks = (
+            node for node, _ in spread(program, [Altered(one, Aspect.COLUMNS) for one in results])
+        )
+        require(
+            not any(map(partial(_loses_columns, program), picks)),
+            "the two tables may not have the same columns",
+        )
+
+
+def _loses_columns(program: Program, node: ast.expr) -> bool:
+    up = program.parents[node]
+    if isinstance(up, ast.Subscript) and up.value is node and getattr(node, "attr", "") != "shape":
+        return isinstance(up.slice, ast.Tuple) or is_column_key(program, up.slice)
+    return called(up) in ("drop", "delete", "pop")
+
+
+def _built(program: Program, step: Step) -> ast.expr:
+    return value_of(program, learning.subject_of(learning.call_of(step)))
+
+
+def _recipe(built: ast.expr) -> list[str]:
     """The classes that an object is built from, which are several in a pipeline."""
-    calls = (called(node) for node in ast.walk(value_of(program, subject)))
+    calls = (called(node) for node in ast.walk(built))
     return [name for name in calls if name[:1].isupper()]
-
-
-def _counters(program: Program, loop: ast.stmt) -> set[str]:
-    return program.ids_in(loop.target) if isinstance(loop, ast.For) else set()
 
 
 def _is_inline(program: Program, node: ast.AST) -> bool:
     return any(isinstance(up, INLINE_SCOPES) for up in program.ancestors(node))
-
-
-def _own_name(program: Program, call: ast.Call) -> str:
-    """The variable that holds the object after a fit."""
-    statement = program.parents[call]
-    returned = assigned_name(statement) if called(call) == "fit" else ""
-    subject = learning.subject_of(call)
-    require(isinstance(subject, ast.Name | ast.Call), "the fitted object is not a variable")
-    require(not returned or name_of(subject) in ("", returned), "the object has two names")
-    return returned or name_of(subject)
-
-
-def fitted_name(program: Program, change: Change, step: Step) -> str:
-    """The variable of a fitted object. One that has none gets one."""
-    call = learning.call_of(step)
-    if name := _own_name(program, call):
-        return name
-    subject = learning.subject_of(call)
-    name = learning.object_name(program, change, step.learner.name)
-    change.insert_before(program.statement(call), f"{name} = {program.quote(subject)}")
-    change.replaced[subject] = name
-    return name
 
 
 def _hand_over(
@@ -141,7 +141,7 @@ def _hand_over(
     for user in readers(program, second, fit):
         statement = program.statement(user)
         if getattr(program.parents[user], "attr", "") in FITTING:
-            if not program.dominates(fit, statement) or statement not in program.block(fit):
+            if not program.dominates(fit, statement) or not program.are_siblings(statement, fit):
                 raise Doubt("the second object may be fitted again")
             break
         require(start(user) >= end(fit) and program.dominates(fit, statement), "it is shared")

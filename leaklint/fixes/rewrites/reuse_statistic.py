@@ -4,70 +4,98 @@ import ast
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Step
-from leaklint.fixes.change import Change, require
-from leaklint.fixes.code.columns import loop_over
+from leaklint.fixes.change import Change, Doubt, applies_if, require
+from leaklint.fixes.code.columns import columns_picked, loop_over
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import (
-    assigned_name,
-    called,
-    shape,
-)
-from leaklint.fixes.code.variables import (
-    changes,
-    definition,
-    is_inline_variable,
-    is_steady,
-    readers,
-)
+from leaklint.fixes.code.syntax import assigned_name, called, receiver, shape
+from leaklint.fixes.code.variables import definition, is_inline_variable, is_steady, readers
 from leaklint.fixes.steps import learning
-from leaklint.fixes.steps.fill_sources import (
+from leaklint.fixes.steps.fewer_rows import prepare_for_fewer_rows
+from leaklint.fixes.steps.training_counterparts import (
+    counterparts_of,
+    have_same_columns,
+    require_same_keys,
+)
+from leaklint.fixes.steps.training_table import (
     NO_COUNTERPART,
+    Place,
+    as_loaded,
     first_in_loop,
     table_that_still_gives_it,
-    untouched_training_table,
 )
-from leaklint.fixes.steps.training_counterparts import counterparts_of, selection
 
 
 def reuse_statistic(program: Program, detection: Detection) -> Change:
-    steps = learning.steps_of(program, detection)
-    require(all(map(learning.is_statistic, steps)), "the step is not a plain statistic")
+    steps = learning.distinct_steps(program, detection)
+    is_plain = all(learning.is_statistic(step) and step.group_keys is None for step in steps)
+    applies_if(is_plain, "the step is not a plain statistic")
     change = Change()
-    named: dict[tuple[ast.stmt, str], str] = {}
+    named: dict[str, str] = {}
     for step in steps:
-        table = learning.table_in(program, learning.data_of(step))
-        if loop := loop_over(program, table):
-            change.replaced[table] = first_in_loop(program, detection, step, loop)
-            continue
-        form = _form(program, step)
-        counterparts = [
-            t for t in counterparts_of(program, detection, step) if _form(program, t) == form
-        ]
-        places = {program.statement(counterpart.site.node) for counterpart in counterparts}
-        require(len(places) <= 1, NO_COUNTERPART)
+        prepare_for_fewer_rows(program, change, step)
         node = learning.whole_statistic(program, step)
+        table = learning.table_in(program, learning.data_of(step))
         statement = program.statement(node)
-        if not counterparts:
-            change.replaced[table] = untouched_training_table(program, detection, step)
-        elif program.dominates(trained := places.pop(), statement):
-            key = trained, ast.dump(counterparts[0].site.node)
-            if key not in named:
-                named[key] = _variable(program, change, counterparts, step)
+        if (key := ast.dump(node)) in named:
             _use(program, change, node, named[key])
+            continue
+        if loop := loop_over(program, table):
+            place = first_in_loop(program, detection, step, loop, _columns(program, step, table))
+        elif not (counterparts := _counterparts(program, detection, step)):
+            place = as_loaded(program, detection, table, _columns(program, step, table))
         else:
-            change.replaced[table] = table_that_still_gives_it(program, counterparts[0], statement)
+            _require_same_columns(program, change, counterparts[0], step)
+            if program.dominates(program.statement(counterparts[0].site.node), statement):
+                named[key] = _variable(program, change, counterparts, step)
+                _use(program, change, node, named[key])
+                continue
+            place = Place(table_that_still_gives_it(program, counterparts[0], statement))
+        if place.statement is None:
+            change.replaced[table] = place.table
+        else:
+            named[key] = learning.statistic_name(program, change, step, "train")
+            place.insert(
+                change, statement, f"{named[key]} = {program.quote(node, {table: place.table})}"
+            )
+            _use(program, change, node, named[key])
     return change
+
+
+def _counterparts(program: Program, detection: Detection, step: Step) -> list[Step]:
+    form = _form(program, step)
+    found = [
+        one for one in counterparts_of(program, detection, step) if _form(program, one) == form
+    ]
+    require(len({program.statement(one.site.node) for one in found}) <= 1, NO_COUNTERPART)
+    return found
+
+
+def _columns(program: Program, step: Step, table: ast.Name) -> frozenset[str]:
+    """Those of a statistic that takes every row of them."""
+    data = learning.data_of(step)
+    whole = receiver(data) if called(data) == "dropna" else data
+    columns = columns_picked(program, table)
+    if columns is None or whole is not program.parents[table]:
+        raise Doubt(NO_COUNTERPART)
+    return columns
+
+
+def _require_same_columns(program: Program, change: Change, counterpart: Step, step: Step) -> None:
+    """`test - train.mean()` has the columns of both. A fill only takes those that it needs."""
+    is_fill = called(getattr(step.applied, "value", None)) == "fillna"
+    if not is_fill and not have_same_columns(program, counterpart, step):
+        change.risks.append("the two tables may not have the same columns")
 
 
 def _form(program: Program, step: Step) -> object:
     """What two statistics share if they differ only in their rows."""
-    if not learning.is_statistic(step):
+    if not learning.is_statistic(step) or step.group_keys is not None:
         return None
     call, data = learning.call_of(step), learning.data_of(step)
     options = [shape(given) for given in (*call.args, *call.keywords) if given is not data]
     calls = sorted(filter(None, map(called, ast.walk(data))))
     is_picked = learning.whole_statistic(program, step) is not call
-    return called(call), options, calls, is_picked, selection(program, step)
+    return called(call), options, calls, is_picked
 
 
 def _variable(program: Program, change: Change, counterparts: list[Step], step: Step) -> str:
@@ -77,11 +105,10 @@ def _variable(program: Program, change: Change, counterparts: list[Step], step: 
     require(len(set(map(shape, nodes))) == 1, NO_COUNTERPART)
     names = program.names_in(nodes[0])
     require(not any(is_inline_variable(program, name) for name in names), NO_COUNTERPART)
-    keys = {name.id for name in names} & program.ids_in(learning.data_of(step))
-    require(is_steady(program, keys, trained, statement), "the two statistics take other columns")
+    require_same_keys(program, nodes[0], learning.data_of(step), set())
     name = assigned_name(trained)
     if name and program.parents[nodes[0]] is trained:
-        require(not changes(program, name, trained, statement), "the training statistic is gone")
+        require(is_steady(program, [name], trained, statement), "the training statistic is gone")
         return name
     require(not hasattr(trained, "body"), NO_COUNTERPART)
     name = learning.statistic_name(program, change, counterparts[0], "train")

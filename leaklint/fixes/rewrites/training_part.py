@@ -1,19 +1,22 @@
 """LKL101: a step that is applied only to the parts of a table learns from the training part."""
 
 import ast
+from bisect import bisect_left
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Trait
-from leaklint.fixes.change import Change, Doubt, require
-from leaklint.fixes.code.program import Program
+from leaklint.fixes.change import Change, Inapplicable, applies_if, require
+from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.syntax import assigned_name, called, holds, name_of, receiver, start
-from leaklint.fixes.code.variables import is_steady, readers
-from leaklint.fixes.edits.layout import move
+from leaklint.fixes.code.variables import Mentions, has_other_name, is_steady, readers, variable
+from leaklint.fixes.edits.layout import move_unchanged
 from leaklint.fixes.steps import learning
-from leaklint.fixes.steps.splits import Split, as_split, next_split, training_side
+from leaklint.fixes.steps.splits import Split, as_split, training_side
+
+_WHOLE = "the step is applied to the whole table"
 
 
-def learn_from_training_part(program: Program, detection: Detection) -> Change:
+def training_part(program: Program, detection: Detection) -> Change:
     change = Change()
     change.is_complete = learning.has_one_cut(detection)
     side = training_side(detection)
@@ -26,7 +29,7 @@ def learn_from_training_part(program: Program, detection: Detection) -> Change:
             and called(call) != "fit_transform"
             and Trait.EXTENDS not in step.traits
         )
-        require(is_fit or learning.is_statistic(step), "the step is applied to the whole table")
+        applies_if(is_fit or learning.is_statistic(step), _WHOLE)
         statement, table = program.statement(call), learning.table_in(program, data)
         split = _split_of(program, table.id, statement)
         splits.add(split.statement)
@@ -44,21 +47,30 @@ def learn_from_training_part(program: Program, detection: Detection) -> Change:
             change.replaced |= parts[statement]
         else:
             _require_movable(program, statement, split, set(parts))
-            code = [program.quote(statement, parts[statement])]
-            change.insert_after(split.statement, *move(program, change, statement, code))
+            change.replaced |= parts[statement]
+            change.insert_after(split.statement, *move_unchanged(program, change, statement))
     return change
 
 
 def _split_of(program: Program, table: str, statement: ast.stmt) -> Split:
-    for earlier in program.preceding(statement):
-        split = as_split(program, earlier)
-        if split and table in map(name_of, split.call.args):
-            return split
-    return next_split(program, statement, table)
+    """The nearest one above, or else the next one."""
+    splits = _splits_of(program, variable(program, table, statement))
+    above = bisect_left(splits, start(statement), key=lambda split: start(split.statement))
+    if above and program.dominates(splits[above - 1].statement, statement):
+        return splits[above - 1]
+    if splits[above : above + 1] and program.are_siblings(splits[above].statement, statement):
+        return splits[above]
+    raise Inapplicable("the step's table does not go straight to `train_test_split`")
+
+
+@remembered
+def _splits_of(program: Program, table: Mentions) -> list[Split]:
+    found = ((name, as_split(program, program.statement(name))) for name in table.names)
+    return [split for name, split in found if split and name in split.call.args]
 
 
 def _training_part(program: Program, split: Split, table: ast.Name, side: int) -> str:
-    part, _ = split.parts(split.position_of(table.id), side)
+    part, _ = split.parts(split.position_of(table), side)
     first, last = sorted((split.statement, program.statement(table)), key=start)
     names = [table.id, part] if first is split.statement else [table.id]
     is_same = table.id not in split.targets and is_steady(program, names, first, last)
@@ -75,13 +87,20 @@ def _require_movable(
     states.add(
         name_of(receiver(value)) if called(value) in ("fit", "fit_on_texts", "adapt") else ""
     )
-    if not any(states) or statement not in program.block(split.statement):
-        raise Doubt("the step is applied to the whole table")
+    if not any(states) or not program.are_siblings(statement, split.statement):
+        raise Inapplicable(_WHOLE)
     for state in filter(None, states):
-        require(state not in map(name_of, split.call.args), "it is applied to the whole table")
+        applies_if(state not in map(name_of, split.call.args), _WHOLE)
+        is_shared = state != assigned_name(statement) and has_other_name(program, state, statement)
+        require(not is_shared, f"`{state}` also goes by another name")
         for user in readers(program, state, statement):
             is_later = start(user) > start(split.statement) and not holds(split.statement, user)
-            require(is_later or program.statement(user) in moving, "code before the split needs it")
+            applies_if(
+                is_later or program.statement(user) in moving,
+                f"code before the split needs `{state}`",
+            )
     needed = program.ids_in(statement)
     is_same = is_steady(program, needed, statement, split.statement)
-    require(is_same and not needed & set(split.targets), "its variables change before the split")
+    require(
+        is_same and not needed & set(split.targets), "the step's variables change before the split"
+    )

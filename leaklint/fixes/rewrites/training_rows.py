@@ -10,13 +10,13 @@ from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind, Step, Trait
 from leaklint.fixes.change import Change, require
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import INLINE_SCOPES, called, name_of, start
+from leaklint.fixes.code.syntax import INLINE_SCOPES, called, start
 from leaklint.fixes.code.variables import is_inline_variable
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.rows_that_will_train import RowsThatWillTrain
 
 
-def learn_from_training_rows(program: Program, detection: Detection) -> Change:
+def training_rows(program: Program, detection: Detection) -> Change:
     change = Change()
     steps = learning.steps_of(program, detection, change)
     steps.sort(key=lambda step: start(step.site.node))
@@ -37,26 +37,10 @@ def learn_from_training_rows(program: Program, detection: Detection) -> Change:
         require(learning.is_fitted(step), "the step is a function with no fitted form")
         require(len(call.args) + len(call.keywords) == 1, "the step also takes the labels")
         if called(call) == "fit_transform":
-            fit_then_transform(program, change, call, data, narrowed)
+            learning.fit_then_transform(program, change, call, data, narrowed)
         else:
             change.replaced |= narrowed
     return change
-
-
-def fit_then_transform(
-    program: Program, change: Change, call: ast.Call, data: ast.expr, narrowed: dict[ast.expr, str]
-) -> None:
-    subject, statement = learning.subject_of(call), program.statement(call)
-    fitted = f"{program.quote(subject)}.fit({program.quote(data, narrowed)})"
-    if isinstance(program.parents[call], ast.Expr):
-        change.replaced[call] = fitted
-        return
-    uses = [name for name in program.names_in(statement) if name.id == name_of(subject)]
-    is_inline = any(isinstance(up, (*INLINE_SCOPES, ast.IfExp)) for up in program.ancestors(call))
-    if len(uses) == 1 and isinstance(statement, ast.Assign) and not is_inline:
-        change.insert_before(statement, fitted)
-        fitted = name_of(subject)
-    change.replaced[call] = f"{fitted}.transform({program.quote(data)})"
 
 
 def _narrow_statistic(

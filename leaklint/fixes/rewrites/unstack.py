@@ -5,14 +5,22 @@ import ast
 from leaklint.checks.detection import Detection
 from leaklint.domain.overlap import overlap
 from leaklint.domain.steps import Step, Trait
-from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.change import Change, Inapplicable, require
 from leaklint.fixes.code.columns import is_column_key
 from leaklint.fixes.code.imports import is_library_function
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import alike, argument, called, is_constant, keyword, receiver
-from leaklint.fixes.code.variables import is_steady, value_of
+from leaklint.fixes.code.syntax import (
+    alike,
+    argument,
+    called,
+    is_constant,
+    keyword,
+    name_of,
+    receiver,
+    start,
+)
+from leaklint.fixes.code.variables import is_steady, readers, value_of
 from leaklint.fixes.edits.unused import remove_if_unused
-from leaklint.fixes.rewrites.training_rows import fit_then_transform
 from leaklint.fixes.steps import learning
 
 
@@ -24,22 +32,44 @@ def unstack(program: Program, detection: Detection) -> Change:
         if Trait.EXTENDS in step.traits:
             _drop_second_fit(program, change, detection, call)
             continue
-        require(learning.is_fitted(step) or learning.is_statistic(step), "it has no fitted form")
+        require(
+            learning.is_fitted(step) or learning.is_statistic(step),
+            "the step is a function with no fitted form",
+        )
         is_alone = not learning.is_fitted(step) or len(call.args) + len(call.keywords) == 1
         require(is_alone, "the step also takes the labels")
         stack = next((n for n in _spine(program, data) if _parts(value_of(program, n))), None)
         if stack is None:
-            raise Doubt("the stack is not in sight")
+            raise Inapplicable("the stack is not in sight")
         part = _training_part(program, change, detection, step, stack)
         narrowed = {_with_repeated_key(program, stack, part): program.quote(part)}
         if called(call) == "fit_transform":
-            fit_then_transform(program, change, call, data, narrowed)
+            learning.fit_then_transform(program, change, call, data, narrowed)
         else:
             change.replaced |= narrowed
             stacks += [stack] if isinstance(stack, ast.Name) else []
+            for again in _refits(program, call):
+                change.replaced[again.args[0]] = program.quote(data, narrowed)
+                stacks += (name for name in program.names_in(again) if alike(name, stack))
     for stack in stacks:
         remove_if_unused(program, change, stack, stacks)
     return change
+
+
+def _refits(program: Program, call: ast.Call) -> list[ast.Call]:
+    """The same fit again, further down. It has no finding of its own if nothing uses it yet."""
+    statement, subject = program.statement(call), name_of(receiver(call))
+    users = readers(program, subject, statement) if called(call) == "fit" and call.args else ()
+    again = (program.parents[program.parents[user]] for user in users if start(user) > start(call))
+    tables = program.ids_in(call) - {subject}
+    return [
+        one
+        for one in again
+        if isinstance(one, ast.Call)
+        and alike(one, call)
+        and program.are_siblings(statement, program.statement(one))
+        and is_steady(program, tables, statement, program.statement(one))
+    ]
 
 
 def _with_repeated_key(program: Program, stack: ast.expr, part: ast.expr) -> ast.expr:
@@ -54,7 +84,10 @@ def _drop_second_fit(
 ) -> None:
     """`fit_on_texts` or `partial_fit` on the held-out rows alone."""
     statement = program.statement(call)
-    require(isinstance(statement, ast.Expr) and statement.value is call, "its result is used")
+    require(
+        isinstance(statement, ast.Expr) and statement.value is call,
+        "the second fit's result is used",
+    )
     for fault in detection.faults:
         is_held_out = not overlap(fault.step.rows, fault.experiment.fit.features.rows)
         require(

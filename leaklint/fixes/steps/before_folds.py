@@ -1,20 +1,34 @@
 """The whole-table steps between raw features and a cross-validation."""
 
 import ast
+from bisect import bisect_left
 from typing import NamedTuple
 
 from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.code.columns import is_look
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import alike, assigned_name, called, holds, name_of, receiver, start
+from leaklint.fixes.code.syntax import (
+    FITTING,
+    alike,
+    arguments,
+    assigned_name,
+    called,
+    holds,
+    name_of,
+    receiver,
+    start,
+)
 from leaklint.fixes.code.transforms import resampling, transform_behind
 from leaklint.fixes.code.variables import (
     changes,
     definition,
+    has_other_name,
     is_steady,
-    mentions,
     readers,
     value_of,
+    variable,
 )
+from leaklint.fixes.edits.layout import take_code
 from leaklint.fixes.edits.naming import fresh_name, imported, snake_case
 from leaklint.fixes.steps.pipeline_members import fits_in_pipeline
 
@@ -31,6 +45,8 @@ class Link(NamedTuple):
     """The statement that fits the object, if that is another."""
     is_densified: bool = False
     finished: ast.stmt | None = None
+    taught: tuple[ast.expr, ...] = ()
+    """What its fit is given beside the table."""
 
 
 class Chain:
@@ -43,6 +59,8 @@ class Chain:
         self.labels = labels
         self.resamples = any(link.labels for link in links)
         self._user = program.statement(features)
+        self.is_removed = False
+        """Whether no step runs outside the folds any more."""
 
     def statements(self) -> set[ast.stmt]:
         return {s for link in self.links for s in (link.statement, link.fit) if s is not None}
@@ -59,7 +77,9 @@ class Chain:
         for link in self.links:
             add(
                 name_of(link.subject) or snake_case(called(link.subject)),
-                program.quote(link.subject),
+                take_code(program, change, link.subject)
+                if isinstance(link.subject, ast.Call)
+                else name_of(link.subject),
             )
             if link.is_densified:
                 maker = imported(program, change, "sklearn.preprocessing.FunctionTransformer", user)
@@ -120,27 +140,34 @@ class Chain:
     def remove_unused(self, change: Change, chains: list["Chain"], raw_names: RawNames) -> None:
         """Steps whose results only went to the folds no longer run outside them."""
         program = self._program
-        gone = {n for node in change.replaced for n in program.names_in(node)}
+        edited: list[ast.expr | ast.stmt] = [*change.replaced, *change.removed]
+        gone = {n for node in edited for n in program.names_in(node)}
         for link in reversed(self.links):
+            if link.statement in change.removed:
+                continue
             results = [n for n in program.names_in(link.statement) if isinstance(n.ctx, ast.Store)]
             needs = [r for name in results for r in readers(program, name.id, link.statement)]
             fitted = link.fit or link.statement
             if subject := name_of(link.subject):
-                uses = mentions(program, subject, fitted)
-                needs += [u for u in uses if start(u) > start(fitted) and not holds(fitted, u)]
+                needs += readers(program, subject, fitted)
                 needs = [need for need in needs if not holds(link.statement, need)]
             is_own = link.fit is None or not assigned_name(link.fit)
-            if not is_own or subject in program.unread_words or not gone.issuperset(needs):
+            is_own &= not (subject and has_other_name(program, subject, fitted))
+            if not is_own or not gone.issuperset(needs):
                 return
             for statement in filter(None, (link.statement, link.fit)):
                 change.removed.append(statement)
                 gone.update(program.names_in(statement))
+        self.is_removed = True
         # Nothing overwrites the raw tables now, unless later code does.
         for (statement, name), raw in raw_names.items():
             users = [chain._user for chain in chains]
             later = [m for user in users for m in changes(program, name, statement, user)]
-            if statement in change.removed and gone.issuperset(later):
+            is_kept = f"{raw} = {name}" in change.before.get(statement, ())
+            if is_kept and statement in change.removed and gone.issuperset(later):
                 change.before[statement].remove(f"{raw} = {name}")
+                if not change.before[statement]:
+                    del change.before[statement]
                 change.replaced = {n: name if c == raw else c for n, c in change.replaced.items()}
 
 
@@ -161,6 +188,12 @@ def chain_behind(program: Program, features: ast.expr | None, labels: ast.expr |
             is_paired &= is_steady(program, results[1:], link.statement, at_labels)
             require(is_paired, "the labels are not those of the sampler")
             target, at_labels = link.labels, link.statement
+        for given in link.taught:
+            names = program.ids_in(given)
+            is_same = alike(given, target) and is_steady(
+                program, names, link.fit or link.statement, at_labels
+            )
+            require(is_same, "the step learns from other labels than the model")
         links.insert(0, link)
         node, user = link.data, link.statement
     require(links, "the step's result is changed before the folds")
@@ -168,18 +201,15 @@ def chain_behind(program: Program, features: ast.expr | None, labels: ast.expr |
     last = program.statement(features)
     for link in links:
         for name in program.ids_in(link.subject):
-            rebound = [m for m in changes(program, name, link.statement, last) if _is_stored(m)]
-            require(not rebound, "the step's object is replaced before the folds")
+            since = changes(program, name, link.statement, last)
+            is_same = all(getattr(program.parents[m], "attr", "") in FITTING for m in since)
+            require(is_same, f"`{name}` changes before the folds")
         require(fits_in_pipeline(program, link.subject), "a step may not work in a pipeline")
         is_nested = "pipeline" in called(value_of(program, link.subject)).lower()
         require(not (chain.resamples and is_nested), "imbalanced-learn's pipeline cannot nest")
-    names = [name_of(link.subject) for link in links if name_of(link.subject)]
-    require(len(set(names)) == len(names), "one object is fitted twice")
+    objects = [name_of(link.subject) for link in links if name_of(link.subject)]
+    require(len(set(objects)) == len(objects), "one object is fitted twice")
     return chain
-
-
-def _is_stored(mention: ast.Name) -> bool:
-    return not isinstance(mention.ctx, ast.Load)
 
 
 def _link_behind(program: Program, node: ast.expr, user: ast.stmt) -> Link | None:
@@ -202,22 +232,35 @@ def _link_behind(program: Program, node: ast.expr, user: ast.stmt) -> Link | Non
         finished=found.finished,
     )
     if called(found.call) == "fit_transform":
-        return link
-    if called(found.subject) == "fit":
-        subject = receiver(found.subject)
-        return link._replace(subject=subject) if subject else None
+        return link._replace(taught=tuple(arguments(found.call)[1:]))
+    if isinstance(found.subject, ast.Call):
+        subject, passed = receiver(found.subject), arguments(found.subject)
+        is_same = called(found.subject) == "fit" and alike(next(iter(passed), None), found.data)
+        return (
+            link._replace(subject=subject, taught=tuple(passed[1:]))
+            if subject and is_same
+            else None
+        )
     fit = _fit_of(program, name_of(found.subject), found.statement)
     is_same = fit is not None and alike(fit.args[0], found.data)
-    if fit is None or not is_same:
+    if (
+        fit is None
+        or not is_same
+        or not is_steady(
+            program, program.ids_in(found.data), program.statement(fit), found.statement
+        )
+    ):
         return None
-    return link._replace(fit=program.statement(fit))
+    return link._replace(fit=program.statement(fit), taught=tuple(arguments(fit)[1:]))
 
 
 def _fit_of(program: Program, subject: str, user: ast.stmt) -> ast.Call | None:
-    for statement in program.preceding(user):
+    mentions = variable(program, subject, user).names
+    for at in reversed(range(bisect_left(mentions, start(user), key=start))):
+        statement = program.statement(mentions[at])
         call = getattr(statement, "value", None)
-        if subject and subject in program.ids_in(statement) and called(call) != "transform":
+        if called(call) != "transform" and not is_look(statement):
             is_fit = subject in (assigned_name(statement), name_of(receiver(call)))
-            is_fit &= called(call) == "fit"
+            is_fit &= called(call) == "fit" and program.dominates(statement, user)
             return call if is_fit and isinstance(call, ast.Call) and call.args else None
     return None

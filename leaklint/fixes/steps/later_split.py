@@ -1,25 +1,28 @@
 """Finding the one split that a step's result goes to, with its rows still in their order."""
 
 import ast
-from collections.abc import Collection, Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
 from leaklint.fixes.change import Doubt, require
-from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.same_rows import SameRows, assignments
 from leaklint.fixes.code.syntax import (
-    FUNCTIONS,
     called,
     calls_in,
+    end,
     flattened,
     is_constant,
     name_of,
     receiver,
     root,
     shape,
+    start,
+    within,
 )
-from leaklint.fixes.code.variables import may_change
+from leaklint.fixes.code.variables import Mentions, may_change, variable
 from leaklint.fixes.steps.splits import is_split_call
 
 _CONSUMERS = frozenset(
@@ -38,6 +41,9 @@ class LaterSplit(NamedTuple):
     """The occurrences, from the step on, of tables that have the step's rows."""
     result: str = ""
     """The variable that a slice is assigned to."""
+    is_only_use: bool = True
+    """False if the step's result is also modelled whole, saved or returned."""
+    is_only_split: bool = True
 
 
 def split_after(
@@ -48,13 +54,16 @@ def split_after(
     `cuts` are splits that count even if they get the raw table, and the step comes to their parts.
     """
     for anchor in program.enclosing(learners[0]):
-        found = _Search(program, table, learners, cuts).run(anchor)
+        search = _Search(program, table, learners, cuts)
+        found = search.run(anchor)
         if found:
             rebound = [n for n in program.names_in(anchor) if not isinstance(n.ctx, ast.Load)]
             is_steady = anchor is learners[0] or table not in map(name_of, rebound)
             require(is_steady, "the table is another in each turn of the loop")
             require(len({_options(one) for one in found}) == 1, "the table is split in two ways")
-            return anchor, found[0]
+            return anchor, found[0]._replace(
+                is_only_use=not search.elsewhere, is_only_split=len(found) == 1
+            )
     raise Doubt("no split is known to get the same rows in the same order")
 
 
@@ -63,12 +72,27 @@ def second_split_of(program: Program, statement: ast.stmt, part: str) -> LaterSp
     found = _Search(program, part, [], ()).run_after(statement)
     is_one = len(set(map(_options, found))) == 1 and found[0].bound is None
     require(is_one, "no split is known to get the same rows in the same order")
-    return found[0]
+    return found[0]._replace(is_only_split=len(found) == 1)
 
 
 def _options(split: LaterSplit) -> object:
     keywords = getattr(split.node, "keywords", ())
     return shape(split.bound), frozenset(map(shape, keywords))
+
+
+@remembered
+def _notable(program: Program, table: Mentions) -> list[ast.Name]:
+    """Without the statements that only give the table a column, which leaves its rows alone."""
+
+    def is_column_write(name: ast.Name) -> bool:
+        match program.statement(name):
+            case ast.Assign(targets=[ast.Subscript(value=ast.Name(id=name.id))]):
+                return True
+            case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Subscript())) as call):
+                return called(call) == "fillna" and name_of(root(call)) == name.id
+        return False
+
+    return [name for name in table.names if not is_column_write(name)]
 
 
 class _Search:
@@ -83,13 +107,34 @@ class _Search:
         """The variables whose values the step may have shaped."""
         self._same_rows: set[ast.Name] = set()
         self._found: list[LaterSplit] = []
+        self.elsewhere = False
 
     def run(self, anchor: ast.stmt) -> list[LaterSplit]:
-        return self._run(chain([anchor], self._program.following(anchor)))
+        return self._run(chain([anchor], self._following(anchor)))
 
     def run_after(self, statement: ast.stmt) -> list[LaterSplit]:
         self._affected |= self._rows.tables
-        return self._run(self._program.following(statement))
+        return self._run(self._following(statement))
+
+    def _following(self, statement: ast.stmt) -> Iterator[ast.stmt]:
+        """Those of its block that have to do with a variable which is being followed."""
+        program = self._program
+        block, at = program.place(statement)
+        while True:
+            places = [start(one) for one in self._learners if start(one) >= end(block[at])]
+            for name in self._rows.tables | self._affected:
+                mentions = variable(program, name, statement)
+                names = (
+                    _notable(program, mentions)
+                    if name in self._affected and self._affected >= self._rows.tables
+                    else mentions.names
+                )
+                first = bisect_left(names, end(block[at]), key=start)
+                places += map(start, names[first : first + 1])
+            if not places or min(places) >= end(block[-1]):
+                return
+            at = bisect_right(block, min(places), key=end)
+            yield block[at]
 
     def _run(self, top: Iterable[ast.stmt]) -> list[LaterSplit]:
         for outermost in top:
@@ -132,16 +177,15 @@ class _Search:
         return bool(self._program.ids_in(node) & self._affected)
 
     def _note_uses(self, statement: ast.stmt) -> None:
-        elsewhere = "the transformed table is also used elsewhere"
         if isinstance(statement, ast.Return) and statement.value:
             values = getattr(statement.value, "elts", [statement.value])
-            require(not any(map(self._is_result, values)), elsewhere)
+            self.elsewhere |= any(map(self._is_result, values))
         for call in self._program.calls_in(statement):
             given = [*call.args, *(one.value for one in call.keywords), receiver(call)]
             if is_split_call(self._program, call) and any(map(self._is_result, call.args)):
                 self._found.append(LaterSplit(statement, call, None, self._same_rows))
             elif self._consumes(call):
-                require(not any(map(self._is_result, given)), elsewhere)
+                self.elsewhere |= any(map(self._is_result, given))
         for name, value in assignments(statement) if isinstance(statement, ast.Assign) else ():
             self._note_slice(statement, name, value)
 
@@ -150,7 +194,7 @@ class _Search:
         program, name = self._program, called(call)
         if name == "fit":
             return len(call.args) + len(call.keywords) > 1 or not self._transforms(call)
-        helpers = [node for node in program.declared.get(name, ()) if isinstance(node, FUNCTIONS)]
+        helpers = program.functions(name)
         inner = (called(inner) for helper in helpers for inner in calls_in(helper))
         return name in _CONSUMERS or not _CONSUMERS.isdisjoint(inner)
 
@@ -170,3 +214,18 @@ class _Search:
         if isinstance(rows, ast.Slice) and rows.upper and not rows.step and self._is_result(table):
             if rows.lower is None or is_constant(rows.lower, 0):
                 self._found.append(LaterSplit(statement, node, rows.upper, self._same_rows, name))
+
+
+def tables_with_same_rows(
+    program: Program, table: str, since: ast.stmt, until: ast.stmt
+) -> set[str]:
+    """The variables that hold, at `until`, the rows that a table had at `since`."""
+    rows, done = SameRows(program, table), end(since)
+    while True:
+        notable = (_notable(program, variable(program, name, since)) for name in rows.tables)
+        nearest = (name for names in notable for name in within(names, done, start(until))[:1])
+        if (mention := min(nearest, key=start, default=None)) is None:
+            return rows.tables
+        statement = program.statement(mention)
+        rows.run(statement, surely=program.dominates(statement, until))
+        done = end(mention) if hasattr(statement, "body") else end(statement)

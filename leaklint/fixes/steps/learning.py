@@ -1,75 +1,67 @@
 """The code of a learning step: its object or statistic, its data, and whether it carries over."""
 
 import ast
+from collections import defaultdict
 
 from leaklint.checks.detection import Detection
-from leaklint.domain.steps import CATEGORY_KINDS, Kind, Step, Trait
-from leaklint.fixes.change import Change, Doubt, require
+from leaklint.domain.record import Record
+from leaklint.domain.steps import Kind, Step
+from leaklint.fixes.change import Change, Doubt, applies_if, require
 from leaklint.fixes.code.columns import is_column_key
 from leaklint.fixes.code.imports import is_library_function
-from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.syntax import (
     FITTING,
+    INLINE_SCOPES,
     argument,
+    assigned_name,
     called,
     is_constant,
     is_unpacking,
-    keyword,
+    name_of,
     receiver,
 )
+from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.variables import is_inline_variable
+from leaklint.fixes.edits.layout import take_code
 from leaklint.fixes.edits.naming import fresh_name, snake_case
-from leaklint.libraries.estimators.classes import LEARNING
+from leaklint.fixes.steps.fewer_rows import prepare_for_fewer_rows
 from leaklint.libraries.step_making import STATISTICS
 
-_WITHOUT_TRANSFORM = frozenset({"TSNE", "MDS", "ClassicalMDS", "SpectralEmbedding"})
-_HANDLING_UNSEEN = frozenset({"OneHotEncoder", "OrdinalEncoder", "DictVectorizer"})
 
-
-def steps_of(program: Program, detection: Detection, change: Change | None = None) -> list[Step]:
+def steps_of(program: Program, detection: Detection, change: Change) -> list[Step]:
     """One for each place that learns, provided that what it learns suits any other rows.
 
-    With a `change`, a one-hot encoder is told to ignore the categories that it will no longer see.
+    The change is told what learning from fewer rows does to the results.
     """
-    for step in (fault.step for fault in detection.faults):
-        if not (
-            change and Trait.REJECTS_UNSEEN in step.traits and _ignore_unseen(program, change, step)
-        ):
-            require_transferable(step)
-    return distinct_steps(program, detection)
+    steps = distinct_steps(program, detection)
+    for step in steps:
+        for part in parts_of(program, detection, step):
+            prepare_for_fewer_rows(program, change, part)
+    return steps
+
+
+def parts_of(program: Program, detection: Detection, step: Step) -> list[Step]:
+    """Every step that the same call fits, as a pipeline's call does."""
+    records = dict.fromkeys(fault.record for fault in detection.faults)
+    parts = (part for record in records for part in _by_call(program, record)[step.site.node])
+    return list({(part.kind, part.learner): part for part in parts}.values())
+
+
+@remembered
+def _by_call(program: Program, record: Record) -> defaultdict[ast.AST, list[Step]]:
+    found: defaultdict[ast.AST, list[Step]] = defaultdict(list)
+    for step in record.ledger.steps_in(record.ledger.next_bit - 1):
+        found[step.site.node].append(step)
+    return found
 
 
 def distinct_steps(program: Program, detection: Detection) -> list[Step]:
-    require(detection.faults, "the step is in another file")
+    require(detection.faults, "the step is not in sight")
     for step in (fault.step for fault in detection.faults):
         require(step.site.source is program.source, "the step is in another file")
-        require(isinstance(step.site.node, ast.Call), "the step is not a call")
+        applies_if(isinstance(step.site.node, ast.Call), "the step is not a call")
     return list({fault.step.site.node: fault.step for fault in detection.faults}.values())
-
-
-def _ignore_unseen(program: Program, change: Change, step: Step) -> bool:
-    if (
-        step.learner.name != "OneHotEncoder"
-        or step.learner.built is None
-        or step.learner.built.source is not program.source
-    ):
-        return False
-    built = step.learner.built.node
-    if not isinstance(built, ast.Call) or called(built) != step.learner.name or built.args:
-        return False
-    # With `drop`, an unseen category would look like the dropped one.
-    if is_unpacking(built) or keyword(built, "drop") or keyword(built, "handle_unknown"):
-        return False
-    require(program.statement(built) is not program.statement(step.site.node), "it has no name")
-    change.replaced[built] = with_keyword(program.quote(built), 'handle_unknown="ignore"')
-    return True
-
-
-def with_keyword(call: str, given: str) -> str:
-    require("#" not in call, "a comment is in the way")
-    opening = call[:-1].rstrip()
-    gap = "" if opening.endswith("(") else " " if opening.endswith(",") else ", "
-    return f"{opening}{gap}{given}{call[len(opening) :]}"
 
 
 def picks_no_rows(program: Program, name: ast.Name) -> bool:
@@ -78,20 +70,6 @@ def picks_no_rows(program: Program, name: ast.Name) -> bool:
     call = program.parents[up] if isinstance(up, ast.Attribute) else up
     is_function = isinstance(call, ast.Call) and is_library_function(program, call)
     return (is_function and name not in getattr(call, "args", ())) or is_column_key(program, name)
-
-
-def require_transferable(step: Step) -> None:
-    if step.kind in CATEGORY_KINDS:
-        is_handled = (
-            step.learner.name in _HANDLING_UNSEEN and Trait.REJECTS_UNSEEN not in step.traits
-        )
-        require(is_handled, "an unseen category would raise an error or shift the columns")
-    is_by_key = step.group_keys is not None or step.kind in (Kind.FREQUENCY, Kind.TARGET)
-    require(is_fitted(step) or not is_by_key, "an unseen key would get no value")
-    require(step.learner.name not in _WITHOUT_TRANSFORM, "the step cannot transform other rows")
-    require(step.learner.name != "OutlierTrimmer", "the step drops rows")
-    is_guessed = step.learner.name[:1].isupper() and step.learner.name not in LEARNING
-    require(step.kind is not Kind.OTHER and not is_guessed, "the step's class is not known")
 
 
 def is_fitted(step: Step) -> bool:
@@ -172,3 +150,49 @@ def object_name(program: Program, change: Change, maker: str) -> str:
 def has_one_cut(detection: Detection) -> bool:
     """Whether the rows that it trains on are never divided again."""
     return len({fault.cut for fault in detection.faults}) == 1
+
+
+def require_splittable(program: Program, change: Change, step: Step, raw: ast.expr) -> None:
+    """A vectoriser takes any iterable, such as a generator or a file. A split has to index it."""
+    found = type_of(program, raw)
+    require(found != "stream", f"`{program.text(raw)}` cannot be indexed, so it cannot be split")
+    takes_any = step.kind is Kind.VOCABULARY or step.learner.name == "DictVectorizer"
+    change.is_unsafe_unless(found or not takes_any, f"`{program.text(raw)}` may be an iterator")
+
+
+def own_name(program: Program, call: ast.Call) -> str:
+    """The variable that holds the object after a fit."""
+    statement = program.parents[call]
+    returned = assigned_name(statement) if called(call) == "fit" else ""
+    subject = subject_of(call)
+    require(isinstance(subject, ast.Name | ast.Call), "the fitted object is not a variable")
+    require(not returned or name_of(subject) in ("", returned), "the object has two names")
+    return returned or name_of(subject)
+
+
+def fitted_name(program: Program, change: Change, step: Step) -> str:
+    """The variable of a fitted object. One that has none gets one."""
+    call = call_of(step)
+    if name := own_name(program, call):
+        return name
+    subject = subject_of(call)
+    name = object_name(program, change, step.learner.name)
+    change.insert_before(program.statement(call), f"{name} = {take_code(program, change, subject)}")
+    change.replaced[subject] = name
+    return name
+
+
+def fit_then_transform(
+    program: Program, change: Change, call: ast.Call, data: ast.expr, narrowed: dict[ast.expr, str]
+) -> None:
+    subject, statement = subject_of(call), program.statement(call)
+    fitted = f"{take_code(program, change, subject)}.fit({program.quote(data, narrowed)})"
+    if isinstance(program.parents[call], ast.Expr):
+        change.replaced[call] = fitted
+        return
+    uses = [name for name in program.names_in(statement) if name.id == name_of(subject)]
+    is_inline = any(isinstance(up, (*INLINE_SCOPES, ast.IfExp)) for up in program.ancestors(call))
+    if len(uses) == 1 and isinstance(statement, ast.Assign) and not is_inline:
+        change.insert_before(statement, fitted)
+        fitted = name_of(subject)
+    change.replaced[call] = f"{fitted}.transform({program.quote(data)})"

@@ -4,14 +4,10 @@ import ast
 
 from leaklint.fixes.code.imports import imports_of
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import called, calls_in, receiver
+from leaklint.fixes.code.syntax import COMPOSITES, called, calls_in, receiver
 from leaklint.fixes.code.variables import value_of
 from leaklint.libraries.estimators.classes import LEARNING, STATELESS, UNDERSAMPLERS
 
-_COMPOSITES = frozenset(
-    """Pipeline make_pipeline ColumnTransformer make_column_transformer FeatureUnion make_union
-    """.split()  # noqa: SIM905
-)
 _FOR_LABELS = frozenset({"LabelEncoder", "LabelBinarizer", "MultiLabelBinarizer"})
 
 
@@ -28,5 +24,5 @@ def fits_in_pipeline(program: Program, subject: ast.expr) -> bool:
         return False
     sources = imports_of(program, called(built))
     name = sources[0][0].rpartition(".")[2] if sources else called(built)
-    is_known = any(name in table for table in (LEARNING, STATELESS, UNDERSAMPLERS, _COMPOSITES))
+    is_known = any(name in table for table in (LEARNING, STATELESS, UNDERSAMPLERS, COMPOSITES))
     return is_known and name not in _FOR_LABELS

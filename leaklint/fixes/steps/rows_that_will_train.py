@@ -9,8 +9,8 @@ from leaklint.domain.overlap import overlap
 from leaklint.domain.rows import Between
 from leaklint.domain.steps import Step
 from leaklint.fixes.change import Change, Doubt, require
-from leaklint.fixes.code.columns import column_names, dropped_columns, is_column_key
-from leaklint.fixes.code.data_frames import is_frame, is_still_frame
+from leaklint.fixes.code.column_history import history
+from leaklint.fixes.code.columns import columns_picked, is_column_key
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.same_rows import SameRows
 from leaklint.fixes.code.syntax import (
@@ -21,15 +21,18 @@ from leaklint.fixes.code.syntax import (
     name_of,
     receiver,
     start,
+    within,
 )
-from leaklint.fixes.code.variables import changes, definition, is_steady, may_change, value_of
-from leaklint.fixes.edits.layout import move
+from leaklint.fixes.code.table_types import PANDAS, has_pandas_columns, type_of
+from leaklint.fixes.code.variables import definition, is_steady, may_change, value_of, variable
+from leaklint.fixes.edits.layout import move, with_keyword
 from leaklint.fixes.edits.naming import fresh_name
 from leaklint.fixes.steps import learning
-from leaklint.fixes.steps.later_split import second_split_of, split_after
+from leaklint.fixes.steps.later_split import second_split_of, split_after, tables_with_same_rows
 from leaklint.fixes.steps.splits import cuts_after_step, is_split_call, splitter_at, training_side
 
 _REMINDER = "# The training rows of the split below. Keep the arguments of the two calls the same."
+_MOST_EARLIER = 8
 _UNKNOWN_YET = "the split's arguments are not known yet where the step learns"
 
 
@@ -41,9 +44,11 @@ class RowsThatWillTrain:
         self._change = change
         self._detection = detection
         self._table = table
+        self._steps = steps
         self._learners = [program.statement(step.site.node) for step in steps]
         cuts = {fault.cut.site.node for fault in detection.faults if fault.cut}
         self._anchor, self._split = split_after(program, self._learners, table, cuts)
+        change.is_unsafe_unless(self._split.is_only_use, "the transformed table is also used whole")
         self._slice = self._split if self._split.bound is not None else None
         """The first rows, which train, or are split again."""
         is_drawn = any(cut.by_chance for cuts in cuts_after_step(detection) for cut, _ in cuts)
@@ -71,6 +76,10 @@ class RowsThatWillTrain:
                 needed.update(name.id for name in names)
         return self._split.result in needed
 
+    def positions(self) -> str:
+        """What `iloc` takes."""
+        return self._once("rows") if self._split.bound is None else f":{self._once('bound')}"
+
     def narrowed(self, data: ast.expr) -> dict[ast.expr, str]:
         """The replacement that restricts a step's data to the training rows."""
         program = self._program
@@ -79,17 +88,18 @@ class RowsThatWillTrain:
         require(SameRows(program, table.id).keeps_rows(whole), "the step learns from chosen rows")
         up = program.parents[table]
         column = up if isinstance(up, ast.expr) and _is_column(program, up) else None
-        require(not column or is_frame(program, table), "the table is not known to be a frame")
-        if column is None and is_still_frame(program, table):
+        require(
+            not column or has_pandas_columns(program, table), "the table is not known to be a frame"
+        )
+        if column is None and _is_pandas(program, table):
             column = table
-        if self._split.bound is not None:
-            rows = f":{self._once('bound')}"
-        elif column is None:
-            require(self._slice is None, "the table is not known to be a frame")
-            require(self._learners == [self._anchor], "the table is not known to be a frame")
+        if column is None and self._split.bound is None:
+            is_plain = self._slice is None and self._learners == [self._anchor]
+            require(is_plain, "the table is not known to be a frame")
+            for step in self._steps:
+                learning.require_splittable(program, self._change, step, table)
             return {table: self._once("table")}
-        else:
-            rows = self._once("rows")
+        rows = self.positions()
         if column is None:
             return {table: f"{table.id}[{rows}]"}
         return {column: f"{program.quote(column)}.iloc[{rows}]"}
@@ -98,6 +108,7 @@ class RowsThatWillTrain:
         if what not in self._made:
             makers = {"bound": self._bound, "table": self._training_table, "rows": self._rows}
             self._made[what] = makers[what]()
+            self._change.is_unsafe_unless(what == "bound", "it repeats the split above the step")
         return self._made[what]
 
     def _training_table(self) -> str:
@@ -120,6 +131,7 @@ class RowsThatWillTrain:
         options = ", ".join([rows, *self._options(call)])
         splitter = splitter_at(program, change, call, self._anchor)
         name = fresh_name(program, change, name)
+        change.exclusive.add(call)
         side = training_side(self._detection)
         change.insert_before(self._anchor, _REMINDER, f"{name} = {splitter}({options})[{side}]")
         return name
@@ -128,7 +140,8 @@ class RowsThatWillTrain:
         """The variable of an earlier fix, if it draws from as many rows in the same way."""
         program, call = self._program, self._split.node
         assert isinstance(call, ast.Call)
-        for statement in program.preceding(self._anchor):
+        above = within(program.calls_by_name.get(called(call), []), (0, 0), start(self._anchor))
+        for statement in map(program.statement, reversed(above[-_MOST_EARLIER:])):
             match statement:
                 case ast.Assign(
                     targets=[ast.Name(id=name)],
@@ -141,6 +154,7 @@ class RowsThatWillTrain:
                     used = {name}.union(*(program.ids_in(k.value) for k in earlier.keywords))
                     if (
                         (program.text(size) == count if count else self._counts_table(size))
+                        and program.dominates(statement, self._anchor)
                         and options == self._options(call)
                         and is_constant(side, training_side(self._detection))
                         and is_steady(program, used - {self._table}, statement, self._anchor)
@@ -153,18 +167,21 @@ class RowsThatWillTrain:
         program = self._program
         if not isinstance(size, ast.Call) or called(size) != "len" or not size.args:
             return False
-        rows = SameRows(program, name_of(size.args[0]))
-        for step in program.between(program.statement(size), self._anchor):
-            rows.run(step, surely=program.dominates(step, self._anchor))
-        return self._table in rows.tables
+        counted, since = name_of(size.args[0]), program.statement(size)
+        return self._table in tables_with_same_rows(program, counted, since, self._anchor)
 
     def _options(self, call: ast.Call) -> list[str]:
         program = self._program
         seed = keyword(call, "random_state")
         seed = seed and value_of(program, seed)
         is_seeded = isinstance(seed, ast.Constant) and isinstance(seed.value, int)
-        require(is_seeded or is_constant(keyword(call, "shuffle"), False), "the split has no seed")
         options = []
+        if not is_seeded and not is_constant(keyword(call, "shuffle"), False):
+            # Two calls draw the same rows only from the same seed.
+            is_once = self._split.is_only_split and not program.loops_around(self._split.statement)
+            require(seed is None and is_once, "the split has no fixed seed")
+            self._change.replaced[call] = with_keyword(program.quote(call), "random_state=0")
+            options.append("random_state=0")
         for given in call.keywords:
             require(given.arg, _UNKNOWN_YET)
             if given.arg == "stratify" and not self._is_known(given.value):
@@ -172,7 +189,11 @@ class RowsThatWillTrain:
             else:
                 require(self._is_known(given.value), _UNKNOWN_YET)
                 options.append(f"{given.arg}={program.quote(given.value)}")
-        return options
+        return (
+            sorted(options, key="random_state=0".__eq__)
+            if call in self._change.replaced
+            else options
+        )
 
     def _is_known(self, node: ast.expr) -> bool:
         """Whether it has the same value above the step as at the split."""
@@ -189,30 +210,27 @@ class RowsThatWillTrain:
     def _labels(self, node: ast.expr) -> str:
         """The column that the split stratifies by, as it is spelled above the step."""
         program, split = self._program, self._split.statement
-        given = definition(program, name_of(node), split)
         column = value_of(program, node)
-        require(given is None or not changes(program, name_of(node), given, split), _UNKNOWN_YET)
-        require(self._slice is None, _UNKNOWN_YET)
-        if not isinstance(column, ast.Subscript) or name_of(column.value) != self._table:
+        column = (
+            column.value
+            if isinstance(column, ast.Attribute) and column.attr == "values"
+            else column
+        )
+        owner = getattr(column, "value", None)
+        names = columns_picked(program, owner) if isinstance(owner, ast.Name) else None
+        if self._slice or names is None or len(names) != 1:
             raise Doubt(_UNKNOWN_YET)
-        names = column_names(program, column.slice)
-        if names is None or len(names) != 1:
-            raise Doubt(_UNKNOWN_YET)
-        for statement in (self._anchor, *program.between(self._anchor, given or split)):
-            for mention in program.names_in(statement):
-                if mention.id == self._table and self._may_change_column(mention, names):
-                    raise Doubt(_UNKNOWN_YET)
-        is_literal = isinstance(column.slice, ast.Constant)
-        return program.quote(column) if is_literal else f"{self._table}[{min(names)!r}]"
-
-    def _may_change_column(self, mention: ast.Name, names: frozenset[str]) -> bool:
-        program = self._program
-        up = program.parents[mention]
-        call = program.parents[up]
-        key = up.slice if isinstance(up, ast.Subscript) else None
-        key = dropped_columns(call) if key is None and isinstance(call, ast.Call) else key
-        others = column_names(program, key)
-        return may_change(program, mention) and (others is None or bool(others & names))
+        taken = program.statement(column)
+        now = history(program, name_of(owner), taken, names)
+        is_same = now is not None and now == history(program, self._table, self._anchor, names)
+        is_same &= taken is split or is_steady(program, [name_of(node)], taken, split)
+        is_same &= name_of(owner) in tables_with_same_rows(
+            program, self._table, self._anchor, taken
+        )
+        require(is_same, _UNKNOWN_YET)
+        is_literal = isinstance(column, ast.Subscript) and isinstance(column.slice, ast.Constant)
+        key = program.text(column.slice) if is_literal else repr(min(names))  # type: ignore[attr-defined]
+        return f"{self._table}[{key}]"
 
     def _bound(self) -> str:
         bound = self._slice and self._slice.bound
@@ -240,16 +258,22 @@ class RowsThatWillTrain:
                 replacements |= {name: self._table} if name.id != self._table else {}
             elif not hasattr(builtins, name.id) and not self._is_known(name):
                 given = definition(program, name.id, program.statement(name))
-                stores = [n for n in program.mentions[name.id] if isinstance(n.ctx, ast.Store)]
+                stores = variable(program, name.id, name).stores.names
                 if not isinstance(given, ast.Assign) or not assigned_name(given) or stores[1:]:
                     raise Doubt(_UNKNOWN_YET)
                 require(
-                    given in program.block(anchor) and start(given) > start(anchor), _UNKNOWN_YET
+                    program.are_siblings(given, anchor) and start(given) > start(anchor),
+                    _UNKNOWN_YET,
                 )
                 if given not in self._change.moved:
                     code = program.quote(given, self._lengths(given.value))
                     self._change.insert_before(anchor, *move(program, self._change, given, [code]))
         return replacements
+
+
+def _is_pandas(program: Program, table: ast.Name) -> bool:
+    is_used_so = getattr(program.parents[table], "attr", "") in ("iloc", "loc", "median", "mode")
+    return is_used_so or type_of(program, table) in PANDAS
 
 
 def _is_column(program: Program, node: ast.expr) -> bool:

@@ -4,88 +4,104 @@ import ast
 import re
 from typing import NamedTuple
 
-from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.change import Change, Doubt, Inapplicable, require
 from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.spreading import PREDICTING
 from leaklint.fixes.code.syntax import (
     argument,
     assigned_name,
     called,
     is_unpacking,
-    name_of,
+    keyword,
     receiver,
 )
-from leaklint.fixes.code.variables import definition, readers, value_of
+from leaklint.fixes.code.variables import definition, has_other_name, readers, value_of
 
+PREFIX = "model__"
 _SEARCHES = frozenset(
     {"GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV"}
 )
-_PREDICTING = frozenset({"predict", "predict_proba", "decision_function", "score"})
 _UNCHANGED = frozenset({"best_score_", "best_index_", "classes_", "n_splits_"})
 _DEPENDS = "later code depends on the search's bare model or its parameter names"
 
 
 class Search(NamedTuple):
+    built: ast.Call
     model: ast.expr
     grids: list[ast.expr]
     """Each is `{"C": ...}` or `dict(C=...)`."""
     used_on: list[ast.expr]
     """The rows that the fitted search predicts, which must now be raw too."""
+    best_models: list[ast.Attribute]
+    best_parameters: list[ast.Attribute]
+    """Those that are read by name, and not only printed."""
 
 
 def search_fitted_by(program: Program, fit: ast.Call) -> Search:
     subject, statement = receiver(fit), program.statement(fit)
     built = subject and value_of(program, subject)
     if not isinstance(built, ast.Call) or called(built) not in _SEARCHES or is_unpacking(built):
-        raise Doubt("the folds are not made by a library call")
+        raise Inapplicable("the folds are not made by a call of scikit-learn")
     require(len(fit.args) + len(fit.keywords) <= 2, "an argument is meant for the bare model")
+    require(not keyword(built, "resource"), "an argument is meant for the bare model")
     model = argument(built, 0, "estimator")
     grid = argument(built, 1, "param_grid", "param_distributions")
-    if model is None or grid is None:
+    if model is None or grid is None or built.args[2:]:
         raise Doubt("the search's arguments are not written out")
-    used_on: list[ast.expr] = []
+    search = Search(built, model, _grids(program, grid), [], [], [])
+    users: list[ast.expr] = []
     if isinstance(subject, ast.Name):
-        for user in readers(program, subject.id, program.statement(built)):
-            used_on += _rows_given_to(program, user) if user is not subject else ()
+        require(not has_other_name(program, subject.id, statement), _DEPENDS)
+        users += (
+            u for u in readers(program, subject.id, program.statement(built)) if u is not subject
+        )
     if not isinstance(program.parents[fit], ast.Expr):
         require(program.parents[fit] is statement, _DEPENDS)
-        if assigned_name(statement) != name_of(subject):
-            used_on += _rows_given_to(program, fit)
-        else:
-            users = readers(program, name_of(subject), statement)
-            used_on += [rows for user in users for rows in _rows_given_to(program, user)]
-    return Search(model, _grids(program, grid), used_on)
+        users.append(fit)
+    for user in users:
+        _note_use(program, search, user)
+    return search
 
 
-def _rows_given_to(program: Program, search: ast.expr) -> list[ast.expr]:
-    up = program.parents[search]
-    if name := assigned_name(up):
-        users = readers(program, name, program.statement(up))
-        return [rows for user in users for rows in _rows_given_to(program, user)]
-    if isinstance(up, ast.Attribute):
-        call = program.parents[up]
-        if up.attr in _PREDICTING and isinstance(call, ast.Call) and call.args:
-            return [call.args[0]]
-        if up.attr == "fit" and isinstance(call, ast.Call) and len(call.args) == 2:
-            require(isinstance(program.parents[call], ast.Expr) and not call.keywords, _DEPENDS)
-            return [call.args[0]]
-        if up.attr == "best_estimator_":
-            return _rows_given_to(program, up)
-        require(
-            up.attr in _UNCHANGED or (up.attr == "best_params_" and _is_printed(program, up)),
-            _DEPENDS,
-        )
-        return []
-    require(_is_printed(program, search), _DEPENDS)
-    return []
-
-
-def _is_printed(program: Program, node: ast.expr) -> bool:
+def _note_use(program: Program, search: Search, node: ast.expr) -> None:
     up = program.parents[node]
-    is_formatted = isinstance(up, ast.BinOp) and isinstance(up.op, ast.Mod)
+    if name := assigned_name(up):
+        for user in readers(program, name, program.statement(up)):
+            _note_use(program, search, user)
+        return
+    if not isinstance(up, ast.Attribute):
+        require(_is_printed(program, node), _DEPENDS)
+        return
+    call = program.parents[up]
+    if up.attr in (*PREDICTING, "score") and isinstance(call, ast.Call) and call.args:
+        search.used_on.append(call.args[0])
+    elif up.attr == "fit" and isinstance(call, ast.Call) and len(call.args) == 2:
+        require(isinstance(program.parents[call], ast.Expr) and not call.keywords, _DEPENDS)
+        search.used_on.append(call.args[0])
+    elif up.attr == "best_estimator_":
+        search.best_models.append(up)
+    elif up.attr == "best_params_":
+        search.best_parameters.extend([] if _is_printed(program, up) else [up])
+    elif up.attr == "cv_results_":
+        # Only its `params` and `param_*` entries change.
+        is_read = any(text.startswith("param_") or text == "params" for text in program.strings)
+        require(_is_printed(program, call) or not is_read, _DEPENDS)
+    else:
+        require(up.attr in _UNCHANGED, _DEPENDS)
+
+
+def _is_printed(program: Program, node: ast.AST) -> bool:
+    up = program.parents[node]
     if isinstance(up, ast.Tuple):
         return _is_printed(program, up)
-    is_text = is_formatted or isinstance(up, ast.FormattedValue) or called(up) in ("format", "str")
-    return is_text or isinstance(up, ast.Expr) or called(up) in ("print", "display")
+    if isinstance(up, ast.BinOp) or called(up) == "format":  # but for `"%(C)s"` and `"{0[C]}"`
+        template = getattr(getattr(up, "left", None) or receiver(up), "value", None)
+        return isinstance(template, str) and not re.search(r"%\(|{\w*[.[]", template)
+    return isinstance(up, ast.FormattedValue | ast.Expr) or called(up) in (
+        "print",
+        "display",
+        "str",
+    )
 
 
 def _grids(program: Program, grid: ast.expr) -> list[ast.expr]:
@@ -99,13 +115,28 @@ def _grids(program: Program, grid: ast.expr) -> list[ast.expr]:
     return [grid]
 
 
-def prefix_parameters(program: Program, change: Change, grid: ast.expr, prefix: str) -> None:
+def unprefix_best_parameters(program: Program, change: Change, search: Search) -> None:
+    """The code that reads them still gets the names of the bare model."""
+    for node in search.best_parameters:
+        match program.parents[node]:
+            case ast.Subscript(slice=ast.Constant(value=str()) as key):
+                change.replaced[key] = _prefixed(program, key)
+            case _:
+                items = f"{program.quote(node)}.items()"
+                require(
+                    not any(isinstance(up, ast.JoinedStr) for up in program.ancestors(node)),
+                    _DEPENDS,
+                )
+                change.replaced[node] = f'{{k.removeprefix("{PREFIX}"): v for k, v in {items}}}'
+
+
+def prefix_parameters(program: Program, change: Change, grid: ast.expr) -> None:
     unwritten = "the parameter names are not written out"
     if isinstance(grid, ast.Call) and called(grid) == "dict" and not grid.args:
         require(not is_unpacking(grid), unwritten)
         names = "|".join(given.arg or "" for given in grid.keywords)
         keywords = rf"(?<![\w.])({names})(?=\s*=(?!=))"
-        code, count = re.subn(keywords, rf"{prefix}\1", program.quote(grid))
+        code, count = re.subn(keywords, rf"{PREFIX}\1", program.quote(grid))
         require(count == len(grid.keywords), unwritten)
         change.replaced[grid] = code
         return
@@ -114,5 +145,9 @@ def prefix_parameters(program: Program, change: Change, grid: ast.expr, prefix: 
     for key in grid.keys:
         if not isinstance(key, ast.Constant) or not str(key.value).isidentifier():
             raise Doubt(unwritten)
-        mark = program.text(key)[-1]
-        change.replaced[key] = f"{mark}{prefix}{key.value!s}{mark}"
+        change.replaced[key] = _prefixed(program, key)
+
+
+def _prefixed(program: Program, key: ast.Constant) -> str:
+    mark = program.text(key)[-1]
+    return f"{mark}{PREFIX}{key.value!s}{mark}"

@@ -1,14 +1,15 @@
 """Calls of `train_test_split`, and which of their sides trains."""
 
 import ast
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.rows import Cut, CutKind, Side
-from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.change import Change, Doubt, Inapplicable, applies_if, require
 from leaklint.fixes.code.imports import imports_of, is_imported_by
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import called, is_unpacking, name_of, root
+from leaklint.fixes.code.syntax import alike, called, holds, is_unpacking, name_of, root, start
 from leaklint.fixes.edits.naming import imported
 
 SPLITTER = "train_test_split"
@@ -25,10 +26,14 @@ class Split(NamedTuple):
         require(all(self.targets.count(name) == 1 for name in pair), "a part has no name")
         return pair[training_side], pair[1 - training_side]
 
-    def position_of(self, name: str) -> int:
-        found = [at for at, given in enumerate(self.call.args) if name_of(given) == name]
-        require(len(found) == 1, f"`{name}` is not what is split")
+    def position_of(self, table: ast.expr) -> int:
+        found = [at for at, given in enumerate(self.call.args) if alike(given, table)]
+        applies_if(len(found) == 1, f"`{ast.unparse(table)}` is not what is split")
         return found[0]
+
+    @property
+    def results(self) -> list[ast.Name]:
+        return list(getattr(self.statement.targets[0], "elts", ()))
 
 
 def is_split_call(program: Program, node: ast.AST) -> bool:
@@ -63,12 +68,17 @@ def splitter_at(program: Program, change: Change, call: ast.Call, earlier: ast.s
     return imported(program, change, qualified, earlier)
 
 
-def next_split(program: Program, statement: ast.stmt, name: str) -> Split:
-    """The first split of a variable below a statement, in the same block."""
-    for later in program.following(statement):
-        split = as_split(program, later)
-        if split and name in map(name_of, split.call.args):
-            return split
+def split_that_reads(
+    program: Program, users: Iterable[ast.Name], above: ast.stmt
+) -> tuple[Split, int, ast.Name]:
+    """The first split of one of `users`, below a statement in its block, and that argument."""
+    for user in users:
+        statement = program.statement(user)
+        split = as_split(program, statement)
+        if split and start(statement) > start(above) and program.are_siblings(statement, above):
+            for position, given in enumerate(split.call.args):
+                if holds(given, user):
+                    return split, position, user
     raise Doubt("the result does not go straight to `train_test_split`")
 
 
@@ -90,7 +100,7 @@ def training_side(detection: Detection) -> int:
     }
     side = sides.pop() if len(sides) == 1 else None
     if side not in (0, 1) or not isinstance(side, int):
-        raise Doubt("the rows are not divided by one `train_test_split`")
+        raise Inapplicable("the rows are not divided by one `train_test_split`")
     return side
 
 

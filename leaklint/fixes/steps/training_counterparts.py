@@ -1,18 +1,37 @@
 """For a step that learns from held-out rows, the one that did the same for the training rows."""
 
 import ast
+from contextlib import suppress
+from itertools import chain
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.overlap import overlap
+from leaklint.domain.record import Record
 from leaklint.domain.steps import Step
-from leaklint.fixes.change import require
-from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import shape
+from leaklint.domain.tables import Table
+from leaklint.fixes.change import Doubt, require
+from leaklint.fixes.code.call_effects import TRANSFORMS
+from leaklint.fixes.code.columns import columns_picked, is_column_key
+from leaklint.fixes.code.imports import is_library_function
+from leaklint.fixes.code.program import Program, remembered
+from leaklint.fixes.code.syntax import (
+    alike,
+    arguments,
+    assigned_value,
+    called,
+    holds,
+    receiver,
+    shape,
+)
+from leaklint.fixes.code.variables import changes, definition, is_steady
 from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.splits import as_split
 
 
-def counterparts_of(program: Program, detection: Detection, step: Step) -> list[Step]:
-    """The steps of its kind in the features of the models that it feeds, one for each place."""
+def counterparts_of(
+    program: Program, detection: Detection, step: Step, *, any_columns: bool = False
+) -> list[Step]:
+    """The steps of its kind, and on its columns, in the features of the models that it feeds."""
     counterparts: dict[ast.AST, Step] = {}
     for fault in detection.faults:
         if fault.step.site.node is not step.site.node:
@@ -20,23 +39,39 @@ def counterparts_of(program: Program, detection: Detection, step: Step) -> list[
         require(fault.step.calls == step.calls, "the step is in a helper that is called twice")
         features = fault.experiment.fit.features
         require(not fault.step.bit & features.steps, "the step also shapes the training rows")
-        for other in fault.record.ledger.steps_in(features.steps):
-            if other.learner.name == fault.step.learner.name and overlap(other.rows, features.rows):
-                require(other.site.node is not step.site.node, "one piece of code fits both sides")
-                if other.site.source is program.source and isinstance(other.site.node, ast.Call):
-                    counterparts[other.site.node] = other
+        by_columns = _training_steps(program, fault.record, features).get(step.learner.name, {})
+        own = by_columns.get(selection(program, step), [])
+        for other in chain(*by_columns.values()) if any_columns else own:
+            require(other.site.node is not step.site.node, "one piece of code fits both sides")
+            counterparts[other.site.node] = other
     return list(counterparts.values())
 
 
-def parts_of(detection: Detection, step: Step) -> list[Step]:
-    """Every step that the same call fits, as a pipeline's call does."""
-    records = {fault.record for fault in detection.faults}
-    return [
-        part
-        for record in records
-        for part in record.ledger.steps_in(record.ledger.next_bit - 1)
-        if part.site == step.site
-    ]
+@remembered
+def _training_steps(
+    program: Program, record: Record, features: Table
+) -> dict[str, dict[frozenset[str], list[Step]]]:
+    found: dict[str, dict[frozenset[str], list[Step]]] = {}
+    for step in record.ledger.steps_in(features.steps):
+        if step.site.source is program.source and overlap(step.rows, features.rows):
+            with suppress(Doubt):
+                columns = selection(program, step)
+                found.setdefault(step.learner.name, {}).setdefault(columns, []).append(step)
+    return found
+
+
+def require_same_keys(
+    program: Program, counterpart: ast.expr, own: ast.expr, tables: set[str]
+) -> None:
+    """`train[c]` and `test[c]` are the same column only while `c` is the same."""
+    keys = (program.ids_in(counterpart) & program.ids_in(own)) - tables
+    first, last = program.statement(counterpart), program.statement(own)
+    loops = (loop for loop in program.loops_around(last) if not holds(loop, first))
+    counters = {
+        n for loop in loops if isinstance(loop, ast.For) for n in program.ids_in(loop.target)
+    }
+    is_same = is_steady(program, keys, first, last) and keys.isdisjoint(counters)
+    require(is_same, "the two steps may take other columns")
 
 
 def _picks_rows(node: ast.Subscript) -> bool:
@@ -45,7 +80,7 @@ def _picks_rows(node: ast.Subscript) -> bool:
     return is_by_position or isinstance(node.slice, ast.Slice)
 
 
-def selection(program: Program, step: Step) -> set[str]:
+def selection(program: Program, step: Step) -> frozenset[str]:
     """The columns that a step's data picks from its table, however they are spelled."""
     data = learning.data_of(step)
     picked: set[str] = set()
@@ -55,4 +90,58 @@ def selection(program: Program, step: Step) -> set[str]:
         elif isinstance(node, ast.Attribute) and node.attr not in ("values", "iloc"):
             is_called = getattr(program.parents[node], "func", None) is node
             picked.add("" if is_called else shape(ast.Constant(node.attr)))
-    return picked - {""}
+    return frozenset(picked - {""})
+
+
+def have_same_columns(program: Program, counterpart: Step, step: Step) -> bool:
+    """Whether the code shows that the two steps get the same columns, in the same order."""
+    return _are_alike(program, learning.data_of(counterpart), learning.data_of(step))
+
+
+def _are_alike(program: Program, one: ast.expr, other: ast.expr) -> bool:
+    """They name their columns, or were made in the same way from the parts of one table."""
+    match one, other:
+        case ast.Subscript(), ast.Subscript() if is_column_key(program, one.slice):
+            return alike(one.slice, other.slice)
+        case ast.Subscript(), ast.Subscript():
+            columns = (getattr(part.slice, "elts", [None, None])[-1] for part in (one, other))
+            return alike(*columns) and _are_alike(program, one.value, other.value)
+        case ast.Attribute(), ast.Attribute():
+            return one.attr == other.attr and _are_alike(program, one.value, other.value)
+        case ast.Call(), ast.Call() if called(one) in TRANSFORMS and called(other) in TRANSFORMS:
+            return alike(receiver(one), receiver(other)) and called(other) != "fit_transform"
+        case ast.Call(), ast.Call() if called(one) == called(other) != "get_dummies":
+            pairs = zip((one.func, *arguments(one)), (other.func, *arguments(other)), strict=False)
+            is_method = isinstance(one.func, ast.Attribute) or is_library_function(program, one)
+            is_plain = is_method and not called(one).startswith(("read_", "load"))
+            return is_plain and all(alike(a, b) or _are_alike(program, a, b) for a, b in pairs)
+        case ast.Name(), ast.Name():
+            return _hold_alike(program, one, other)
+    return False
+
+
+def _hold_alike(program: Program, one: ast.Name, other: ast.Name) -> bool:
+    given = [definition(program, name.id, program.statement(name)) for name in (one, other)]
+    if given[0] is None or given[1] is None:
+        return False
+    writes = [
+        [
+            columns_picked(program, write)
+            for write in changes(program, name.id, since, program.statement(name))
+        ]
+        for name, since in ((one, given[0]), (other, given[1]))
+    ]
+    if writes[0] != writes[1]:
+        return False
+    if given[0] is given[1] and (split := as_split(program, given[0])):
+        return split.targets.index(one.id) // 2 == split.targets.index(other.id) // 2
+    if one.id == other.id and given[0] is given[1]:
+        return True
+    values = [
+        assigned_value(since, name.id) for name, since in ((one, given[0]), (other, given[1]))
+    ]
+    return (
+        values[0] is not None
+        and values[1] is not None
+        and _are_alike(program, values[0], values[1])
+    )

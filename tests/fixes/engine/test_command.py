@@ -14,8 +14,9 @@ from tests.fixes.output.test_preserving import MENDED, MOVED
 from tests.scratch import COMMAND, EVALUATE, FIT, LEAKY, SETUP, invoke, notebook, run, write
 
 OUT_OF_DATE = "Scores and stored outputs are now out of date"
-UNFIXABLE = LEAKY + "KMeans().fit(X_scaled)\n"
+UNFIXABLE = LEAKY.replace("StandardScaler", "TSNE")
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files and signals")
+UNSAFE = LEAKY.replace(FIT, FIT + "X_scaled = np.hstack([X_scaled, X_scaled**2])\n")
 
 
 @pytest.fixture
@@ -149,7 +150,7 @@ def test_a_file_that_is_saved_meanwhile(script, monkeypatch):
 
 
 def test_a_bug_in_a_rewrite_costs_no_finding(script, monkeypatch):
-    monkeypatch.setattr(planning, "REWRITES", ((lambda *_: {}["key"], {"LKL101"}),))
+    monkeypatch.setattr(planning.Rewrite, "function", staticmethod(lambda *_: {}["key"]))
     assert "1 finding (1 small) in 1 file." in invoke("check").stdout
     assert_not_fixed("internal error (KeyError")
 
@@ -163,7 +164,7 @@ def test_a_wrong_rewrite_is_never_written(script, monkeypatch, code):
         change.replaced[program.mentions["X_scaled"][1]] = code
         return change
 
-    monkeypatch.setattr(planning, "REWRITES", ((rewrite, {"LKL101"}),))
+    monkeypatch.setattr(planning.Rewrite, "function", staticmethod(rewrite))
     monkeypatch.setattr(fixing, "write", None)
     assert invoke("check", "--fix").exit_code == 1
 
@@ -176,3 +177,46 @@ def test_a_kill_while_writing(script):
     )
     assert run(sys.executable, "-c", killed, "check", "--fix").returncode == -9
     assert script.read_text() == LEAKY
+
+
+def test_an_unsafe_fix_is_marked_and_waits_for_its_flag(script):
+    script.write_text(UNSAFE)
+    finding, summary = invoke("check", "--format", "concise").stdout.splitlines()
+    assert finding.endswith("[small] [fixable with --unsafe-fixes]")
+    assert summary.endswith("; 1 fixable with --fix --unsafe-fixes.")
+    [found] = json.loads(invoke("check", "--format", "json").stdout)["findings"]
+    assert (found["fixable"], found["unsafe_fixable"]) == (False, True)
+    held_back = invoke("check", "--fix")
+    assert (held_back.exit_code, script.read_text()) == (1, UNSAFE)
+    assert "LKL101 is not fixed: it takes --unsafe-fixes, since it repeats" in held_back.stderr
+    assert "+# The training rows" in invoke("check", "--diff", "--unsafe-fixes").stdout
+    assert invoke("check", "--fix", "--unsafe-fixes").exit_code == 0
+
+
+@pytest.mark.parametrize(("flag", "line"), [("--diff", 12), ("--fix", 13)])
+def test_the_reason_stands_at_the_line_that_the_file_now_has(script, flag, line):
+    script.write_text(LEAKY + (FIT + EVALUATE).replace("scaler.", "TSNE()."))
+    reason = f"train.py:{line}:12: LKL101 is not fixed: `TSNE` cannot transform other rows"
+    assert reason in invoke("check", flag).stderr.splitlines()
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+@pytest.mark.parametrize(("at", "rewritten"), [("fsync", 1), ("replace", 2)])
+def test_ctrl_c_leaves_whole_files_and_names_them(project, monkeypatch, jobs, at, rewritten):
+    names = ["a.py", "b.py", "c.py"]
+    for name in names:
+        write(name, LEAKY)
+    real, calls = getattr(os, at), []
+
+    def interrupted(*arguments):
+        calls.append(real(*arguments))
+        if len(calls) == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(os, at, interrupted)
+    result = invoke("check", "--fix", "--jobs", jobs)
+    assert (result.exit_code, sorted(os.listdir())) == (130, names)
+    changed = [name for name in names if Path(name).read_text() == MENDED]
+    first, *listed, _ = result.stderr.splitlines()
+    assert first.startswith(f"Interrupted. {rewritten} file")
+    assert listed == [f"Fixed 1 finding in {name}." for name in changed]

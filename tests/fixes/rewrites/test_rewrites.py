@@ -25,6 +25,21 @@ model = LogisticRegression().fit(X_train, y_train)
 print(model.score(X_test, y_test))
 """
 SCALE = "scaler = StandardScaler()\nX = scaler.fit_transform(X)\n"
+LOAD = 'df = pd.read_csv("data.csv")\n'
+BY_CITY = 'X = df[["code", "speed"]]\ny = df["target"]\n' + SPLIT + SCORE
+PICK_CITY = PICK.replace("age", "city")
+FOLDS = (
+    "for fit, held in KFold(2).split(X):\n"
+    "    model = LogisticRegression().fit(X[fit], y.iloc[fit])\n"
+    "    print(model.score(X[held], y.iloc[held]))\n"
+)
+SEARCH = (
+    ONE_TABLE
+    + SPLIT
+    + "s = StandardScaler()\nA = s.fit_transform(X_train)\n"
+    + 'B = s.transform(X_test)\nsearch = GridSearchCV(LogisticRegression(), {"C": [1, 2]}, cv=2)\n'
+    + "search.fit(A, y_train)\n"
+)
 
 # name: the code of the finding, the program, and code that the fixed program holds
 CASES = {
@@ -145,7 +160,7 @@ CASES = {
         "LKL101",
         ONE_TABLE + SCALE + "n = int(len(X) * 0.8)\nX_train, X_test = X[:n], X[n:]\n"
         "y_train, y_test = y[:n], y[n:]\n" + SCORE,
-        "n = int(len(X) * 0.8)\nscaler.fit(X[:n])\nX = scaler.transform(X)\n",
+        "n = int(len(X) * 0.8)\nscaler.fit(X.iloc[:n])\nX = scaler.transform(X)\n",
     ),
     "before a split, and then before the folds": (
         "LKL101",
@@ -246,7 +261,7 @@ CASES = {
         + "A, b = SMOTE(random_state=0).fit_resample(X, y)\nprint(len(b))\n"
         + SPLIT.replace("(X, y", "(A, b")
         + SCORE,
-        "fit_resample(X_train, y_train)\nprint(len(b))\nX_train, y_train = A, b\n",
+        "fit_resample(X_train, y_train)\nprint(len(y_train))\n",
     ),
     "oversampling before the folds": (
         "LKL105",
@@ -302,7 +317,7 @@ CASES = {
         + 'for t in (train, test):\n    t["age"] = t["age"].fillna(t["age"].median())\n'
         + PICK
         + SCORE,
-        't["age"] = t["age"].fillna(train["age"].median())\n',
+        't["age"] = t["age"].fillna(age_median)\n',
     ),
     "two vocabularies": (
         "LKL202",
@@ -328,28 +343,234 @@ CASES = {
         "scaled = s.transform(X_test)\n" + SCORE,
         "model.score(scaled, y_test)",
     ),
+    "a chain": (
+        "LKL101",
+        ONE_TABLE + 'words = TfidfVectorizer()\nM = words.fit_transform(df["review"])\n'
+        "D = M.toarray()\nX = D.astype(float)\n" + SPLIT + SCORE,
+        "X_test = words.transform(X_test).toarray().astype(float)\n",
+    ),
+    "a chain that ends in the split": (
+        "LKL101",
+        ONE_TABLE
+        + 'words = TfidfVectorizer()\nM = words.fit_transform(df["review"])\n'
+        + SPLIT.replace("(X", "(M.toarray()")
+        + SCORE,
+        "X_test = words.transform(X_test).toarray()\n",
+    ),
+    "a frame in a second statement": (
+        "LKL101",
+        ONE_TABLE + "s = StandardScaler()\nZ = s.fit_transform(X)\n"
+        "Z = pd.DataFrame(Z, columns=X.columns)\n" + SPLIT.replace("(X", "(Z") + SCORE,
+        "X_test = pd.DataFrame(s.transform(X_test), columns=X_test.columns, index=X_test.index)\n",
+    ),
+    "a table that is shown, and used again": (
+        "LKL101",
+        ONE_TABLE + SCALE + "print(X[0], scaler.mean_)\n" + SPLIT + SCORE + "X[:, 0].max()\n",
+        "X_test = scaler.transform(X_test)\nX = scaler.transform(X)\nprint(X[0], scaler.mean_)\n",
+    ),
+    "a shape that is shown": (
+        "LKL101",
+        ONE_TABLE + SCALE + "X.shape\n" + SPLIT + SCORE,
+        "X.shape\n" + SPLIT,
+    ),
+    "a count of the words": (
+        "LKL101",
+        ONE_TABLE + 'words = CountVectorizer()\nX = words.fit_transform(df["review"])\n'
+        "size = len(words.vocabulary_)\n" + SPLIT + SCORE + "assert size == X_test.shape[1]\n",
+        "X_test = words.transform(X_test)\nsize = len(words.vocabulary_)\n",
+    ),
+    "a new column": (
+        "LKL101",
+        LOAD + 'df["code"] = StandardScaler().fit_transform(df[["height"]])\n' + BY_CITY,
+        'X_test["code"] = standard_scaler.transform(X_test[["code"]])\n',
+    ),
+    "a fill, and then other rows and columns are dropped": (
+        "LKL101",
+        LOAD + 'df["age"] = df["age"].fillna(df["age"].mean())\ndf = df[df["year"] > 0]\n'
+        'df = df.sort_values("year")\ny = df.pop("target")\n'
+        'X = pd.get_dummies(df[["age", "speed"]])\n' + SPLIT + SCORE,
+        'age_mean = X_train["age"].mean()\n',
+    ),
+    "a split with no seed": (
+        "LKL101",
+        LOAD
+        + 'df["code"] = df["height"] / df["height"].std()\ndf["code"] *= df["weight"]\n'
+        + BY_CITY.replace("random_state=0", "test_size=0.3"),
+        "train_test_split(X, y, test_size=0.3, random_state=0)\n",
+    ),
+    "counts": (
+        "LKL101",
+        LOAD
+        + 'counts = df["city"].value_counts().to_dict()\ndf["code"] = df["city"].map(counts)\n'
+        + BY_CITY,
+        'X_test["code"] = X_test["code"].map(city_counts).fillna(0)\n',
+    ),
+    "counts that a later column builds on": (
+        "LKL101",
+        LOAD + 'df["code"] = df["city"].map(df["city"].value_counts(normalize=True))\n'
+        'df["speed"] = df["speed"] * df["code"]\n' + BY_CITY,
+        'city_counts = df.iloc[train_rows]["city"].value_counts(normalize=True)\n',
+    ),
+    "a fill by group": (
+        "LKL101",
+        LOAD + 'df["age"] = df["age"].fillna(df.groupby("power")["age"].transform("median"))\n'
+        'X = df[["age", "power"]]\ny = df["target"]\n' + SPLIT + SCORE,
+        '.fillna(X_test["power"].map(age_by_power).fillna(age_by_power.median()))\n',
+    ),
+    "a fill by two keys that are no features": (
+        "LKL101",
+        LOAD + 'df["tall"] = df["height"] > 50\ndf["code"] = df.groupby(["tall", "city"])["age"]'
+        ".transform(lambda v: v.fillna(v.mean()))\n"
+        'df["code"] = df["code"].fillna(0)\n' + BY_CITY,
+        'df[["tall", "city"]].join(age_by_tall_city, on=["tall", "city"])["age"]',
+    ),
+    "a target mean": (
+        "LKL104",
+        LOAD + 'df["code"] = df["city"].map(df.groupby("city")["target"].mean())\n' + BY_CITY,
+        'X_train["code"] = city_encoder.fit_transform(X_train[["code"]], y_train)\n',
+    ),
+    "a target mean that a later column builds on": (
+        "LKL104",
+        LOAD + 'means = df.groupby("city")["target"].mean()\ndf["code"] = df["city"].map(means)\n'
+        'df["speed"] = df["speed"] * df["code"]\n' + BY_CITY,
+        "city_encoded[train_rows] = city_out_of_fold\n",
+    ),
+    "a target encoder": (
+        "LKL104",
+        ONE_TABLE + 'codes = TargetEncoder(target_type="continuous")\n'
+        'X = codes.fit_transform(df[["city"]], y)\n' + SPLIT + SCORE,
+        "X_train = codes.fit_transform(X_train, y_train)\n",
+    ),
+    "counts of a stack": (
+        "LKL102",
+        TWO_TABLES + "both = pd.concat([train, test])\n"
+        'both["city"] = both["city"].map(both["city"].value_counts())\n'
+        'X = both[["city", "speed"]]\nX_train, X_test = X[: len(train)], X[len(train) :]\n' + SCORE,
+        'city_counts = both.iloc[:len(train)]["city"].value_counts()\n',
+    ),
+    "a loop over folds": (
+        "LKL103",
+        ONE_TABLE + SCALE + FOLDS,
+        "fit(scaler.fit_transform(X.iloc[fit]), y.iloc[fit])\n",
+    ),
+    "a numbered loop over folds, with labels": (
+        "LKL103",
+        ONE_TABLE
+        + "raw = X.to_numpy()\nX = SelectKBest(k=1).fit_transform(raw, y)\n"
+        + FOLDS.replace(
+            "fit, held in KFold(2).split(X)", "n, (fit, held) in enumerate(KFold(2).split(X))"
+        ),
+        "select_k_best.fit_transform(raw[fit], y.iloc[fit])",
+    ),
+    "a search whose best model is inspected": (
+        "LKL103",
+        SEARCH
+        + "best = search.best_estimator_\n"
+        + "print(best.score(B, y_test), getattr(best, 'coef_', 0))\n",
+        "best = search.best_estimator_[-1]\n",
+    ),
+    "a search whose best parameters are passed on": (
+        "LKL103",
+        SEARCH + 'print(search.best_params_["C"], search.cv_results_["mean_test_score"])\n'
+        "LogisticRegression(**search.best_params_).fit(A, y_train).score(B, y_test)\n",
+        'search.best_params_["model__C"]',
+    ),
+    "gaps in the held-out rows alone": (
+        "LKL201",
+        TWO_TABLES + 'train = train.drop(columns=["year"])\n'
+        'test["speed"] = test["speed"].fillna(test["speed"].median())\n'
+        + PICK.replace("age", "power")
+        + SCORE,
+        'test["speed"].fillna(train["speed"].median())\n',
+    ),
+    "counts of each table": (
+        "LKL201",
+        TWO_TABLES
+        + "".join(
+            f'{t}["city"] = {t}["city"].map({t}["city"].value_counts())\n'
+            for t in ("train", "test")
+        )
+        + PICK_CITY
+        + SCORE,
+        'test["city"] = test["city"].map(city_counts).fillna(0)\n',
+    ),
+    "a fill by group of each table": (
+        "LKL201",
+        TWO_TABLES + "for t in (train, test):\n"
+        '    t["age"] = t.groupby("city")["age"].transform(lambda v: v.fillna(v.median()))\n'
+        '    t["age"] = t["age"].fillna(0)\n' + PICK + SCORE,
+        'age_by_city = train.groupby("city")["age"].median()\nfor t in',
+    ),
+    "codes of each table": (
+        "LKL203",
+        TWO_TABLES + 'codes = LabelEncoder()\ntrain["city"] = codes.fit_transform(train["city"])\n'
+        'test["city"] = codes.fit_transform(test["city"])\n' + PICK_CITY + SCORE,
+        'test["city"] = pd.Index(codes.classes_).get_indexer(test["city"])\n',
+    ),
+    "codes in two loops": (
+        "LKL203",
+        TWO_TABLES
+        + 'codes, names = LabelEncoder(), ["city", "review"]\n'
+        + "".join(
+            f"for c in names:\n    {t}[c] = codes.fit_transform({t}[c])\n"
+            for t in ("train", "test")
+        )
+        + PICK_CITY
+        + SCORE,
+        "test[c] = pd.Index(classes[c]).get_indexer(test[c])\n",
+    ),
+    "dummies of each part": (
+        "LKL203",
+        ONE_TABLE
+        + 'X = df[["city", "speed"]]\n'
+        + SPLIT
+        + "".join(f"{t} = pd.get_dummies({t}, drop_first=True)\n" for t in ("X_train", "X_test"))
+        + SCORE,
+        "X_test = pd.get_dummies(X_test).reindex(columns=X_train.columns, fill_value=0)\n",
+    ),
+    "dummies of tables with other columns": (
+        "LKL203",
+        TWO_TABLES
+        + 'train = pd.get_dummies(train[["city", "speed", "target"]], columns=["city"])\n'
+        'X_test = pd.get_dummies(test[["city", "speed"]], columns=["city"])\n'
+        'X_train = train.drop(columns="target")\n' + SCORE,
+        "X_test = X_test.reindex(columns=X_train.columns, fill_value=0)\n",
+    ),
+}
+UNSAFE = {
+    "fills that later columns build on",
+    "a stack that is sliced, and then split",
+    "a column as an attribute",
+    "columns by position",
+    "a split with no seed",
+    "counts that a later column builds on",
+    "a fill by two keys that are no features",
+    "a target mean that a later column builds on",
 }
 # Oversampling before a split moves the split when rows change, so it has an experiment of its own.
 BY_EXPERIMENT = [name for name, (code, *_) in CASES.items() if code != "LKL105"]
+# An unseeded split differs from run to run, and with no gap in a column its fill has no effect.
+NO_EXPERIMENT = ("a split with no seed", "gaps in the held-out rows alone")
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_the_finding_is_marked_and_goes(name):
     code, program, expected = CASES[name]
     before = findings(IMPORTS + program)
-    after = fixed(IMPORTS + program)
+    after = fixed(IMPORTS + program, unsafe=name in UNSAFE)
     assert code in {finding.code for finding in before}
-    assert any(finding.fixable for finding in before) or "folds" in name
+    marks = [finding.unsafe_fixable if name in UNSAFE else finding.fixable for finding in before]
+    assert any(marks) or "then before the folds" in name
     assert expected in after
     assert findings(after) == []
     run_with_real_models(after)
 
 
-@pytest.mark.parametrize("name", BY_EXPERIMENT)
+@pytest.mark.parametrize("name", [name for name in BY_EXPERIMENT if name not in NO_EXPERIMENT])
 def test_held_out_rows_no_longer_matter(name):
     before = IMPORTS + CASES[name][1]
     assert any(run_experiment(before))
-    assert run_experiment(fixed(before)) == Verdict(leak=False, mismatch=False)
+    assert run_experiment(fixed(before, unsafe=True)) == Verdict(leak=False, mismatch=False)
 
 
 @pytest.mark.parametrize("name", sorted(CASES.keys() - BY_EXPERIMENT))
@@ -382,8 +603,9 @@ def test_a_text_column_is_unwrapped(columns):
 def test_a_stratified_split_is_foreseen_exactly():
     before = IMPORTS + (
         'df = pd.read_csv("data.csv")\ndf["scaled"] = df["speed"] / df["speed"].max()\n'
+        'df["scaled"] += df["power"]\n'
         'X = df[["scaled"]]\ny = df["target"]\n'
         + SPLIT.replace("random_state", "stratify=y, random_state")
         + SCORE
     )
-    run_with_real_models(fixed(before) + "assert list(X_train.index) == train_rows\n")
+    run_with_real_models(fixed(before, unsafe=True) + "assert list(X_train.index) == train_rows\n")

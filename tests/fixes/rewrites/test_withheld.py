@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.fixes.fixing import IMPORTS, findings, fixed
-from tests.fixes.rewrites.test_rewrites import ONE_TABLE, PICK, SCALE, SCORE, SPLIT, TWO_TABLES
+from tests.fixes.fixing import IMPORTS, findings, fixed, reasons
+from tests.fixes.rewrites.test_rewrites import ONE_TABLE, SCALE, SCORE, SPLIT, TWO_TABLES
 
 UNSEEDED = SPLIT.replace(", random_state=0", "")
 FILL = 'df = pd.read_csv("data.csv")\ndf["age"] = df["age"].fillna(df["age"].mean())\n'
@@ -15,14 +15,12 @@ SEARCH = (
 
 CASES = {
     "the table is clustered too": ONE_TABLE + SCALE + "KMeans().fit(X)\n" + SPLIT + SCORE,
-    "the table is saved": ONE_TABLE + SCALE + SPLIT + SCORE + 'np.save("x", X)\n',
     "the table is used by a magic": ONE_TABLE + SCALE + UNSEEDED + SCORE + "%store X\n",
     "the table is used by a function": ONE_TABLE
     + "def show():\n    return X[0, 0]\n"
     + SCALE
     + UNSEEDED
     + SCORE,
-    "the fitted state is read": ONE_TABLE + SCALE + "print(scaler.mean_)\n" + UNSEEDED + SCORE,
     "a filter depends on the column": FILL + 'df = df[df["age"] < 60]\n' + TO_MODEL,
     "gaps are dropped after the fill": FILL + "df = df.dropna()\n" + TO_MODEL,
     "rows are sorted by the column": FILL + 'df.sort_values("age", inplace=True)\n' + TO_MODEL,
@@ -37,15 +35,8 @@ CASES = {
     + UNSEEDED
     + SCORE,
     "no transform for other rows": ONE_TABLE + "X = TSNE().fit_transform(X)\n" + SPLIT + SCORE,
-    "a count per key": FILL.replace('fillna(df["age"].mean())', 'map(df["age"].value_counts())')
-    + TO_MODEL,
     "two statements on a line": ONE_TABLE + "X = scale(X); print(1)\n" + UNSEEDED + SCORE,
     "a timed statement": ONE_TABLE + "%time X = scale(X)\n" + UNSEEDED + SCORE,
-    "unseen labels raise": TWO_TABLES
-    + 'codes = LabelEncoder()\ntrain["age"] = codes.fit_transform(train["city"])\n'
-    + 'test["age"] = codes.fit_transform(test["city"])\n'
-    + PICK
-    + SCORE,
     "unseen categories raise": TWO_TABLES
     + 'hot = OneHotEncoder()\nX_train = hot.fit_transform(train[["city"]])\n'
     + 'X_test = hot.fit_transform(test[["city"]])\n'
@@ -62,17 +53,8 @@ CASES = {
     + "def prepare(t):\n    return PCA().fit_transform(t)\n"
     + "X_train, X_test = prepare(X_train), prepare(X_test)\n"
     + SCORE,
-    "the loop changes the column again": TWO_TABLES
-    + 'for t in (train, test):\n    t["age"] = t["age"].fillna(t["age"].mean())\n'
-    + '    t["age"] = np.log(t["age"])\n'
-    + PICK
-    + SCORE,
     "the second object holds more steps": FITTED
     + "t = make_pipeline(Binarizer(), StandardScaler())\nX_test = t.fit_transform(X_test)\n"
-    + SCORE,
-    "the table may be a dict": 'd = load()\ny = d["y"]\ns = StandardScaler()\n'
-    + 'X = s.fit_transform(d["x"])\nprint(X[0])\n'
-    + SPLIT
     + SCORE,
     "a second name sees the change": FILL.replace("\n", "\nsame = df\n", 1)
     + TO_MODEL.replace(SPLIT, UNSEEDED)
@@ -99,9 +81,6 @@ CASES = {
     + SCALE.replace("Standard", "Bi")
     + SPLIT
     + SCORE,
-    "the best parameters are passed on": SEARCH
-    + "search.fit(X, y)\nLogisticRegression(**search.best_params_)\n",
-    "the best model is inspected": SEARCH + "search.fit(X, y)\nsearch.best_estimator_.coef_\n",
     "the grid is shared": SEARCH + 'search.fit(X, y)\nprint(grid["C"])\n',
     "the resampled rows train another model": ONE_TABLE
     + "X, y = SMOTE().fit_resample(X, y)\n"
@@ -119,6 +98,7 @@ def test_it_is_left_alone(name):
     assert found
     assert fixed(program) == program
     assert not any(finding.fixable for finding in found)
+    assert len(reasons(program)) == len(found)
 
 
 def test_a_fix_that_only_trades_one_finding_for_another_is_withheld():

@@ -1,0 +1,180 @@
+"""Following altered values forwards, to every expression that they reach."""
+
+import ast
+from typing import NamedTuple
+
+from leaklint.fixes.change import Altered, Aspect
+from leaklint.fixes.code.call_effects import TRANSFORMS, effect_of
+from leaklint.fixes.code.columns import columns_picked, concerning
+from leaklint.fixes.code.program import Program, remembered
+from leaklint.fixes.code.syntax import FUNCTIONS, argument, called, is_stored, receiver, root
+from leaklint.fixes.code.variables import readers
+from leaklint.libraries.step_making import STATISTICS
+
+PRINTING = frozenset({"print", "display", "format", "str", "repr"})
+PREDICTING = frozenset({"predict", "predict_proba", "predict_log_proba", "decision_function"})
+_SCORING = ("score", "_error", "_loss", "_report", "confusion_matrix", "evaluate", "cross_validate")
+_NOTHING = Aspect(0)
+_SIZES = Aspect.LENGTH | Aspect.COLUMNS
+
+
+class Reached(NamedTuple):
+    aspects: Aspect
+    columns: frozenset[str] | None = None
+    """The columns that are altered, if the rest of the table is not."""
+    caller: ast.Call | None = None
+    """The call that took it into the helper where it is now."""
+
+
+def spread(program: Program, altered: list[Altered]) -> list[tuple[ast.expr, Reached]]:
+    """Each expression whose value is altered, and how."""
+    flow = _Flow(program)
+    for node, aspects, _ in altered:
+        if isinstance(node, ast.Name) and is_stored(node):
+            flow.into_variable(node, Reached(aspects))
+        else:
+            flow.reach(node, Reached(aspects))
+    for node, how in flow.found:  # which grows meanwhile
+        flow.pass_on(node, how)
+    return flow.found
+
+
+class _Flow:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._seen: set[tuple[ast.expr, Reached]] = set()
+        self.found: list[tuple[ast.expr, Reached]] = []
+
+    def reach(self, node: ast.expr, how: Reached, keeping: Aspect = ~_NOTHING) -> None:
+        entry = node, how._replace(aspects=how.aspects & keeping)
+        if entry[1].aspects and entry not in self._seen:
+            self._seen.add(entry)
+            self.found.append(entry)
+
+    def into_variable(self, name: ast.Name, how: Reached) -> None:
+        program = self._program
+        statement = program.statement(name)
+        among = concerning(program, name.id, name, how.columns)
+        for reader in readers(program, name.id, statement, among):
+            self.reach(reader, how)
+
+    def pass_on(self, node: ast.expr, how: Reached) -> None:
+        program = self._program
+        up = program.parents[node]
+        if isinstance(up, ast.keyword | ast.comprehension):
+            up = program.parents[up]
+        match up:
+            case ast.Assign(targets=targets) if node is up.value:
+                for target in targets:
+                    self._assign(target, how)
+            case (
+                ast.AugAssign(target=target) | ast.AnnAssign(target=target) | ast.NamedExpr(target)
+            ):
+                self._assign(target, how)
+            case ast.For(target=target, iter=ast.List() | ast.Tuple()):
+                self._into_loop(up, target, how)
+            case ast.Return():
+                function = getattr(program.scope(up), "name", "")
+                for call in [how.caller] if how.caller else program.calls_by_name.get(function, ()):
+                    self.reach(call, how._replace(caller=None))
+            case ast.Tuple() | ast.Call() if targets := self._unpacked_into(up, node):
+                for target in targets:
+                    self._assign(target, how)
+            case ast.Call():
+                self._through_call(up, node, how)
+            case ast.Attribute(attr="shape" | "size" | "columns"):
+                self.reach(up, how, _SIZES if up.attr != "columns" else Aspect.COLUMNS)
+            case ast.Attribute(attr=name):
+                self.reach(
+                    up, how, ~Aspect.TYPE & ~(Aspect.INDEX if name == "values" else _NOTHING)
+                )
+            case ast.Tuple() | ast.List() | ast.Dict() | ast.IfExp() | ast.Starred():
+                self.reach(up, how)
+            case ast.expr() if not isinstance(up, ast.FormattedValue):
+                self.reach(up, how, ~Aspect.TYPE)
+
+    def _assign(self, target: ast.expr, how: Reached) -> None:
+        if isinstance(target, ast.Name):
+            self.into_variable(target, how)
+        elif isinstance(target, ast.Tuple | ast.List):
+            for part in target.elts:
+                self._assign(part, how)
+        elif isinstance(target, ast.Attribute) and getattr(target.value, "id", "") == "self":
+            for read in _attribute_reads(self._program).get(target.attr, ()):
+                self.reach(read, how)
+        elif table := root(target):
+            columns = columns_picked(self._program, table)
+            self.into_variable(table, how._replace(columns=columns))
+
+    def _unpacked_into(self, whole: ast.expr, part: ast.expr) -> list[ast.expr]:
+        """The targets that one value of `a, b = x, y`, or one argument of a split, goes to."""
+        match whole, self._program.parents[whole]:
+            case ast.Tuple(elts=parts), ast.Assign(targets=[ast.Tuple(elts=targets)]):
+                each = 1
+            case ast.Call(args=parts), ast.Assign(targets=[ast.Tuple(elts=targets)]):
+                each = 2 if called(whole) == "train_test_split" else 0
+            case _:
+                return []
+        is_paired = part in parts and len(targets) == each * len(parts)
+        return targets[each * parts.index(part) :][:each] if is_paired else []
+
+    def _into_loop(self, loop: ast.For, target: ast.expr, how: Reached) -> None:
+        """`for table in (train, test):`."""
+        counters = self._program.ids_in(target)
+        for name in self._program.names_in(loop):
+            if name.id in counters and not is_stored(name):
+                if name in concerning(self._program, name.id, name, how.columns).names:
+                    self.reach(name, how)
+
+    def _through_call(self, call: ast.Call, node: ast.expr, how: Reached) -> None:
+        program, name = self._program, called(call)
+        is_given = node is not call.func
+        if is_given and program.functions(name):
+            for helper in program.functions(name):
+                self._into_helper(helper, call, node, how)
+        elif is_given and name in ("append", "extend") and (container := root(receiver(call))):
+            self.into_variable(container, how)
+            self.reach(call, how)
+        elif name in PRINTING or name.endswith(_SCORING) or (is_given and name == "fit"):
+            return
+        elif name in PREDICTING or name == "cross_val_predict":
+            self.reach(call, how._replace(columns=None), Aspect.LENGTH)
+        elif name in TRANSFORMS:
+            self.reach(call, how._replace(columns=None), _SIZES if is_given else ~_NOTHING)
+        elif name in STATISTICS or name == "unique":
+            self.reach(call, how, Aspect.COLUMNS)
+        elif name == "pad_sequences" and argument(call, 1, "maxlen"):
+            self.reach(call, how, Aspect.LENGTH)
+        elif name == "train_test_split":
+            self.reach(call, how)
+        else:
+            known = effect_of(program, call)
+            is_bare = name == "len" or (known and known[1].returns in ("array", "list", "sparse"))
+            self.reach(call, how, ~Aspect.TYPE & ~(Aspect.INDEX if is_bare else _NOTHING))
+
+    def _into_helper(self, helper: ast.AST, call: ast.Call, node: ast.expr, how: Reached) -> None:
+        assert isinstance(helper, FUNCTIONS)
+        program, signature = self._program, helper.args
+        names = [one.arg for one in (*signature.posonlyargs, *signature.args) if one.arg != "self"]
+        if isinstance(given := program.parents[node], ast.keyword):
+            chosen = (
+                [given.arg] if given.arg in (*names, *(k.arg for k in signature.kwonlyargs)) else []
+            )
+        else:
+            is_plain = not any(isinstance(one, ast.Starred) for one in call.args)
+            chosen = [*names[call.args.index(node) :][:1]] if is_plain else []
+        every = [one.arg for one in ast.walk(signature) if isinstance(one, ast.arg)]
+        for parameter in chosen or every:
+            among = concerning(program, str(parameter), helper.body[0], how.columns)
+            for mention in among.names:
+                if not is_stored(mention):
+                    self.reach(mention, how._replace(caller=call))
+
+
+@remembered
+def _attribute_reads(program: Program) -> dict[str, list[ast.Attribute]]:
+    found: dict[str, list[ast.Attribute]] = {}
+    for node in program.parents:
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+            found.setdefault(node.attr, []).append(node)
+    return found

@@ -1,0 +1,283 @@
+"""Accounting for every later use of each value that a change alters.
+
+A rewrite says which values it alters, and in which aspects. Whatever the rewrite, each use that
+they reach is judged here, and one that may depend on such an aspect withholds the change.
+"""
+
+import ast
+
+from leaklint.fixes.change import Altered, Aspect, Change, require
+from leaklint.fixes.code.call_effects import TRANSFORMS
+from leaklint.fixes.code.columns import column_names, dropped_columns, is_column_key
+from leaklint.fixes.code.imports import package_of
+from leaklint.fixes.code.program import Program, remembered
+from leaklint.fixes.code.spreading import PREDICTING, PRINTING, Reached, spread
+from leaklint.fixes.code.syntax import (
+    argument,
+    arguments,
+    called,
+    holds,
+    is_constant,
+    is_everything,
+    keyword,
+    receiver,
+    start,
+)
+from leaklint.fixes.code.table_types import type_of
+from leaklint.fixes.code.variables import value_of
+from leaklint.fixes.code.written_sizes import written_number, written_position, written_size
+
+# `X_test[0]` and `cm[1, 1]` work with any table that can be scored.
+_FEWEST_ROWS = 10
+_TAKING_A_SIZE = frozenset({"sample", "split", "train_test_split", "choice", "resample"})
+_RESHAPING = frozenset({"reshape", "view", "resize"})
+_READING_LABELS = frozenset(
+    """index at idxmax idxmin reindex sort_index iterrows itertuples items iteritems to_dict to_csv
+    to_json set_index""".split()  # noqa: SIM905
+)
+_ALIGNING = frozenset(
+    """concat DataFrame Series crosstab join merge assign insert align update combine_first where
+    mask fillna groupby corr corrwith dot add sub mul div eq ne equals compare""".split()  # noqa: SIM905
+)
+_TAKING_ANY_TABLE = {*PRINTING, *PREDICTING, *TRANSFORMS, "len", "fit", "score", "train_test_split"}
+_NEEDING_A_RANGE = frozenset(
+    """log log2 log10 log1p sqrt boxcox boxcox1p logit arcsin arccos power cut digitize bincount
+    to_categorical one_hot take inverse_transform mean_squared_log_error""".split()  # noqa: SIM905
+)
+_FEEDING_A_NETWORK = frozenset(
+    """fit tensor Tensor FloatTensor as_tensor from_numpy from_tensor_slices cross_val_score
+    cross_val_predict cross_validate""".split()  # noqa: SIM905
+)
+_DEPENDING = {
+    Aspect.LENGTH: "the number of rows",
+    Aspect.INDEX: "the index",
+    Aspect.TYPE: "the type of the table",
+    Aspect.COLUMNS: "the number of columns",
+    Aspect.RANGE: "the range of the values",
+}
+
+
+def account_for_later_uses(program: Program, change: Change) -> None:
+    likely, unlikely = (
+        _dependent_use(program, change, [one for one in change.altered if one.is_likely == how])
+        for how in (True, False)
+    )
+    require(not likely, likely)
+    change.is_unsafe_unless(not unlikely, unlikely.replace(" would ", " may ", 1))
+
+
+def _dependent_use(program: Program, change: Change, altered: list[Altered]) -> str:
+    reached = spread(program, altered)
+    if not reached:
+        return ""
+    uses = _Uses(program, change, [node for node, _ in reached])
+    tests = {
+        Aspect.LENGTH: uses.needs_length,
+        Aspect.INDEX: uses.needs_index,
+        Aspect.TYPE: uses.needs_type,
+        Aspect.COLUMNS: uses.needs_columns,
+        Aspect.RANGE: uses.needs_range,
+    }
+    for node, how in reached:
+        for aspect in how.aspects:
+            if tests[aspect](node, how):
+                code = program.text(program.statement(node)).partition("\n")[0]
+                code = code if len(code) <= 60 else f"{code[:57]}..."
+                return f"{_DEPENDING[aspect]} would change, and `{code}` depends on it"
+    return ""
+
+
+class _Uses:
+    """Each test is of what the code right around an altered expression does with it."""
+
+    def __init__(self, program: Program, change: Change, reached: list[ast.expr]) -> None:
+        self._program = program
+        self._change = change
+        self._reached = set(reached)
+        self._first = min(start(altered.node) for altered in change.altered)
+
+    def _user(self, node: ast.expr) -> ast.AST:
+        up = self._program.parents[node]
+        return self._program.parents[up] if isinstance(up, ast.keyword) else up
+
+    def _partners(self, node: ast.expr) -> list[ast.expr]:
+        """The values that it is combined with, and that are not altered along with it."""
+        program = self._program
+        found: list[ast.expr] = []
+        match up := self._user(node):
+            case ast.Call() if called(up) not in PRINTING and not program.functions(called(up)):
+                found = [*arguments(up), *filter(None, [receiver(up)])]
+            case ast.BinOp(left=left, right=right) | ast.AugAssign(target=left, value=right):
+                found = [left, right]
+            case ast.Compare(left=left, comparators=rest):
+                found = [left, *rest]
+            case ast.List(elts=found) | ast.Tuple(elts=found) | ast.Dict(values=found):
+                found = found if isinstance(self._user(up), ast.Call) else []
+            case ast.Assign(targets=[ast.Subscript(value=table)]):
+                found = [table]
+            case ast.Subscript(value=table) if table is not node:
+                found = [table]
+            case ast.Subscript(ctx=ast.Store()):
+                found = list(filter(None, [getattr(program.parents[up], "value", None)]))
+        return [one for one in found if not holds(one, node) and not self._is_derived(one)]
+
+    def _is_derived(self, node: ast.expr, depth: int = 2) -> bool:
+        program = self._program
+        for name in program.names_in(node):
+            value = value_of(program, name)
+            if name in self._reached:
+                return True
+            if depth and value is not name and self._is_derived(value, depth - 1):
+                return True
+        return False
+
+    def _is_compared(self, node: ast.expr, least: int) -> bool:
+        """`len(X_test) == 75`, or `X.shape == (200, 31)`."""
+        program = self._program
+        is_size = called(node) == "len" or "shape" in (
+            getattr(node, "attr", ""),
+            getattr(getattr(node, "value", None), "attr", ""),
+        )
+        others = self._partners(node) if isinstance(self._user(node), ast.Compare) else []
+        return is_size and any(
+            written_number(program, one) >= least or "len(" in program.text(one) for one in others
+        )
+
+    def _dimensions(self, call: ast.Call, node: ast.expr) -> list[ast.expr]:
+        given = [one for one in arguments(call) if one is not node]
+        return getattr(value_of(self._program, given[0]), "elts", given) if given else []
+
+    def needs_length(self, node: ast.expr, _: Reached) -> bool:
+        program, up = self._program, self._user(node)
+        sizes = [written_size(program, one) for one in self._partners(node)]
+        if isinstance(up, ast.Subscript) and up.value is node:
+            rows = up.slice.elts[0] if isinstance(up.slice, ast.Tuple) else up.slice
+            sizes += [] if is_column_key(program, rows) else [written_position(program, rows)]
+        elif isinstance(up, ast.Call) and called(up) in _RESHAPING:
+            sizes += (written_number(program, one) for one in self._dimensions(up, node)[:1])
+        elif isinstance(up, ast.Call) and called(up) in _TAKING_A_SIZE:
+            given = (one for one in arguments(up) if one is not keyword(up, "random_state"))
+            sizes += (written_number(program, one) for one in given)
+        return max(sizes, default=0) >= _FEWEST_ROWS or self._is_compared(node, _FEWEST_ROWS)
+
+    def needs_index(self, node: ast.expr, _: Reached) -> bool:
+        program, up = self._program, self._user(node)
+        if isinstance(up, ast.Attribute):
+            around = program.parents[up]
+            if up.attr == "reset_index" and isinstance(around, ast.Call):
+                return not is_constant(keyword(around, "drop"), True)
+            if up.attr == "drop" and isinstance(around, ast.Call):
+                return dropped_columns(around) is None
+            return up.attr in _READING_LABELS and getattr(around, "arg", "") != "index"
+        if isinstance(up, ast.Subscript) and up.value is node:
+            rows = up.slice.elts[0] if isinstance(up.slice, ast.Tuple) else up.slice
+            indexer = getattr(node, "attr", "")
+            is_by_position = indexer == "iloc" or (indexer != "loc" and isinstance(rows, ast.Slice))
+            is_mask = isinstance(value_of(program, rows), ast.Compare | ast.BinOp | ast.UnaryOp)
+            is_own_mask = is_mask and self._is_derived(rows)
+            if not (is_by_position or is_everything(rows) or is_own_mask):
+                if not is_column_key(program, rows):
+                    return True
+        if isinstance(up, ast.Call) and called(up) not in _ALIGNING:
+            if package_of(program, up) not in ("statsmodels", "seaborn"):
+                return False
+        return any(map(self._may_have_index, self._partners(node)))
+
+    def _may_have_index(self, node: ast.expr) -> bool:
+        program = self._program
+        value = value_of(program, node)
+        is_module = isinstance(node, ast.Name) and node.id in program.declared and value is node
+        is_module &= all(
+            isinstance(d, ast.alias) for d in program.declared.get(getattr(node, "id", ""), ())
+        )
+        if is_module or isinstance(value, ast.Constant | ast.JoinedStr | ast.Lambda):
+            return False
+        return type_of(program, node) not in ("array", "vector", "list") and not is_column_key(
+            program, node
+        )
+
+    def needs_type(self, node: ast.expr, _: Reached) -> bool:
+        match up := self._user(node):
+            case ast.Call():
+                return called(up) not in _TAKING_ANY_TABLE and not self._program.functions(
+                    called(up)
+                )
+            case ast.Attribute(attr=name):
+                return name != "shape"
+            case ast.Assign(targets=targets):
+                return any(isinstance(target, ast.Subscript) for target in targets)
+        return not isinstance(up, ast.Expr | ast.Return | ast.Tuple | ast.FormattedValue)
+
+    def needs_columns(self, node: ast.expr, _: Reached) -> bool:
+        program, up = self._program, self._user(node)
+        named = None
+        if isinstance(up, ast.Subscript) and up.value is node and isinstance(up.ctx, ast.Load):
+            key = up.slice.elts[-1] if isinstance(up.slice, ast.Tuple) else up.slice
+            named = column_names(program, key)
+            is_listing = (
+                called(node).startswith("get_feature_names")
+                or getattr(node, "attr", "") == "columns"
+            )
+            if named is None and (key is not up.slice or is_listing):
+                if written_position(program, key):
+                    return True
+        elif isinstance(up, ast.Attribute) and up.attr == "columns":
+            given = getattr(program.parents[up], "value", None)
+            return isinstance(up.ctx, ast.Store) and bool(given and written_size(program, given))
+        elif isinstance(up, ast.Call):
+            named = column_names(program, dropped_columns(up))
+            if self._call_needs_columns(up, node):
+                return True
+        elif isinstance(up, ast.BinOp):
+            if any(written_size(program, one) > 1 for one in self._partners(node)):
+                return True
+        # A name that the code had not used before the step is one that the step made.
+        made = (name for name in named or () if program.strings.get(name, (0, 0)) > self._first)
+        return any(made) or self._is_compared(node, 2)
+
+    def _call_needs_columns(self, call: ast.Call, node: ast.expr) -> bool:
+        program, name = self._program, called(call)
+        if name in _RESHAPING:
+            return any(written_number(program, one) > 1 for one in self._dimensions(call, node)[1:])
+        if name == "DataFrame":
+            listed = argument(call, 2, "columns")
+            return listed is not None and not self._is_derived(listed)
+        if name in ("fit", "fit_transform") and node is not call.func:
+            built = value_of(program, receiver(call) or call)
+            asked = argument(built, 0, "n_components", "k") if isinstance(built, ast.Call) else None
+            is_modest = name == "fit" or written_number(program, asked) < _FEWEST_ROWS
+            self._change.is_unsafe_unless(is_modest, "a later step may ask for too many columns")
+        is_input = name in _FEEDING_A_NETWORK and node is not call.func
+        return is_input and _has_network_of_written_width(program)
+
+    def needs_range(self, node: ast.expr, how: Reached) -> bool:
+        program = self._program
+        match up := self._user(node):
+            case ast.Call() if called(up) in ("map", "astype") and node is up.func:
+                how_to = value_of(program, argument(up, 0) or up)
+                return isinstance(how_to, ast.Dict) or "uint" in program.text(how_to)
+            case ast.Call():
+                is_inverse = called(up) == "inverse_transform" and node is up.func
+                return called(up) in _NEEDING_A_RANGE and not is_inverse
+            case ast.Subscript(slice=key):
+                return key is node and not isinstance(node, ast.Compare | ast.BinOp | ast.UnaryOp)
+            case ast.BinOp(op=ast.Pow(), right=power):
+                return not written_number(program, power)
+            case ast.BinOp(op=ast.Div(), right=divisor):
+                return divisor is node and how.columns is not None
+        return any(isinstance(around, ast.Assert) for around in program.ancestors(node)) and (
+            getattr(up, "attr", "") not in ("shape", "columns") and called(up) != "len"
+        )
+
+
+@remembered
+def _has_network_of_written_width(program: Program) -> bool:
+    """`Dense(8, input_dim=31)`, `Input(shape=(31,))`, or a first `nn.Linear(31, 8)`."""
+    widths = [
+        argument(call, 0, "in_features") for call in program.calls_by_name.get("Linear", ())[:1]
+    ]
+    for name, calls in program.calls_by_name.items():
+        for call in calls if name[:1].isupper() and name != "Embedding" else ():
+            widths += keyword(call, "input_dim"), keyword(call, "input_shape")
+            widths += [argument(call, 0, "shape")] if name in ("Input", "InputLayer") else []
+    return any(written_number(program, width) > 1 for width in widths)

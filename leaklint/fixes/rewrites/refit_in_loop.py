@@ -1,0 +1,128 @@
+"""LKL103: a step above a hand-written loop over folds is fitted again in each turn."""
+
+import ast
+
+from leaklint.checks.detection import Detection
+from leaklint.fixes.change import Aspect, Change, Doubt, Inapplicable, applies_if, require
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import (
+    alike,
+    called,
+    holds,
+    is_constant,
+    is_everything,
+    name_of,
+    start,
+)
+from leaklint.fixes.code.table_types import PANDAS, type_of
+from leaklint.fixes.code.variables import readers, value_of
+from leaklint.fixes.edits.naming import imported
+from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.moved_step import MovedStep
+
+_ELSEWHERE = "the transformed table is also used outside the folds"
+
+
+def refit_in_loop(program: Program, detection: Detection) -> Change:
+    change = Change()
+    change.is_complete = learning.has_one_cut(detection)
+    loop, train_rows, test_rows = _fold_loop(program, detection)
+    step = MovedStep(program, change, detection)
+    applies_if(isinstance(step.target, ast.Name), "the step changes single columns")
+    require(all(called(one.site.node) != "fit_on_texts" for one in step.steps), "a refit adds up")
+    step.require_row_wise()
+    step.follow_chain()
+    last = step.statements[-1]
+    require(program.dominates(last, loop) and program.are_siblings(last, loop), _ELSEWHERE)
+    learning.require_splittable(program, change, step.steps[0], step.table)
+    step.require_undisturbed(loop.body[-1], {train_rows, test_rows})
+    for name in step.state:
+        users = map(program.statement, readers(program, name, step.statements[0]))
+        require(all(user in step.statements for user in users), f"other code needs `{name}`")
+
+    raw, picks = program.quote(step.table), {}
+    for user in readers(program, name_of(step.target), last):
+        pick, rows = _pick(program, user)
+        if rows in (train_rows, test_rows) and holds(loop, pick):
+            picks[pick] = rows
+        else:
+            require(_needs_only_length(program, user), _ELSEWHERE)
+            change.replaced[user] = raw
+    require(picks and picks[first := min(picks, key=start)] == train_rows, _ELSEWHERE)
+    opening = program.statement(first)
+    is_certain = program.parents[opening] is loop and not hasattr(opening, "body")
+    require(is_certain, "the training rows are not taken in every turn")
+    if step.makes_frame:
+        change.alters(Aspect.INDEX, *picks)
+
+    def training_labels(labels: ast.expr) -> str:
+        for pick, rows in (_pick(program, name) for name in program.names_in(loop)):
+            table = getattr(pick, "value", None)
+            if rows == train_rows and (
+                alike(table, labels) or alike(getattr(table, "value", None), labels)
+            ):
+                return program.quote(pick)
+        raise Doubt("the labels of the fold are not in sight")
+
+    part = _indexer(program, change, step.table, loop)
+    setup, training, of = step.refitted(f"{part}[{train_rows}]", training_labels)
+    comments = [step.comments.strip()] if step.comments else []
+    change.insert_before(opening, *setup, *comments)
+    change.replaced |= {pick: of(f"{part}[{rows}]") for pick, rows in picks.items()}
+    change.replaced[first] = training
+    return change
+
+
+def _fold_loop(program: Program, detection: Detection) -> tuple[ast.For, str, str]:
+    """`for train, test in folds.split(X):`, which may be numbered by `enumerate`."""
+    for fault in detection.faults[:1]:
+        sites = (fault.experiment.fit.site, *fault.experiment.fit.calls)
+        for site in (one for one in sites if one.source is program.source):
+            for loop in (up for up in program.ancestors(site.node) if isinstance(up, ast.For)):
+                target, folds = loop.target, value_of(program, loop.iter)
+                if called(folds) == "enumerate" and isinstance(target, ast.Tuple):
+                    target, folds = target.elts[-1], value_of(program, folds.args[0])  # type: ignore[attr-defined]
+                match target:
+                    case ast.Tuple(elts=[ast.Name(id=train), ast.Name(id=test)]):
+                        inside = program.names_in(loop)
+                        stores = [
+                            n for n in inside if n.id in (train, test) and type(n.ctx) is ast.Store
+                        ]
+                        if called(folds) == "split" and len(stores) == 2:
+                            return loop, train, test
+    raise Inapplicable("the folds are made neither by scikit-learn nor by a plain loop")
+
+
+def _pick(program: Program, table: ast.Name) -> tuple[ast.expr, str]:
+    """`X[rows]`, `X[rows, :]` or `X.iloc[rows]`, and the name of the rows."""
+    node: ast.AST = table
+    if getattr(program.parents[node], "attr", "") == "iloc":
+        node = program.parents[node]
+    match program.parents[node]:
+        case ast.Subscript(slice=ast.Name(id=rows), ctx=ast.Load()) as pick if pick.value is node:
+            return pick, rows
+        case ast.Subscript(slice=ast.Tuple(elts=[ast.Name(id=rows), rest]), ctx=ast.Load()) as pick:
+            if is_everything(rest):
+                return pick, rows
+    return table, ""
+
+
+def _needs_only_length(program: Program, user: ast.Name) -> bool:
+    up = program.parents[user]
+    is_count = getattr(up, "attr", "") == "shape" and type_of(program, user) != "list"
+    is_count &= is_constant(getattr(program.parents[up], "slice", None), 0)
+    return is_count or called(up) in ("len", "split", "get_n_splits")
+
+
+def _indexer(program: Program, change: Change, table: ast.expr, loop: ast.For) -> str:
+    """What takes positions in square brackets."""
+    found, code = type_of(program, table), program.quote(table)
+    require(
+        isinstance(table, ast.Name | ast.Subscript | ast.Attribute), "the raw table has no name"
+    )
+    if found in PANDAS:
+        return f"{code}.iloc"
+    if found in ("array", "vector", "sparse"):
+        return code
+    change.is_unsafe_unless(found == "list", f"`{code}` is taken for an array")
+    return f"{imported(program, change, 'numpy.asarray', loop)}({code})"

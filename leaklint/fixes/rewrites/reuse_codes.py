@@ -1,0 +1,151 @@
+"""LKL203: held-out rows get the codes of the training rows' `LabelEncoder`, and -1 if unseen."""
+
+import ast
+import re
+
+from leaklint.checks.detection import Detection
+from leaklint.domain.steps import Step
+from leaklint.fixes.change import Aspect, Change, Doubt, applies_if, require
+from leaklint.fixes.code.column_history import history
+from leaklint.fixes.code.columns import columns_picked, loop_over
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import (
+    FITTING,
+    INLINE_SCOPES,
+    alike,
+    argument,
+    called,
+    holds,
+    name_of,
+)
+from leaklint.fixes.code.variables import has_other_name, is_steady, readers, value_of
+from leaklint.fixes.code.written_sizes import written_number
+from leaklint.fixes.edits.naming import fresh_name, imported, snake_case
+from leaklint.fixes.edits.unused import remove_if_unused
+from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.training_counterparts import counterparts_of, require_same_keys
+
+_REFUSING_NEGATIVES = ("Embedding", "CategoricalNB", "OneHotEncoder", "chi2")
+
+
+def reuse_codes(program: Program, detection: Detection) -> Change:
+    change = Change()
+    step, *others = learning.distinct_steps(program, detection)
+    call = learning.call_of(step)
+    is_plain = (
+        not others and step.learner.name == "LabelEncoder" and called(call) == "fit_transform"
+    )
+    applies_if(is_plain, "the step is not one `fit_transform` of a `LabelEncoder`")
+    is_refused = any(name in program.calls_by_name for name in _REFUSING_NEGATIVES)
+    require(not is_refused, "the code of an unseen category, -1, would be refused")
+    found = counterparts_of(program, detection, step)
+    found = [one for one in found if one.of & step.of] if len(found) > 1 else found
+    require(len(found) == 1 and learning.is_fitted(found[0]), "no one training fit matches it")
+    statement, data = program.statement(call), learning.data_of(step)
+    for node in (call, found[0].site.node):
+        is_inline = any(isinstance(up, INLINE_SCOPES) for up in program.ancestors(node))
+        require(not is_inline, "the fit runs many times")
+    _require_same_values(program, change, found[0], step)
+    classes, encoder = _classes(program, change, found[0], step)
+    own = learning.subject_of(call)
+    if isinstance(own, ast.Name):
+        require(not has_other_name(program, own.id, statement), f"`{own.id}` has another name too")
+        users = [one for one in readers(program, own.id, statement) if one is not own]
+        is_refit = not users or getattr(program.parents[users[0]], "attr", "") in FITTING
+        require(own.id == encoder or is_refit, f"later code reads what `{own.id}` learned here")
+        remove_if_unused(program, change, own, [own])
+    index = imported(program, change, "pandas.Index", statement)
+    change.replaced[call] = f"{index}({classes}).get_indexer({program.quote(data)})"
+    change.alters(Aspect.RANGE, call)
+    return change
+
+
+def _classes(program: Program, change: Change, counterpart: Step, step: Step) -> tuple[str, str]:
+    """Code for the training rows' categories, and the encoder if it still holds them."""
+    theirs, own = learning.data_of(counterpart), learning.data_of(step)
+    trained, statement = program.statement(theirs), program.statement(own)
+    encoder = learning.fitted_name(program, change, counterpart)
+    key = _key(program, own)
+    if program.dominates(trained, statement):
+        require_same_keys(program, theirs, own, set())
+        if is_steady(program, [encoder], trained, statement):
+            return f"{encoder}.classes_", encoder
+        name = fresh_name(program, change, snake_case(program.text(key)), "classes")
+        change.insert_after(trained, f"{name} = {encoder}.classes_")
+        return name, ""
+    # Two loops over the same columns, one for each table.
+    first, second = (
+        loop_over(program, k) if isinstance(k, ast.Name) else None
+        for k in (_key(program, theirs), key)
+    )
+    if first is None or second is None or program.parents[trained] is not first:
+        raise Doubt("the training fit may not have run yet")
+    is_same = alike(first.iter, second.iter) and is_steady(
+        program, program.ids_in(first.iter), first, second
+    )
+    is_same &= not program.calls_in(first.iter) and program.dominates(first, second)
+    require(is_same and not holds(first, second), "the two loops may take other columns")
+    require(
+        not any(isinstance(node, ast.Continue | ast.Break) for node in ast.walk(first)),
+        "the training fit may not have run yet",
+    )
+    name = fresh_name(program, change, "classes")
+    change.insert_before(first, f"{name} = {{}}")
+    change.insert_after(trained, f"{name}[{name_of(first.target)}] = {encoder}.classes_")
+    return f"{name}[{name_of(key)}]", ""
+
+
+def _key(program: Program, data: ast.expr) -> ast.expr:
+    up = program.parents[learning.table_in(program, data)]
+    if isinstance(up, ast.Subscript) and not isinstance(value_of(program, up.slice), ast.List):
+        return up.slice
+    if isinstance(up, ast.Attribute) and up.attr not in ("values", "iloc", "loc", "astype"):
+        return up
+    raise Doubt("the step does not encode one named column")
+
+
+def _require_same_values(program: Program, change: Change, counterpart: Step, step: Step) -> None:
+    """Codes that only happened to agree all become -1, if the values are spelled otherwise."""
+    pasts = [_past(program, learning.data_of(one)) for one in (counterpart, step)]
+    spelled = [
+        _without_table(program, data, learning.table_in(program, data))
+        for data in map(learning.data_of, (counterpart, step))
+    ]
+    require(spelled[0] == spelled[1], "the two columns are prepared in other ways")
+    is_same = pasts[0] is not None and pasts[0] == pasts[1]
+    change.is_unsafe_unless(is_same, "the two columns may spell their categories in other ways")
+
+
+def _without_table(program: Program, node: ast.AST, table: ast.Name) -> str:
+    return re.sub(rf"\b{table.id}\b", "", ast.unparse(node))
+
+
+def _past(program: Program, data: ast.expr) -> list[str] | None:
+    """What was done to the column since it was loaded, but for filling its gaps."""
+    table = learning.table_in(program, data)
+    columns, statement = columns_picked(program, table), program.statement(table)
+    past = (
+        history(
+            program, table.id, next(reversed(program.loops_around(statement)), statement), columns
+        )
+        if columns
+        else None
+    )
+    if past is None:
+        return None
+    steps = []
+    for write in past.writes:
+        one = program.statement(write)
+        for call in program.calls_in(one):
+            is_own = called(call) == "qcut" or (
+                called(call) == "cut"
+                and written_number(program, argument(call, 1, "bins"))
+                and not isinstance(value_of(program, argument(call, 1, "bins") or call), ast.List)
+            )
+            require(
+                not is_own or any(k.arg == "labels" for k in call.keywords),
+                "each table has bins of its own",
+            )
+        if called(getattr(one, "value", None)) != "fillna":
+            steps.append(_without_table(program, one, write))
+    return steps

@@ -1,0 +1,112 @@
+"""What becomes of a step's results when it learns from the training rows alone."""
+
+import ast
+
+from leaklint.domain.steps import CATEGORY_KINDS, Kind, Step, Trait
+from leaklint.fixes.change import Aspect, Change, Inapplicable, require
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import (
+    argument,
+    assigned_name,
+    called,
+    is_constant,
+    is_unpacking,
+    keyword,
+    name_of,
+    receiver,
+)
+from leaklint.fixes.code.variables import readers, value_of
+from leaklint.fixes.code.written_sizes import written_number
+from leaklint.fixes.edits.layout import with_keyword
+from leaklint.libraries.estimators.classes import LEARNING
+
+_WITHOUT_TRANSFORM = frozenset({"TSNE", "MDS", "ClassicalMDS", "SpectralEmbedding"})
+_HANDLING_UNSEEN = frozenset(
+    """OneHotEncoder OrdinalEncoder DictVectorizer TargetEncoder LeaveOneOutEncoder CatBoostEncoder
+    JamesSteinEncoder MEstimateEncoder WOEEncoder CountEncoder RareLabelEncoder MeanTargetEncoder
+    SmoothedTargetEncoder
+    """.split()  # noqa: SIM905
+)
+_CHOOSING_A_NUMBER = frozenset(
+    {"SelectKBest", "SelectPercentile", "RFE", "SequentialFeatureSelector"}
+)
+_BOUNDING = frozenset(
+    """MinMaxScaler minmax_scale OrdinalEncoder min max amin amax nanmin nanmax
+    """.split()  # noqa: SIM905
+)
+
+
+def prepare_for_fewer_rows(program: Program, change: Change, step: Step) -> None:
+    """A one-hot encoder is told to ignore the categories that it will no longer see."""
+    built = _constructor(program, step)
+    if Trait.REJECTS_UNSEEN in step.traits and built and _can_ignore_unseen(built):
+        change.replaced[built] = with_keyword(program.quote(built), 'handle_unknown="ignore"')
+    else:
+        require_transferable(program, step)
+    if step.kind is Kind.RESAMPLE:
+        _prepare_sampler(program, change, built)
+    if built and "nan" in ast.unparse(keyword(built, "unknown_value") or ast.Pass()).lower():
+        change.risks.append("an unseen category would become a gap")
+    if step.learner.name in _BOUNDING:
+        change.alters(Aspect.RANGE, *outputs_of(program, step))
+    if _learns_width(program, step, built):
+        is_capped = built and (keyword(built, "max_features") or keyword(built, "num_words"))
+        change.alters(Aspect.COLUMNS, *outputs_of(program, step), is_likely=not is_capped)
+
+
+def require_transferable(program: Program, step: Step) -> None:
+    """What it learned must apply to rows that it has not seen."""
+    name = step.learner.name
+    if step.kind in (*CATEGORY_KINDS, Kind.FREQUENCY, Kind.TARGET) or step.group_keys is not None:
+        if name not in _HANDLING_UNSEEN or Trait.REJECTS_UNSEEN in step.traits:
+            raise Inapplicable("a category that the training rows lack would get no value")
+    require(name not in _WITHOUT_TRANSFORM, f"`{name}` cannot transform other rows")
+    require(name != "OutlierTrimmer", "the step drops rows")
+    is_guessed = name[:1].isupper() and name not in LEARNING
+    require(step.kind is not Kind.OTHER and not is_guessed, "the step's class is not known")
+    for call in (_constructor(program, step), step.site.node):
+        flag = keyword(call, "copy") if isinstance(call, ast.Call) else None
+        require(flag is None or is_constant(flag, True), "the step changes its input in place")
+
+
+def _constructor(program: Program, step: Step) -> ast.Call | None:
+    built = step.learner.built
+    is_here = built is not None and built.source is program.source
+    return built.node if built and is_here and isinstance(built.node, ast.Call) else None
+
+
+def _can_ignore_unseen(built: ast.Call) -> bool:
+    # With `drop`, an unseen category would look like the dropped one.
+    is_decided = is_unpacking(built) or keyword(built, "drop") or keyword(built, "handle_unknown")
+    return called(built) == "OneHotEncoder" and not built.args and not is_decided
+
+
+def _prepare_sampler(program: Program, change: Change, built: ast.Call | None) -> None:
+    if built is None:
+        return
+    strategy = argument(built, 0, "sampling_strategy", "ratio")
+    is_counted = strategy and isinstance(value_of(program, strategy), ast.Dict | ast.DictComp)
+    change.is_unsafe_unless(not is_counted, "the sampler asks for a set number of rows")
+    few = written_number(program, keyword(built, "k_neighbors") or keyword(built, "n_neighbors"))
+    change.is_unsafe_unless(not 0 < few < 5, "a class may be too small without its held-out rows")
+
+
+def _learns_width(program: Program, step: Step, built: ast.Call | None) -> bool:
+    if step.kind is Kind.PROJECT and built:
+        count = argument(built, 0, "n_components")
+        return count is not None and not written_number(program, count)  # a share of the variance
+    is_choice = (
+        step.kind in (Kind.SELECT, Kind.FILTER) and step.learner.name not in _CHOOSING_A_NUMBER
+    )
+    has_indicators = built is not None and keyword(built, "add_indicator") is not None
+    return is_choice or has_indicators or step.kind in (Kind.VOCABULARY, Kind.ONE_HOT)
+
+
+def outputs_of(program: Program, step: Step) -> list[ast.expr]:
+    """The call, and for a fitted object each later mention, since its results all differ."""
+    call = step.site.node
+    assert isinstance(call, ast.Call)
+    subject, statement = name_of(receiver(call)), program.statement(call)
+    if step.learner.built is None or not subject or assigned_name(statement) == subject:
+        return [call]
+    return [call, *readers(program, subject, statement)]

@@ -1,0 +1,42 @@
+"""Statements between a step and its split that need the step, and can move down with it."""
+
+import ast
+from collections.abc import Collection, Iterable
+
+from leaklint.fixes.change import require
+from leaklint.fixes.code.columns import is_look
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import assigned_name, called, end, holds, start
+from leaklint.fixes.code.variables import is_steady, readers
+from leaklint.fixes.steps.splits import Split
+
+_READING_STATE = frozenset({"len", "list", "get_feature_names", "get_feature_names_out", "tolist"})
+
+
+def followers(
+    program: Program, users: Iterable[ast.Name], moving: Collection[ast.stmt], split: Split
+) -> list[ast.stmt]:
+    """In order. `users` read what the `moving` statements make; those below the split may stay."""
+    cells = {program.source.span(one).cell for one in (*moving, split.statement)}
+    first = min(map(start, moving))
+    found: set[ast.stmt] = set()
+    pending = list(users)
+    for user in pending:
+        statement = program.statement(user)
+        if statement in moving or statement in found or start(user) >= end(split.statement):
+            continue
+        name = assigned_name(statement)
+        is_plain = is_look(statement) or (
+            name and all(called(call) in _READING_STATE for call in program.calls_in(statement))
+        )
+        is_near = program.are_siblings(statement, split.statement) and start(statement) > first
+        is_near &= program.source.span(statement).cell in cells and not holds(split.statement, user)
+        require(is_plain and is_near, f"code before the split needs `{user.id}`")
+        found.add(statement)
+        pending += readers(program, name, statement) if name else ()
+    made = {name.id for name in pending}
+    for statement in found:
+        names = program.ids_in(statement)
+        is_same = is_steady(program, names - made, statement, split.statement)
+        require(is_same and names.isdisjoint(split.targets), "code before the split cannot move")
+    return sorted(found, key=start)

@@ -1,0 +1,404 @@
+"""A step and the statements that apply it, spelled again for any part of its table."""
+
+import ast
+from collections.abc import Callable
+from typing import NamedTuple
+
+from leaklint.checks.detection import Detection
+from leaklint.domain.steps import Kind, Step
+from leaklint.fixes.change import Change, Inapplicable, Line, applies_if, require
+from leaklint.fixes.code.call_effects import TRANSFORMS, effect_of
+from leaklint.fixes.code.columns import is_column_key
+from leaklint.fixes.code.imports import is_library_function
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import (
+    alike,
+    arguments,
+    assigned_name,
+    called,
+    holds,
+    is_in_place,
+    keyword,
+    name_of,
+    receiver,
+    root,
+    start,
+)
+from leaklint.fixes.code.table_types import PANDAS, type_of
+from leaklint.fixes.code.variables import has_other_name, is_steady, readers, value_of
+from leaklint.fixes.edits.layout import (
+    comments_above,
+    is_right_below,
+    move,
+    move_unchanged,
+    take_code,
+    trailing_comment,
+    with_keyword,
+)
+from leaklint.fixes.edits.naming import imported
+from leaklint.fixes.steps import learning
+
+NOT_ROW_WISE = "the statement does more than apply the step"
+_SCALERS = {
+    "scale": "StandardScaler",
+    "minmax_scale": "MinMaxScaler",
+    "robust_scale": "RobustScaler",
+    "maxabs_scale": "MaxAbsScaler",
+}
+# Their `fit_transform` keeps a row's own label out of its encoding.
+_CROSS_FITTING = frozenset(
+    """TargetEncoder LeaveOneOutEncoder CatBoostEncoder MeanTargetEncoder SmoothedTargetEncoder
+    """.split()  # noqa: SIM905
+)
+_ABOUT_LAYOUT = frozenset({"columns", "dtype", "maxlen", "padding", "truncating", "mode", "axis"})
+_LONGEST_CHAIN = 3
+
+
+class Refitted(NamedTuple):
+    setup: list[Line]
+    training: str
+    """The result for the training rows, which must be computed first."""
+    of: Callable[[str], str]
+    """The result for other rows."""
+
+
+class MovedStep:
+    def __init__(self, program: Program, change: Change, detection: Detection) -> None:
+        self._program = program
+        self._change = change
+        self.steps = learning.steps_of(program, detection, change)
+        self.state: set[str] = set()
+        """The variables that hold what was learned."""
+        applying = self._applying_statement()
+        learners = {program.statement(step.site.node) for step in self.steps} - {applying}
+        self._learners = sorted(learners, key=start)
+        self._chain = [applying]
+        self._inlined: dict[ast.expr, ast.expr] = {}
+        self.state |= {name for name in map(assigned_name, learners) if name}
+        require(all(program.are_siblings(one, applying) for one in learners), NOT_ROW_WISE)
+        self.target, self.value = _target_and_value(applying)
+        first = self.steps[0]
+        data = learning.data_of(first)
+        is_whole = isinstance(self.target, ast.Name) and not learning.is_statistic(first)
+        self.table: ast.expr = data if is_whole else learning.table_in(program, data)
+        """What stands for all the rows in its code."""
+        self.renamed: dict[ast.expr, str] = {}
+
+    @property
+    def statements(self) -> list[ast.stmt]:
+        return [*self._learners, *self._chain]
+
+    def _applying_statement(self) -> ast.stmt:
+        program, step = self._program, self.steps[0]
+        statement = program.statement(step.site.node)
+        if all(map(learning.is_statistic, self.steps)):
+            applied = {step.applied for step in self.steps}
+            require(len(applied) == 1, NOT_ROW_WISE)
+            return found if isinstance(found := applied.pop(), ast.stmt) else statement
+        require(len(self.steps) == 1, NOT_ROW_WISE)
+        call = learning.call_of(step)
+        if self._scaler_class(step):
+            return statement
+        require(learning.is_fitted(step), "the step is a function with no fitted form")
+        subject = learning.subject_of(call)
+        require(isinstance(subject, ast.Name | ast.Call), "the fitted object is not a variable")
+        self.state |= {name_of(subject)} - {""}
+        if step.kind is Kind.TARGET:
+            is_crossed = step.learner.name in _CROSS_FITTING and (
+                called(call) != "fit" or not assigned_name(statement)
+            )
+            require(is_crossed, "a training row's own label would stay in its encoding")
+        if called(call) == "fit_transform":
+            return statement
+        require(program.parents[call] is statement, NOT_ROW_WISE)
+        for user in readers(program, assigned_name(statement) or name_of(subject), statement):
+            if getattr(program.parents[user], "attr", "") in TRANSFORMS and start(user) > start(
+                call
+            ):
+                return program.statement(user)
+        raise Inapplicable("the step is applied out of sight")
+
+    def _scaler_class(self, step: Step) -> str:
+        """The class that does what a function does with its defaults."""
+        call = learning.call_of(step)
+        if step.learner.name not in _SCALERS or len(call.args) != 1 or call.keywords:
+            return ""
+        # The functions take one column as a vector, which the classes refuse.
+        found = type_of(self._program, call.args[0])
+        require(found not in ("series", "vector", "list"), "a scaler refuses a single column")
+        self._change.is_unsafe_unless(found in ("frame", "array"), "the table may be one column")
+        return _SCALERS[step.learner.name]
+
+    def follow_chain(self) -> None:
+        """Take in `X = X.toarray()` and the like, where nothing else sees the step's own result."""
+        program = self._program
+        while isinstance(self.target, ast.Name) and len(self._chain) < _LONGEST_CHAIN:
+            match readers(program, self.target.id, self._chain[-1]):
+                case [user] if assigned_name(statement := program.statement(user)):
+                    if not program.are_siblings(statement, self._chain[-1]):
+                        return
+                    target, value = _target_and_value(statement)
+                    if start(user) < start(self.target) or not self.extend(user, value):
+                        return
+                    self.target = target
+                    self._chain.append(statement)
+                case _:
+                    return
+
+    def extend(self, result: ast.Name, around: ast.expr) -> bool:
+        """Take in an expression of its result, if that works row by row."""
+        self._inlined[result] = self.value
+        if not self._is_row_wise(around):
+            del self._inlined[result]
+            return False
+        self.value = around
+        return True
+
+    def require_row_wise(self) -> None:
+        applies_if(self._is_row_wise(self.value), NOT_ROW_WISE)
+
+    def _is_row_wise(self, node: ast.expr) -> bool:
+        """Each row of the result comes from one row of the table and from what was learned."""
+        program = self._program
+        if node in self._inlined:
+            return self._is_row_wise(self._inlined[node])
+        is_constant = isinstance(value_of(program, node), ast.Constant)
+        if is_constant or alike(node, self.table) or name_of(node) in self.state:
+            return True
+        parts: list[ast.expr]
+        learned = {learning.whole_statistic(program, step): step for step in self.steps}
+        match node:
+            case _ if node in learned:
+                parts = [learning.data_of(learned[node])]
+            case ast.BinOp(left=left, right=right) | ast.Compare(left=left, comparators=[right]):
+                parts = [left, right]
+            case ast.UnaryOp(operand=inner) | ast.Attribute(value=inner, attr="values"):
+                parts = [inner]
+            case ast.Subscript(value=inner, slice=key) if is_column_key(program, key):
+                parts = [inner]
+            case ast.Dict(values=parts):
+                pass
+            case ast.Call() if (operands := self._operands(node)) is not None:
+                parts = operands
+            case _:
+                return False
+        return all(map(self._is_row_wise, parts))
+
+    def _operands(self, call: ast.Call) -> list[ast.expr] | None:
+        program, name = self._program, called(call)
+        given = [*call.args, *(k.value for k in call.keywords if k.arg not in _ABOUT_LAYOUT)]
+        if name in TRANSFORMS and name_of(receiver(call)) in self.state:
+            return given if name != "fit_transform" else None
+        if is_library_function(program, call) and name in ("where", "round", "int", "float"):
+            return given
+        if name in ("round", "int", "float") and isinstance(call.func, ast.Name):
+            return given
+        known = effect_of(program, call)
+        if known is None:
+            return None
+        table, effect = known
+        # As many rows come out as the split has labels, so these only lay each row out anew.
+        is_laid_out = name in ("ravel", "flatten") or (
+            name == "reshape" and ast.unparse(ast.Tuple(call.args)).lstrip("(").startswith("-1")
+        )
+        if not (effect.is_row_wise and (effect.keeps_positions or is_laid_out)):
+            return None
+        if name == "DataFrame" and (index := keyword(call, "index")):
+            return [one for one in given if one is not index] if self._is_own_index(index) else None
+        return [table] if name in ("astype", "reshape", "pad_sequences") else [table, *given]
+
+    def _is_own_index(self, node: ast.expr) -> bool:
+        """`index=X.index`, or `index=df.index` for `df[columns]`."""
+        table = self.table.value if isinstance(self.table, ast.Subscript) else self.table
+        is_index = isinstance(node, ast.Attribute) and node.attr == "index"
+        is_columns = table is self.table or is_column_key(self._program, self.table.slice)  # type: ignore[attr-defined]
+        owner = getattr(node, "value", None)
+        return is_index and (alike(owner, self.table) or (is_columns and alike(owner, table)))
+
+    @property
+    def makes_frame(self) -> bool:
+        """Whether its result gets a new index, which numbers the rows that it is given."""
+        return any(not keyword(call, "index") for call in self._frames())
+
+    def _frames(self) -> list[ast.Call]:
+        calls = (self._program.calls_in(one) for one in (self.value, *self._inlined.values()))
+        return [
+            call for found in calls for call in found if called(call) in ("DataFrame", "Series")
+        ]
+
+    def require_undisturbed(self, until: ast.stmt, rebound: set[str]) -> None:
+        """What its code reads must be the same where it goes, below code that binds `rebound`."""
+        program, own = self._program, self.statements
+        stops = [*own, until]
+        table_names = {name for part in self._tables_in(*own) for name in program.names_in(part)}
+        for at, statement in enumerate(own):
+            for name in program.names_in(statement):
+                if isinstance(name.ctx, ast.Store) or name in self._inlined:
+                    continue
+                pairs = zip(stops[at:], stops[at + 1 :], strict=False)
+                is_same = all(is_steady(program, [name.id], *pair) for pair in pairs)
+                if name in table_names:
+                    is_same |= not isinstance(self.target, ast.Name)  # its columns are followed
+                elif name not in self._labels():
+                    is_same &= name.id not in rebound and name.id not in map(
+                        assigned_name, self._chain
+                    )
+                require(is_same, f"`{name.id}` changes before the split")
+        for kept in self.state - set(map(assigned_name, own)):
+            require(
+                not has_other_name(program, kept, own[0]), f"`{kept}` also goes by another name"
+            )
+
+    def _labels(self) -> list[ast.expr]:
+        """What a fit is given beside its table."""
+        fits = [step for step in self.steps if learning.is_fitted(step)]
+        given = ((step, one) for step in fits for one in arguments(learning.call_of(step)))
+        return [one for step, one in given if one is not learning.data_of(step)]
+
+    def refitted(self, training: str, part_of: Callable[[ast.expr], str]) -> Refitted:
+        """Take its statements away. `part_of` gives the training part of the labels."""
+        program, change = self._program, self._change
+        labels = {given: part_of(given) for given in self._labels()}
+        setup = self._constructor_with_comment()
+        fitted: dict[ast.expr, str] = {}
+        learned: dict[ast.expr, Callable[[str], str]] = {}
+        if self._learners and self.steps[0].kind is Kind.TARGET:
+            # `fit` and then `transform` would encode each training row with its own label.
+            applied = self._transform_call()
+            fitted[applied], learned[applied] = self._fitted(self.steps[0], training, labels, setup)
+            change.removed += self._learners
+            setup += self._learners
+        for learner in self._learners if not fitted else ():
+            require(self._tables_in(learner), "the step learns from another table")
+            code = program.quote(
+                learner, self._on(learner, training) | labels | self._taken(learner)
+            )
+            setup += move(program, change, learner, [code])
+        setup += self._chain
+        change.moved += self._chain
+        hoisted: dict[str, str] = {}
+        for step in self.steps:
+            call = learning.whole_statistic(program, step)
+            if program.statement(call) in self._learners:
+                continue
+            if not learning.is_statistic(step):
+                fitted[call], learned[call] = self._fitted(step, training, labels, setup)
+                continue
+            if (key := ast.dump(call)) not in hoisted:
+                hoisted[key] = learning.statistic_name(program, change, step, "train")
+                setup.append(f"{hoisted[key]} = {program.quote(call, self._on(call, training))}")
+            fitted[call] = hoisted[key]
+
+        def of(part: str) -> str:
+            return self._spelled(
+                self.value, part, fitted | {c: f(part) for c, f in learned.items()}
+            )
+
+        return Refitted(setup, self._spelled(self.value, training, fitted), of)
+
+    @property
+    def comments(self) -> str:
+        """Those that end the lines of the statements that are joined into one."""
+        return "".join(trailing_comment(self._program, statement) for statement in self._chain)
+
+    def _constructor_with_comment(self) -> list[Line]:
+        """`# Scale`, then `scaler = StandardScaler()`, then the step: the three stay together."""
+        program, first = self._program, self.statements[0]
+        above = next(program.preceding(first), first)
+        is_own = assigned_name(above) in self.state and program.are_siblings(above, first)
+        if is_own and is_right_below(program, above, first) and comments_above(program, above):
+            if not any(name.id not in program.declared for name in program.names_in(above)[1:]):
+                return move_unchanged(program, self._change, above)
+        return []
+
+    def _transform_call(self) -> ast.Call:
+        calls = self._program.calls_in(self._chain[0])
+        [call, *others] = (one for one in calls if called(one) == "transform")
+        is_same = alike(next(iter(call.args), None), learning.data_of(self.steps[0]))
+        require(is_same and not others, NOT_ROW_WISE)
+        return call
+
+    def _taken(self, statement: ast.stmt) -> dict[ast.expr, str]:
+        replaced = self._change.replaced
+        return {part: replaced.pop(part) for part in list(replaced) if holds(statement, part)}
+
+    def _fitted(
+        self, step: Step, training: str, labels: dict[ast.expr, str], setup: list[Line]
+    ) -> tuple[str, Callable[[str], str]]:
+        """The calls that stand for a `fit_transform`, or for a scaling function."""
+        program, change = self._program, self._change
+        call, data = learning.call_of(step), learning.data_of(step)
+        replacements = self._on(call, training) | labels
+        if not learning.is_fitted(step):
+            maker = _SCALERS[step.learner.name]
+            subject = learning.object_name(program, change, maker)
+            maker = imported(program, change, f"sklearn.preprocessing.{maker}", self._chain[0])
+            setup.append(f"{subject} = {maker}()")
+            replacements[call.func] = f"{subject}.fit_transform"
+        elif not (subject := name_of(built := learning.subject_of(call))):
+            subject = learning.object_name(program, change, step.learner.name)
+            setup.append(f"{subject} = {take_code(program, change, built)}")
+            replacements = {n: c for n, c in replacements.items() if not holds(built, n)}
+            replacements[built] = subject
+        elif called(call) == "fit":
+            replacements[call.func] = f"{subject}.fit_transform"
+
+        def transformed(part: str) -> str:
+            return f"{subject}.transform({program.quote(data, self._on(data, part))})"
+
+        return program.quote(call, replacements), transformed
+
+    def _spelled(self, node: ast.expr, part: str, done: dict[ast.expr, str]) -> str:
+        program = self._program
+        replacements = dict(done)
+        for name, value in self._inlined.items():
+            if holds(node, name):
+                replacements[name] = self._spelled(value, part, done)
+        for frame in self._frames():
+            if index := keyword(frame, "index"):
+                replacements[index] = f"{part}.index"
+        for inner, code in self._on(node, part).items():
+            if not any(holds(other, inner) for other in replacements):
+                replacements[inner] = code
+        if isinstance(node, ast.Call) and is_in_place(node):
+            # On a column of a part, `inplace` would change a copy.
+            given = [program.quote(one, replacements) for one in node.args]
+            named = (one for one in node.keywords if one.arg != "inplace")
+            given += (f"{one.arg}={program.quote(one.value, replacements)}" for one in named)
+            return f"{program.quote(node.func, replacements)}({', '.join(given)})"
+        code = program.quote(node, replacements)
+        is_new_frame = node in self._frames() and isinstance(node, ast.Call) and len(node.args) == 1
+        if is_new_frame and not keyword(node, "index") and self._has_index:  # type: ignore[arg-type]
+            # A part's frame takes the index of that part, which its labels share.
+            return (
+                code
+                if part == program.text(self.table)
+                else with_keyword(code, f"index={part}.index")
+            )
+        return code
+
+    @property
+    def _has_index(self) -> bool:
+        columns = (keyword(frame, "columns") for frame in self._frames())
+        return type_of(self._program, self.table) in PANDAS or any(
+            isinstance(one, ast.Attribute) and alike(one.value, self.table) for one in columns
+        )
+
+    def _tables_in(self, *nodes: ast.expr | ast.stmt) -> list[ast.expr]:
+        kind = type(self.table)
+        found = (inner for node in nodes for inner in ast.walk(node) if type(inner) is kind)
+        return [inner for inner in found if alike(inner, self.table) and inner not in self._inlined]
+
+    def _on(self, node: ast.expr | ast.stmt, part: str) -> dict[ast.expr, str]:
+        """What turns code about the whole table into code about a part."""
+        return dict.fromkeys(self._tables_in(node), part) | self.renamed
+
+
+def _target_and_value(statement: ast.stmt) -> tuple[ast.expr, ast.expr]:
+    match statement:
+        case ast.Assign(targets=[target], value=value):
+            return target, value
+        case ast.Expr(value=ast.Call(func=ast.Attribute(value=target, attr="fillna")) as call):
+            if is_in_place(call) and root(target):
+                return target, call
+    raise Inapplicable(NOT_ROW_WISE)
