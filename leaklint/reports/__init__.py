@@ -29,7 +29,7 @@ FORMATS = {
     "full": Format("full", for_people=True),
     "concise": Format("concise", for_people=True),
     "json": Format("json_report"),
-    "sarif": Format("sarif", details=Details(raw_lines=True)),
-    "github": Format("github", details=Details(raw_lines=True)),
-    "gitlab": Format("gitlab", details=Details(raw_lines=True, fingerprints=True)),
+    "sarif": Format("sarif", details=Details(raw_lines=True, fixable=True)),
+    "github": Format("github", details=Details(raw_lines=True, fixable=True)),
+    "gitlab": Format("gitlab", details=Details(raw_lines=True, fingerprints=True, fixable=True)),
 }

@@ -7,7 +7,7 @@ import click
 
 from leaklint.findings import Finding, Problem
 from leaklint.reports import Style
-from leaklint.reports.text import position, printable
+from leaklint.reports.text import fix_marks, position, printable
 from leaklint.results import Run
 
 _IMPACT_COLOURS = {"negligible": None, "small": "yellow", "large": "red", "catastrophic": "red"}
@@ -24,10 +24,7 @@ def headline(finding: Finding, style: Style) -> str:
         printable(finding.message, style.encoding),
         paint(f"[{finding.impact}]", style, fg=_IMPACT_COLOURS[finding.impact]),
     )
-    if finding.fixable or finding.unsafe_fixable:
-        mark = "[fixable]" if finding.fixable else "[fixable with --unsafe-fixes]"
-        return " ".join([*parts, paint(mark, style, fg="green")])
-    return " ".join(parts)
+    return " ".join([*parts, *(paint(mark, style, fg="green") for mark in fix_marks(finding))])
 
 
 def problem_line(problem: Problem, style: Style) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from leaklint.findings import IMPACTS
 from leaklint.reports import Style
 from leaklint.reports.hosted import LEVELS, Repository, describe_related, with_cell
-from leaklint.reports.text import printable
+from leaklint.reports.text import fix_marks, printable
 from leaklint.results import Run
 
 
@@ -24,7 +24,7 @@ def render(run: Run, style: Style) -> Iterator[str]:
         if region.columns is not None and region.line == region.end_line:
             properties["col"], properties["endColumn"] = region.columns
         lines = [
-            f"{with_cell(finding)} [{finding.impact}]",
+            " ".join([with_cell(finding), f"[{finding.impact}]", *fix_marks(finding)]),
             *describe_related(finding, repository),
             f"help: {finding.help}",
         ]

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from leaklint.fingerprints import digest
 from leaklint.reports import Style
 from leaklint.reports.hosted import Region, Repository, describe_related, with_cell
+from leaklint.reports.text import fix_marks
 from leaklint.results import Run
 
 _SEVERITIES = {"negligible": "info", "small": "minor", "large": "major", "catastrophic": "critical"}
@@ -21,7 +22,8 @@ def render(run: Run, style: Style) -> Iterator[str]:
         identity = own.path, finding.code, fingerprint
         occurrences[identity] += 1
         # GitLab shows only the description, so the related locations are also told there.
-        story = [with_cell(finding), *describe_related(finding, repository)]
+        headline = " ".join([with_cell(finding), *fix_marks(finding)])
+        story = [headline, *describe_related(finding, repository)]
         issues.append(
             {
                 "description": f"{finding.code} {'; '.join(story)}; help: {finding.help}",

@@ -77,7 +77,11 @@ def _result(entry: Entry, repository: Repository) -> Json:
             {"id": number, **_location(region), "message": {"text": _literal(message)}}
             for number, (region, message) in enumerate(related, 1)
         ],
-        "properties": {"impact": finding.impact},
+        "properties": {
+            "impact": finding.impact,
+            "fixable": finding.fixable,
+            "unsafe_fixable": finding.unsafe_fixable,
+        },
     }
 
 

@@ -29,3 +29,10 @@ def position(at: Finding | RelatedLocation | Problem) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def fix_marks(finding: Finding) -> list[str]:
+    """The level of fix that it needs, if there is one."""
+    if finding.fixable:
+        return ["[fixable]"]
+    return ["[fixable with --unsafe-fixes]"] if finding.unsafe_fixable else []

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
+from leaklint.checks.detection import Detection
 from leaklint.server.checking import Checked
 from leaklint.server.diagnostics import Shown
 from leaklint.server.markers import noqa_edit
@@ -43,6 +44,12 @@ def quick_fixes(checked: Checked, shown: Shown) -> Iterator[Action]:
         return
     detection, diagnostic = checked.grounds.detection(shown.entry), shown.diagnostic
     code, (source, node) = detection.code, detection.at.site
+    # A finding in an imported module is fixed from that module's own document.
+    for unsafe in (False, True) if source is checked.grounds.source else ():
+        if edits := _fix(checked, detection, unsafe):
+            title = f"leaklint: fix {code}" + " (unsafe: it may depend on the data)" * unsafe
+            yield Action(title, edits, mends=diagnostic, is_preferred=not unsafe)
+            break
     edit = noqa_edit(source, shown.text, source.statement_span(node), source.span(node).line, code)
     yield Action(f"leaklint: add `# noqa: {code}`", [(shown.text, [edit])], mends=diagnostic)
 
@@ -52,17 +59,13 @@ def fix_all(checked: Checked) -> Iterator[Action]:
         yield Action("leaklint: apply all safe fixes", edits, FIX_ALL)
 
 
-def _fix(checked: Checked) -> Edits:
+def _fix(checked: Checked, only: Detection | None = None, unsafe: bool = False) -> Edits:
     if checked.grounds is None:
         return []
-    from leaklint.runner.fixing import fix_file
-    from leaklint.sources import parse_source
+    from leaklint.runner.fixing import fixed_source
 
     linter, source, verdict = checked.grounds
-    mended = fix_file(linter, checked.document.given, source, verdict).mended
-    if mended is None or mended.content is None:
-        return []
-    fixed = parse_source(mended.content.decode(), source.path)
+    fixed = fixed_source(linter, checked.document.given, source, verdict, only, unsafe)
     texts = checked.document.texts
     new = {number: fixed.cells[number].text if number in fixed.cells else "" for number in texts}
     return [
