@@ -130,7 +130,7 @@ class Linter(NamedTuple):
         baselined = tuple(map(identity_of, verdict.baselined))
         excused = tuple(map(identity_of, verdict.excused))
         suppressed = tuple(
-            entry_of(found, source, self.details, fixable=False)._replace(
+            entry_of(found, source, self.details, None)._replace(
                 justification=justification_of(found, source)
             )
             for found in verdict.suppressed
