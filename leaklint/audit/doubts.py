@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from leaklint.audit.listing import Use
 from leaklint.checks import shortfalls, wording
-from leaklint.checks.evidence import Evidence, scores_held_out_side
+from leaklint.checks.evidence import Evidence
+from leaklint.checks.held_out import scores_held_out_side
 from leaklint.domain.basis import Cap, Ground, Guess
 from leaklint.domain.experiments import Fit
 from leaklint.domain.ledger import Ledger

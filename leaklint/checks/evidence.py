@@ -8,8 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from leaklint.checks.excuses import is_excused
-from leaklint.checks.held_out import is_held_out
-from leaklint.checks.held_out import scores_held_out_side as scores_held_out_side
+from leaklint.checks.held_out import is_held_out, scores_held_out_side
 from leaklint.domain.experiments import Experiment, Fit, Proof
 from leaklint.domain.overlap import Relation, contains, overlap, parting_cut, relate
 from leaklint.domain.record import Record

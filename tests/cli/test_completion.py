@@ -16,7 +16,7 @@ from tests.scratch import COMMAND, posix_only, run
         ("check --format g", ["github", "gitlab"]),
         ("check --select LKL101,LKL304", ["LKL101,LKL304"]),
         ("--ignore separate-v", ["separate-vectorizers"]),
-        ("explain LKL2", ["LKL201", "LKL202", "LKL203", "LKL204"]),
+        ("explain LKL2", ["LKL201", "LKL202", "LKL203", "LKL204", "LKL205"]),
     ],
 )
 def test_what_is_offered(line, offered):

@@ -5,7 +5,8 @@ from itertools import product
 
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
-from leaklint.checks.evidence import Evidence, scores_held_out_side
+from leaklint.checks.evidence import Evidence
+from leaklint.checks.held_out import scores_held_out_side
 from leaklint.checks.rule import Rule
 from leaklint.domain.bindings import Standpoint
 from leaklint.domain.experiments import Experiment, Proof
@@ -58,7 +59,16 @@ def _is_trained_on_test_side(experiment: Experiment) -> bool:
     if first := experiment.fit.first_stage:
         # A calibrator, fitted on the rows that were held out from the model below it.
         is_test_side = relate(first.features.rows, rows) is Relation.DISJOINT
-    return is_test_side and rows == experiment.fit.features.rows
+    return is_test_side and rows == experiment.fit.features.rows and _scores_itself(experiment)
+
+
+def _scores_itself(experiment: Experiment) -> bool:
+    """A helper model, such as a propensity, only feeds a score that is of something else."""
+    labels, truth = experiment.fit.labels, experiment.truth
+    if labels is None or truth is None:
+        return experiment.scored == experiment.site
+    learned, scored = labels.blended(), truth.blended()
+    return learned.identity == scored.identity if learned.identity else learned.made == scored.made
 
 
 def _is_read_again_as_test(experiment: Experiment, reread: int) -> bool:
