@@ -9,6 +9,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from leaklint.audit.escapes import escapes_before
 from leaklint.audit.listing import Use
 from leaklint.checks import shortfalls, wording
 from leaklint.checks.evidence import Evidence
@@ -18,10 +19,17 @@ from leaklint.domain.experiments import Fit
 from leaklint.domain.ledger import Ledger
 from leaklint.domain.marks import Mark, MarkKind
 from leaklint.domain.overlap import Relation, dividing_cut, overlap, parting_cut, relate
+from leaklint.domain.record import Record
 from leaklint.domain.rows import DEEPEST_FILTER, MOST_PARTS, Path
 from leaklint.domain.site import Site
 from leaklint.findings import Problem
-from leaklint.libraries.harmless import learns_nothing, only_supplies_rows
+from leaklint.flow.guesses.scores import called_name, seems_to_split
+from leaklint.libraries.harmless import (
+    is_familiar,
+    learns_nothing,
+    may_work_in_place,
+    only_supplies_rows,
+)
 
 _SPLIT_HERE = "split the rows in this code, or name your splitter in `splitters`"
 _PICK_ROWS = ("root", "directory", "path", "train", "split", "subset")
@@ -43,7 +51,20 @@ def doubts_about(use: Use) -> list[Doubt]:
         return [Doubt(experiment.site, message, "check what the model is trained on")]
     origins = list(_origins(use))
     found = [*origins, *([] if origins else _split(use)), *_steps(use), *_model(use), *_caps(use)]
+    blamed = {doubt.site for doubt in found}
+    found += [doubt for doubt in _escapes(use) if doubt.site not in blamed]
     return list(dict.fromkeys(found))
+
+
+def doubts_after_predicting(use: Use, shaped: int) -> Iterator[Doubt]:
+    """`shaped` is what the predictions went through before they were scored."""
+    ledger, experiment = use.record.ledger, use.experiment
+    later = shaped & ~(experiment.used.steps | experiment.fit.features.steps)
+    for mark in unseen_marks(use.record, later):
+        callee = callee_of(mark, ledger)
+        name = f"`{callee}`" if callee else wording.quoted(mark.site, _head(mark.site.node))
+        message = f"{name or 'code'} is out of sight, and may change the predictions"
+        yield Doubt(mark.site, message, _remedy(callee))
 
 
 def feature_marks(use: Use) -> tuple[int, int]:
@@ -66,7 +87,9 @@ def _origins(use: Use) -> Iterator[Doubt]:
 def is_data(origin: Path) -> bool:
     """It is a file or a data set, of which the audit says nothing."""
     source = origin.provenance
-    return source is not None and (not source.maker or only_supplies_rows(source.maker))
+    if source is None or source.is_fed:
+        return False
+    return not source.maker or only_supplies_rows(source.maker)
 
 
 def _origin_doubt(origin: Path, guess: Guess, is_uncalled: bool) -> Doubt:
@@ -138,7 +161,9 @@ def _steps(use: Use) -> Iterator[Doubt]:
             yield Doubt(output.site, message, "train that model on the training rows alone")
         else:
             mask |= inner.fit.features.steps | inner.used.steps
-    yield from (_unseen(mark, ledger, use.experiment.fit) for mark in unseen_marks(ledger, mask))
+    yield from (
+        _unseen(mark, ledger, use.experiment.fit) for mark in unseen_marks(use.record, mask)
+    )
     is_traced = not any(path.origin.is_vague for path in used)
     for step in ledger.steps_in(mask):
         name = wording.step_name(step, by_class=True)
@@ -149,9 +174,20 @@ def _steps(use: Use) -> Iterator[Doubt]:
             yield Doubt(step.site, f"nothing shows whether {name} learns from the scored rows")
 
 
-def unseen_marks(ledger: Ledger, mask: int) -> list[Mark]:
-    marks = ledger.marks_in(mask & ledger.mask_of(MarkKind.UNSEEN))
-    return [m for m in marks if not all(map(learns_nothing, ledger.callees.get(m.site, [""])))]
+def unseen_marks(record: Record, mask: int) -> list[Mark]:
+    marks = record.ledger.marks_in(mask & record.ledger.mask_of(MarkKind.UNSEEN))
+    return [mark for mark in marks if not _is_harmless(mark.site, record)]
+
+
+def _is_harmless(site: Site, record: Record) -> bool:
+    callees = record.ledger.callees.get(site, [""])
+    if all(map(learns_nothing, callees)) or called_name(site.node) == "inverse_transform":
+        return True
+    # `st.dataframe(df)` or `plot_acf(df)`, as against `np.putmask(X, ...)`.
+    is_discarded = any(given.is_discarded and given.site == site for given in record.handovers)
+    return is_discarded and all(
+        is_familiar(name) and not may_work_in_place(name) for name in callees
+    )
 
 
 def callee_of(mark: Mark, ledger: Ledger) -> str:
@@ -163,7 +199,7 @@ def callee_of(mark: Mark, ledger: Ledger) -> str:
 def _unseen(mark: Mark, ledger: Ledger, fit: Fit) -> Doubt:
     if name := callee_of(mark, ledger):
         message = f"`{name}` is out of sight, and may learn from the rows that it is given"
-        return Doubt(mark.site, message, f'add "{name}" to `stateless-steps` or `learning-steps`')
+        return Doubt(mark.site, message, _remedy(name))
     what = wording.quoted(mark.site, _head(mark.site.node)) or "this"
     what = "a step of this pipeline" if mark.site == fit.site else what
     message = f"{what} shapes the features in a way that was not followed"
@@ -176,19 +212,36 @@ def _head(node: ast.AST) -> ast.expr | None:
 
 
 def _model(use: Use) -> Iterator[Doubt]:
-    fit, record = use.experiment.fit, use.record
+    fit = use.experiment.fit
     if not fit.is_listed:
         name = f"`{fit.maker}`" if fit.maker.isidentifier() else "the model"
         message = f"{name} is of no class that leaklint knows, so its training is out of sight"
         yield Doubt(fit.site, message, "check by hand that it learns only from what `fit` is given")
-    position = record.fits.index(fit) if record.blind_spots and fit in record.fits else -1
-    for spot in record.blind_spots:
-        if spot.after <= position and overlap(spot.rows, use.experiment.used.rows):
-            what = wording.quoted(spot.site, _head(spot.site.node)) or "code out of sight"
-            message = (
-                f"{what} is handed the scored rows with others, and its result was not followed"
-            )
-            yield Doubt(spot.site, message, "check by hand that it shapes no feature")
+
+
+def _escapes(use: Use) -> Iterator[Doubt]:
+    for handover, what in escapes_before(use.experiment, use.record):
+        site, callee = handover.site, handover.callee
+        name = wording.quoted(site, _head(site.node)) or "code out of sight"
+        if callee.startswith("builtins."):
+            yield Doubt(site, f"{name} runs code that is out of sight", "write that code out")
+        elif isinstance(site.node, ast.Attribute) and not callee:
+            yield Doubt(site, f"{name} is set by hand", "check by hand which rows it comes from")
+        else:
+            name = f"`{callee}`" if "." in callee else name
+            yield Doubt(site, f"{name} is out of sight, and is handed {what}", _remedy(callee))
+
+
+def _remedy(callee: str) -> str:
+    package, dot, _ = callee.partition(".")
+    if seems_to_split(callee):
+        return _SPLIT_HERE
+    if not dot or not package:
+        return "check by hand that it learns nothing from the scored rows"
+    declare = f'add "{callee}" to `stateless-steps` or `learning-steps`'
+    if is_familiar(callee):
+        return declare
+    return f'add "{package}" to `follow-packages`, or its folder to `source-roots`'
 
 
 def _caps(use: Use) -> Iterator[Doubt]:

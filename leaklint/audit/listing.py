@@ -34,7 +34,8 @@ class Listed:
     calls: tuple[Site, ...]
     proof: Proof
     is_uncalled: bool
-    uses: dict[Use, None] = field(default_factory=dict)
+    uses: dict[Use, int] = field(default_factory=dict)
+    """Each with the marks of what its predictions went through on their way here."""
     untrained: list[Site] = field(default_factory=list)
     """Predictions by a model whose training is out of sight."""
     inner_sites: set[Site] = field(default_factory=set)
@@ -78,7 +79,9 @@ class Listing:
                 return
             experiment = Experiment(fit, fit.features, output.site, fit.calls)
         if experiment is not None:
-            self.add(scoring.site, scoring.calls, Use(experiment, record), scoring.proof)
+            use = Use(experiment, record)
+            if score := self.add(scoring.site, scoring.calls, use, scoring.proof):
+                score.uses[use] |= scoring.outputs
         elif score := self._listed(scoring.site, scoring.calls, record, scoring.proof, False):
             score.untrained.append(output.site)
 
@@ -91,7 +94,7 @@ class Listing:
         proof = experiment.proof if proof is None else proof
         score = self._listed(site, calls, use.record, proof, use.is_on_training_rows)
         if score is not None:
-            score.uses[use] = None
+            score.uses.setdefault(use, 0)
             score.inner_sites.update((experiment.site, *experiment.calls))
             for fit in experiment.fit.history():
                 score.inner_sites.update((fit.site, *fit.calls))

@@ -48,7 +48,7 @@ class _Way:
         between = [
             (self._depth(step), step.bit, self._step(step)) for step in ledger.steps_in(mask)
         ]
-        for mark in unseen_marks(ledger, mask):
+        for mark in unseen_marks(self._use.record, mask):
             name = callee_of(mark, ledger) or called_name(mark.site.node) or "code"
             lane = self._applied(mark.bit)
             stage = Stage("unseen", name, "not followed", place_of(mark.site, self._linted), lane)

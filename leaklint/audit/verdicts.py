@@ -9,7 +9,7 @@ from typing import Literal
 
 from leaklint.analysis import Analysis
 from leaklint.audit.bearing import spoiled_by
-from leaklint.audit.doubts import Doubt, doubts_about
+from leaklint.audit.doubts import Doubt, doubts_about, doubts_after_predicting
 from leaklint.audit.listing import Listed, Listing, Use, experiments_of
 from leaklint.audit.places import identity_of, place_of
 from leaklint.audit.stages import stages_of
@@ -114,6 +114,8 @@ class _Auditor:
             if use not in self._doubts:
                 self._doubts[use] = doubts_about(use)
         doubts = [doubt for use in listed.uses for doubt in self._doubts[use]]
+        for use, shaped in listed.uses.items():
+            doubts += doubts_after_predicting(use, shaped) if shaped else ()
         for site in listed.untrained:
             message = "the model that predicts here was trained out of sight"
             doubts.append(Doubt(site, message, "check by hand which rows it was trained on"))

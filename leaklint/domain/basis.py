@@ -24,13 +24,15 @@ class Guess(NamedTuple):
 
 
 class Provenance(NamedTuple):
-    """The call that gave some rows, though it was handed none."""
+    """The call out of sight that gave a value, or the one that read it."""
 
     site: Site
     maker: str
     """Its qualified name; empty where it is known to read a file or a data set."""
     name: str = ""
     """Of that file or data set, as far as it is known."""
+    is_fed: bool = False
+    """It was handed rows after all, and may have worked from those."""
 
 
 class Limit(Enum):

@@ -11,6 +11,7 @@ from leaklint.domain.basis import Guess
 from leaklint.domain.marks import Mark, MarkKind
 from leaklint.domain.rows import Cut, Rows
 from leaklint.domain.site import Site
+from leaklint.domain.symbols import CLOCK
 from leaklint.domain.tables import Table
 
 Family = Literal["linear", "distance", "other"]
@@ -91,6 +92,7 @@ class Experiment:
         "scored",
         "site",
         "stepped",
+        "time",
         "truth",
         "used",
     )
@@ -98,6 +100,7 @@ class Experiment:
     def __init__(self, fit: Fit, used: Table, site: Site, calls: tuple[Site, ...]) -> None:
         self.fit = fit
         self.used = used
+        self.time = next(CLOCK)
         self.site = site
         self.calls = calls
         self.data: ast.expr | None = None

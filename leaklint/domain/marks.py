@@ -11,6 +11,7 @@ class MarkKind(Enum):
     PREDICTION = "a model's output"
     UNSEEN = "whatever code out of sight does"
     RESCALED = "a fixed change of scale"
+    REWORKED = "a known computation that learns nothing, such as a filter"
     WORDS = "text cut into words"
     LISTED = "categories that the code lists"
     CATEGORICAL = "a type that holds its categories"

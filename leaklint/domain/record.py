@@ -40,16 +40,30 @@ class Scoring(NamedTuple):
     calls: tuple[Site, ...]
     proof: Proof
     outputs: int
-    """The marks of the predictions."""
+    """The marks of the predictions, and whatever they went through afterwards."""
 
 
-class BlindSpot(NamedTuple):
-    """Code out of sight was handed several tables, and nothing is known of its result."""
+class Handover:
+    """A call of code that is out of sight, and what it could reach."""
 
-    site: Site
-    rows: Rows
-    after: int
-    """How many fits the run had made by then."""
+    __slots__ = ("callee", "is_discarded", "is_lost", "reaches_all", "site", "things", "time")
+
+    def __init__(
+        self,
+        site: Site,
+        callee: str,
+        things: tuple[Value, ...],
+        time: int,
+        is_discarded: bool,
+        reaches_all: bool,
+    ) -> None:
+        self.site, self.callee, self.things, self.time = site, callee, things, time
+        self.is_discarded = is_discarded
+        """The call is a statement, so that its result goes nowhere."""
+        self.reaches_all = reaches_all
+        """It can reach any variable, as `exec` can."""
+        self.is_lost = False
+        """Its result keeps no trace of the tables that it was given."""
 
 
 class Record:
@@ -60,7 +74,7 @@ class Record:
         self.steps: list[Step] = []
         """Those that this run made itself."""
         self.caps: list[Cap] = []
-        self.blind_spots: list[BlindSpot] = []
+        self.handovers: list[Handover] = []
         self.scorings: list[Scoring] = []
         self.baselines: list[Site] = []
         """Metrics of two traced tables, with no model behind either: yesterday's value, say."""

@@ -115,6 +115,17 @@ def unfollowed(call: Call, qualified: str) -> Unknown:
     return result
 
 
+def as_namesake(made: Value, qualified: str, site: Site) -> Value:
+    """`acme.StandardScaler()` is taken for the well-known class, by its name alone."""
+    if isinstance(made, Transformer):
+        made.guess = Guess(Ground.NAME, site, qualified)
+    elif isinstance(made, Model):
+        made.unlisted()
+    elif isinstance(made, Splitter):
+        made.is_listed = False
+    return made
+
+
 def unknown_method(call: Call, receiver: Unknown, name: str) -> Value:
     m = call.m
     if receiver.path is not None and (path := path_method(call, receiver, name)):
@@ -170,7 +181,9 @@ def _recognise(call: Call, receiver: Unknown, name: str) -> LibraryObject | None
         return None
     if name == "split":
         if peek(call.m, first) or seems_a_splitter(receiver):
-            return Splitter(receiver.maker, call.passing())
+            splitter = Splitter(receiver.maker, call.passing())
+            splitter.is_listed = False
+            return splitter
         return None
     is_use = name in PREDICTING or name in SCORING or name in TRANSFORMING
     if name.startswith("fit") or name in FITTING or name in TRAINING:
@@ -264,6 +277,8 @@ def _inherited_method(call: Call, instance: Instance, name: str) -> Value:
                 instance.stand_in = made
                 break
     if instance.stand_in is None or name == "__init__":
-        return instance if name.startswith(("fit", "set_")) else unseen_call(call)
+        return (
+            instance if name.startswith(("fit", "set_")) else unseen_call(call, "", name, instance)
+        )
     result = instance.stand_in.method(call, name)
     return instance if result is instance.stand_in else result

@@ -1,27 +1,52 @@
-"""Library calls that the analysis has no model of, and needs none: they cannot learn from rows."""
+"""What is known of library calls that the analysis has no model of."""
 
 import sys
 
+# They show, log or store what they are given.
+_VIEWERS = frozenset(
+    """matplotlib seaborn plotly pylab bokeh altair missingno mplfinance folium wordcloud graphviz
+    pydot pydotplus dtreeviz yellowbrick scikitplot shap lime eli5 pdpbox pandas_profiling
+    ydata_profiling sweetviz IPython ipywidgets streamlit gradio dash tabulate prettytable rich tqdm
+    termcolor mlflow wandb neptune comet_ml clearml dvclive tensorboard tensorboardX torchinfo
+    torchsummary loguru logging warnings pprint joblib pickle dill cloudpickle yaml onnx skl2onnx
+    boto3 bentoml evidently""".split()  # noqa: SIM905
+)
+# They may learn, but it shows in what they return: they keep and change none of their arguments.
+_COMPUTING = frozenset(
+    """numpy pandas polars scipy sklearn sklearnex imblearn statsmodels patsy pingouin xgboost
+    lightgbm catboost ngboost cuml cudf cupy dask dask_ml modin jax torch torchvision torchaudio
+    torchmetrics torchtext lightning pytorch_lightning tensorflow keras tf_keras keras_preprocessing
+    scikeras skorch timm transformers datasets evaluate tokenizers trl setfit sentence_transformers
+    pyspark mlxtend category_encoders feature_engine smote_variants skopt optuna hyperopt bayes_opt
+    iterstrat sktime tslearn pmdarima prophet fbprophet darts statsforecast mlforecast
+    neuralforecast utilsforecast pywt PyEMD ta talib pandas_ta nltk gensim textblob jieba skimage
+    umap pyod boruta numba albumentations imutils leaklint kedro airflow metaflow click hydra
+    typer""".split()  # noqa: SIM905
+)
 # Each of these works on one text, image or number at a time.
 _PER_VALUE = (
     *("PIL", "bs4", "contractions", "cv2", "dateutil", "emoji", "regex", "spacy", "unidecode"),
     *("nltk.stem", "nltk.tokenize", "nltk.corpus", "nltk.PorterStemmer", "nltk.WordNetLemmatizer"),
     *("nltk.SnowballStemmer", "nltk.pos_tag", "skimage.io", "skimage.color", "skimage.transform"),
-    *("torchvision.transforms", "librosa"),
+    *("torchvision.transforms", "librosa", "holidays", "textblob", "vaderSentiment"),
 )
-_CAN_LEARN = frozenset({"statistics", "collections", "pickle", "functools", "itertools", "heapq"})
+_CAN_LEARN = (
+    *("statistics", "collections", "pickle", "functools", "itertools", "heapq", "operator"),
+    *("random.choices", "math.fsum", "math.prod", "builtins.exec", "builtins.eval"),
+    *("cv2.normalize", "cv2.kmeans", "cv2.PCACompute", "cv2.PCAProject"),
+    *("librosa.util.normalize", "librosa.decompose"),
+)
+_RUN_OTHER_CODE = (
+    *("threading", "multiprocessing", "concurrent", "asyncio", "runpy", "importlib"),
+    *("builtins.exec", "builtins.eval"),
+)
 _SUPPLIERS = (
     *("datasets", "h5py", "openml", "pandas_datareader", "scipy.io", "tensorflow_datasets"),
     *("torchvision.datasets", "ucimlrepo", "wfdb", "yfinance", "cv2.imread", "PIL.Image.open"),
-    *(
-        "librosa.load",
-        "numpy.random",
-        "numpy.arange",
-        "numpy.fromfile",
-        "numpy.linspace",
-        "pandas.date_range",
-    ),
-    *("statsmodels.datasets", "statsmodels.api.datasets", "sklearn.datasets", "csv", "sqlite3"),
+    *("librosa.load", "numpy.random", "numpy.arange", "numpy.fromfile", "numpy.linspace"),
+    *("pandas.date_range", "statsmodels.datasets", "statsmodels.api.datasets", "sklearn.datasets"),
+    *("csv", "sqlite3", "sqlalchemy", "psycopg2", "pymysql", "pymongo", "google.cloud.bigquery"),
+    *("requests", "kagglehub", "quandl", "ccxt", "alpha_vantage", "hopsworks", "nltk.corpus"),
 )
 _KERAS_READERS = ("load_data", "flow_from_directory", "image_dataset_from_directory")
 
@@ -36,14 +61,30 @@ def only_supplies_rows(qualified: str) -> bool:
     return _is_below(qualified, _SUPPLIERS) or ("keras" in parts and parts[-1] in _KERAS_READERS)
 
 
+def only_shows(qualified: str) -> bool:
+    return qualified.partition(".")[0] in _VIEWERS
+
+
+def may_work_in_place(qualified: str) -> bool:
+    return qualified.partition(".")[0] in ("numpy", "torch", "cupy")
+
+
+def is_familiar(qualified: str) -> bool:
+    """What it does to rows shows in its result, where a stranger may keep or change them."""
+    package = qualified.partition(".")[0]
+    if package in sys.stdlib_module_names:
+        return not _is_below(qualified, _RUN_OTHER_CODE)
+    return package in _COMPUTING or package in _VIEWERS or learns_nothing(qualified)
+
+
 def learns_nothing(qualified: str) -> bool:
     package, *rest = qualified.split(".")
+    if _is_below(qualified, _CAN_LEARN + _RUN_OTHER_CODE):
+        return False
     if package == "transformers":
         # A tokenizer that is loaded is called on texts, and never trained on them.
         return len(rest) in (2, 3) and "Tokenizer" in rest[0] and "train" not in rest[-1][:5]
-    if "keras" in (package, *rest):
-        return rest[-1:] in (["one_hot"], ["load_img"], ["img_to_array"]) or only_supplies_rows(
-            qualified
-        )
-    is_standard = package in sys.stdlib_module_names and package not in _CAN_LEARN
+    if "keras" in (package, *rest) and rest[-1:] in (["one_hot"], ["load_img"], ["img_to_array"]):
+        return True
+    is_standard = package in sys.stdlib_module_names
     return is_standard or _is_below(qualified, _PER_VALUE) or only_supplies_rows(qualified)

@@ -5,11 +5,13 @@ from __future__ import annotations
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
+from leaklint.domain.basis import Provenance
 from leaklint.domain.extensions import Extensions
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
 from leaklint.flow.arguments import Call
+from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.values import Unknown
 from leaklint.libraries import duck_typing, locations, step_making, utilities
@@ -22,6 +24,7 @@ from leaklint.libraries.estimators.transformers import Transformer
 from leaklint.libraries.frameworks import native_models, training_loops
 from leaklint.libraries.frameworks.packages import BY_NAME, framework_handler, run_as_framework
 from leaklint.libraries.handlers import FunctionHandler, named
+from leaklint.libraries.harmless import is_familiar
 from leaklint.libraries.series import filters, indicators, rolling, shifts
 from leaklint.libraries.splitting import splitters, validation
 from leaklint.libraries.tables import (
@@ -78,6 +81,7 @@ PACKAGES = frozenset(
     {name.partition(".")[0] for name in (*FUNCTIONS, *_CONVENTIONAL.values())}
     | {*_IMITATES, *files.PLOTTING, "leaklint", "category_encoders", "feature_engine"}
 ) - {"*"}
+_is_familiar = lru_cache(maxsize=4096)(is_familiar)
 _METRIC_ENDINGS = ("_score", "_error", "_loss")
 
 
@@ -105,7 +109,9 @@ def class_handler(name: str, package: str = "") -> FunctionHandler | None:
 
 def _plot(call: Call) -> Value:
     files.note_plotted(call.m, call.values())
-    return Unknown()
+    figure = Unknown()
+    figure.provenance = Provenance(call.site, "matplotlib.figure", is_fed=True)
+    return figure
 
 
 @lru_cache(maxsize=4096)
@@ -207,9 +213,12 @@ class Knowledge:
         handler = self._declared.get(qualified) or handler_for(qualified)
         if handler is None:
             return unseen_call(call, qualified)
-        if bind(call, _signature_for(qualified)) or qualified in self._declared:
+        if not (bind(call, _signature_for(qualified)) or qualified in self._declared):
+            return duck_typing.unfollowed(call, qualified)
+        if _is_familiar(qualified) or qualified in self._declared:
             return handler(call)
-        return duck_typing.unfollowed(call, qualified)
+        hand_over(call, qualified)
+        return duck_typing.as_namesake(handler(call), qualified, call.site)
 
     def summarise(self, call: Call, table: Table, statistic: str) -> Value:
         return step_making.summarise(call, table, statistic, None, is_method=False)

@@ -76,12 +76,12 @@ def metric(call: Call) -> Value:
     predictions, steps, truth = m.ledger.mask_of(MarkKind.PREDICTION), 0, None
     for value in call.values():
         if (table := peek(m, value)) and table.rows:
-            steps |= table.steps & predictions
+            steps |= table.steps if table.steps & predictions else 0
             truth = truth or (None if table.steps & predictions else table)
     mark_scored(m, steps, call.site, Proof.METRIC, truth)
     if not steps and len(call.args) > 1 and all(_is_traced(m, value) for value in call.args):
         m.record.baselines.append(call.site)
-    return statistic(steps) if steps else Unknown()
+    return statistic(steps & predictions) if steps else Unknown()
 
 
 def _is_traced(m: Machine, value: Value) -> bool:

@@ -35,7 +35,7 @@ def test_text():
         "model Ridge (line 6): trained on `X_train`",
         "unknown line 4: `acme.prepare` is out of sight, "
         "and may learn from the rows that it is given",
-        'help: add "acme.prepare" to `stateless-steps` or `learning-steps`',
+        'help: add "acme" to `follow-packages`, or its folder to `source-roots`',
         "",
         "1 score in 1 file: 1 unknown.",
     ]

@@ -77,7 +77,7 @@ def test_the_table_comes_first_with_the_worst_score_on_top():
 
 
 def test_metrics_of_the_same_predictions_share_a_picture():
-    metrics = "p = model.predict(X_test)\n" + "r2_score(y_test, p)\n" * 3
+    metrics = "p = model.predict(X_test)\n" + "metrics.r2_score(y_test, p)\n" * 3
     write("train.py", SOUND + metrics)
     page = Page()
     assert (len(page.having("is-clear")), len(page.having("lanes"))) == (4 + 1, 1)

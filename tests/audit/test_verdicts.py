@@ -131,7 +131,13 @@ def test_it_is_unknown_beside_a_clear_score_too():
 
 def test_the_remedy_for_an_unseen_function_works():
     ((reason,),) = (score.reasons for score in audited(UNSEEN))
-    assert '"acme.prepare"' in reason.remedy
+    assert "`source-roots`" in reason.remedy
+    write("vendor/acme.py", "def prepare(table):\n    return table * 2")
+    write("leaklint.toml", 'source-roots = ["vendor"]')
+    assert verdicts(UNSEEN) == ["clear"]
+
+
+def test_a_declared_function_is_taken_at_its_word():
     write("leaklint.toml", 'stateless-steps = ["acme.prepare"]')
     assert verdicts(UNSEEN) == ["clear"]
     write("leaklint.toml", 'learning-steps = ["acme.prepare"]')

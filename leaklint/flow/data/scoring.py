@@ -38,8 +38,8 @@ def note_score(
 def mark_scored(
     m: Machine, steps: int, site: Site, proof: Proof = Proof.METRIC, truth: Table | None = None
 ) -> None:
-    if outputs := steps & m.ledger.mask_of(MarkKind.PREDICTION):
-        m.record.scorings.append(Scoring(site, m.calls, proof, outputs))
+    if steps & m.ledger.mask_of(MarkKind.PREDICTION):
+        m.record.scorings.append(Scoring(site, m.calls, proof, steps))
     for output in m.ledger.predictions_in(steps):
         if truth is not None:
             output.set_against(truth)
@@ -52,8 +52,7 @@ def note_summed(m: Machine, steps: int, site: Site, proof: Proof = Proof.METRIC)
     for experiment in experiments_behind(m, steps):
         if experiment.proof is Proof.RESIDUAL:
             experiment.note_score(proof, site)
-            outputs = steps & m.ledger.mask_of(MarkKind.PREDICTION)
-            m.record.scorings.append(Scoring(site, m.calls, proof, outputs))
+            m.record.scorings.append(Scoring(site, m.calls, proof, steps))
 
 
 def note_private(experiments: Sequence[Experiment], given: Table, since: int) -> None:

@@ -6,22 +6,22 @@ from leaklint.domain.amounts import loop_of
 from leaklint.domain.basis import Provenance
 from leaklint.domain.derivation import Motion
 from leaklint.domain.marks import MarkKind
-from leaklint.domain.record import BlindSpot
 from leaklint.domain.symbols import Thing
 from leaklint.domain.tables import statistic, whole_table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, vague_origin
 from leaklint.flow.data.combining import combine, out_of_sight
 from leaklint.flow.data.deriving import moved
+from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.data.scoring import note_score, note_summed
 from leaklint.flow.guesses.scores import proof_by_name
 from leaklint.flow.guesses.series import seem_to_ask_for_overlap
 from leaklint.flow.guesses.sides import inherit_side
-from leaklint.flow.values import LibraryObject, Mapping, Unknown
+from leaklint.flow.values import Instance, LibraryObject, Mapping, Unknown
 
 
 def unseen_call(
-    call: Call, maker: str = "", called: str = "", of: Unknown | None = None
+    call: Call, maker: str = "", called: str = "", of: Unknown | Instance | None = None
 ) -> Unknown:
     """`called` names a callee that is no library's function: the object `of`, or its method."""
     m = call.m
@@ -43,12 +43,12 @@ def unseen_call(
                 inherit_side(result, value)
         if table is not None:
             tables.append(table)
-    qualified = maker
-    if of is not None:
-        owner = of.provenance.maker if of.provenance else ""
-        qualified = owner and (owner if called == of.maker else f"{owner}.{called}")
+    qualified = maker if of is None else _name_of_member(of, called)
+    handover = hand_over(call, qualified, of)
+    if qualified:
+        is_fed = bool(tables or (isinstance(of, Unknown) and of.from_data))
+        result.provenance = Provenance(call.site, qualified, is_fed=is_fed)
     if not tables:
-        result.provenance = Provenance(call.site, qualified) if qualified else None
         if len(call.kwargs) > 1 and seem_to_ask_for_overlap(call.kwargs):
             cut, name = whole_table(vague_origin(m)), "overlapping windows"
             result.table = moved(m, cut, call.site, Motion.WINDOW, (0, 0), name, is_placed=False)
@@ -71,7 +71,14 @@ def unseen_call(
         result.table = out_of_sight(m, data[0], call.site).plus(outputs)
     elif outputs:
         result.table = statistic(outputs)
-    elif data:
-        handed = tuple(path for table in data for path in table.rows)
-        m.record.blind_spots.append(BlindSpot(call.site, handed, len(m.record.fits)))
+    else:
+        handover.is_lost = bool(data)
     return result
+
+
+def _name_of_member(owner: Unknown | Instance, called: str) -> str:
+    """Qualified as far as it is known what made the object, or what its class extends."""
+    if isinstance(owner, Instance):
+        return f"{next(iter(owner.of.outside_bases), 'builtins.object')}.{called}"
+    maker = owner.provenance.maker if owner.provenance else ""
+    return maker and (maker if called == owner.maker else f"{maker}.{called}")

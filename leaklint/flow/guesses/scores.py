@@ -73,6 +73,10 @@ def seems_to_train(node: ast.Call) -> bool:
     return name in _TRAINING
 
 
+def seems_to_split(qualified: str) -> bool:
+    return not {"split", "splitter", "fold", "folds", "kfold"}.isdisjoint(words_of(qualified))
+
+
 def _is_on_a_trainer(node: ast.Call) -> bool:
     receiver = getattr(node.func, "value", None)
     return "trainer" in words_of(_last_name(getattr(receiver, "func", receiver)))

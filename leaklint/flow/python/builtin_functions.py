@@ -13,6 +13,7 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine
 from leaklint.flow.data.cutting import length_of
+from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.data.scoring import note_ranking
 from leaklint.flow.guesses.sides import side_named_by
 from leaklint.flow.python import access
@@ -54,6 +55,8 @@ def call_builtin(call: Call, name: str) -> Value:
         return handler(call)
     if name in ("min", "max", "sum"):
         return _reduce(call, name)
+    if name in ("exec", "eval") and call.args and type(call.args[0]) is not Table:
+        hand_over(call, f"builtins.{name}", reaches_all=True)
     if name == "open":
         return call.m.library.call(call, "io.open")
     return call.m.derived(name, *call.args)
@@ -253,6 +256,8 @@ def _getattr(call: Call) -> Value:
     if names := functions_named_like(holder, name):
         picked = pick(call.m, name, [(option, option) for option in names])
         return access.attribute_of(call.m, holder, str(picked), call.site)
+    if isinstance(holder, LibraryObject):
+        hand_over(call, "")
     return Unknown()
 
 

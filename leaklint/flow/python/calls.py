@@ -12,9 +12,11 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.call_stack import Frame
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.copies import as_augmented
+from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.data.scoring import note_private
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.guesses.copies import seems_to_augment
+from leaklint.flow.guesses.scores import calls_that_may_learn
 from leaklint.flow.guesses.variables import note_binding, note_name
 from leaklint.flow.limits import DEEPEST_CALL
 from leaklint.flow.python import access, containers
@@ -167,6 +169,8 @@ def run_function(call: Call, function: Function, args: list[Value]) -> Value:
     outer = m.frame, m.calls
     m.frame, m.calls = frame, (*m.calls, call.site)
     m.entered[node] = under_way + 1
+    if type(node) is ast.FunctionDef and node.decorator_list and not function.style:
+        _note_decorators(call, node)
     if isinstance(node, ast.Lambda):
         m.budget.spend()
         frame.returned.append(m.evaluate(node.body))
@@ -180,6 +184,18 @@ def run_function(call: Call, function: Function, args: list[Value]) -> Value:
     if frame.yielded is not None:
         return frame.yielded
     return either_value(m, frame.returned, frame.returned_on) if frame.returned else None
+
+
+def _note_decorators(call: Call, node: ast.FunctionDef) -> None:
+    """The function is run bare, though each decorator gets its arguments first."""
+    for decorator in node.decorator_list:
+        head = getattr(decorator, "func", decorator)
+        wrapper = call.m.evaluate(head) if isinstance(head, ast.Name | ast.Attribute) else None
+        wrapped = Call(call.m, call.m.site(decorator), call.args, call.kwargs)
+        if type(wrapper) is External:
+            hand_over(wrapped, wrapper.name)
+        elif type(wrapper) is Function and any(calls_that_may_learn(wrapper.node)):
+            hand_over(wrapped, "")
 
 
 def _rows_to_fit(function: Function, scope: Scope) -> Value:

@@ -19,6 +19,7 @@ from leaklint.flow.data.coercion import peek, steps_in, with_rows
 from leaklint.flow.data.combining import side_by_side
 from leaklint.flow.data.cutting import masked, split
 from leaklint.flow.data.deriving import is_shuffled, note_scatter
+from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.values import Instance, LibraryObject, Mapping, Seq, Unknown
 from leaklint.libraries.estimators.resuming import Memory
 from leaklint.libraries.estimators.transformers import FEATURES, LABELS, Estimator, Transformer
@@ -44,6 +45,8 @@ _RANKING_METHODS = frozenset({"feature_importance", "get_feature_importance", "g
 _RETURNS_SELF = frozenset(
     {"to", "cuda", "cpu", "eval", "train", "float", "double", "set_params", "get_booster"}
 )
+
+_UNTRAINING = _RETURNS_SELF | {"add", "kneighbors", "radius_neighbors", "summary", "t_test"}
 
 
 def examples_in(call: Call, features: Value, labels: Value) -> tuple[Table | None, Table | None]:
@@ -103,7 +106,7 @@ class Model(Estimator):
         self.layers: list[Value] = []
         """Of a network: a preprocessing layer among them shapes every input."""
         self._learned: dict[Kind, int] = {}
-        self._identity = object()
+        self.identity = object()
         self.memory = Memory()
         self._is_partial = False
 
@@ -137,6 +140,12 @@ class Model(Estimator):
             return self.fit.features.merged(self._step(m, Kind.OTHER)).veiled().shaped(Form.ARRAY)
         is_method = name in PREDICTING or name in SCORING or name in self.params
         return super().attribute(m, name, site) if is_method else m.derived(name, self)
+
+    def store_attribute(self, call: Call, name: str, value: Value) -> None:
+        if name.endswith("_"):
+            # `model.coef_ = ...`
+            hand_over(call, "", self)
+        super().store_attribute(call, name, value)
 
     def _step(self, m: Machine, kind: Kind) -> int:
         """The model as a learning step, where what it learned is written into features."""
@@ -195,6 +204,11 @@ class Model(Estimator):
             saved = call.arg(0) if name == "load_state_dict" else stored(call, call.arg(0))
             if isinstance(saved, Model) and saved.fit and not self.fit:
                 self.fit, self.layers = saved.fit, saved.layers
+            elif not isinstance(saved, Model) and not self.fit:
+                # Stored weights that are then trained further may have seen any rows.
+                hand_over(call.passing(), "", self)
+        elif name not in _UNTRAINING and any(isinstance(value, Table) for value in call.args):
+            hand_over(call, "", self)
         if name == "set_params":
             self.params = self.params | call.kwargs
         if name == "add":
@@ -223,7 +237,7 @@ class Model(Estimator):
     def train(self, call: Call, features: Table, labels: Table | None) -> Fit:
         m = call.m
         fit = Fit(self._reading(m, features), labels, call.site, m.calls)
-        fit.family, fit.model, fit.is_repeated = self.family, self._identity, m.loops > 0
+        fit.family, fit.model, fit.is_repeated = self.family, self.identity, m.loops > 0
         fit.guess = self.guess
         fit.tuning = next((v.tuning for v in self.params.values() if isinstance(v, Tuned)), None)
         fit.subject, fit.data = call.receiver_node, call.node_of(0, *FEATURES)

@@ -30,7 +30,7 @@ _FILTER = "two-sided filter"
 
 def _unscaled(call: Call, table: Table) -> Table:
     """A filter learns nothing, but nor are its results the raw columns."""
-    return table.recomputed().plus(call.m.mark(MarkKind.UNSEEN, call.site))
+    return table.recomputed().plus(call.m.mark(MarkKind.REWORKED, call.site))
 
 
 def _two_sided(call: Call, table: Table, name: str) -> Table:

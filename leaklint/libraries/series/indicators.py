@@ -38,7 +38,7 @@ _NOT_OF_OWN_CLOSE = (
 def _indicator(call: Call, inputs: list[Table], name: str) -> Table:
     m, name = call.m, name.lower()
     column = blend(table.blended() for table in inputs)
-    steps = column.steps | m.mark(MarkKind.UNSEEN, call.site)
+    steps = column.steps | m.mark(MarkKind.REWORKED, call.site)
     made = together([table.derivation() for table in inputs])
     table = inputs[0].holding(Column(steps, object(), column.origins, (), made))
     if name in _OF_ONE_ROW or table.is_row:

@@ -13,6 +13,7 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, with_rows
 from leaklint.flow.data.cutting import rows_counted_by, split
 from leaklint.flow.data.deriving import is_shuffled, note_scatter
+from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.python.iteration import Range
 from leaklint.flow.values import LibraryObject, Seq, Unknown, symbol_of
 from leaklint.libraries.estimators.classes import FOLD_SPLITTERS, SHUFFLE_SPLITTERS
@@ -104,10 +105,13 @@ class Splitter(LibraryObject):
         self.name = name
         self.built = call
         self.count = call.arg(0, "n_splits")
+        self.is_listed = True
 
     def _folds(self, call: Call, table: Table) -> Folds:
         is_single = self.count == 1 and self.name not in FOLD_SPLITTERS
         seed = seed_of(self.built)
+        if not self.is_listed:
+            hand_over(call.passing(table), self.name)
         groups = call.arg(2, "groups")
         key = (self.name, table.rows, table.order, symbol_of(self.count), seed, symbol_of(groups))
         cut = call.m.cut(CutKind.RANDOM if is_single else CutKind.FOLD, key, call.site)

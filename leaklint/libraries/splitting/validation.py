@@ -15,6 +15,7 @@ from leaklint.domain.tables import Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.cutting import split
+from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.data.scoring import experiments_behind, mark_scored
 from leaklint.flow.values import Instance, Seq, Unknown
 from leaklint.libraries.estimators.models import Model, Tuned, examples_in, tuned_parameters
@@ -35,6 +36,10 @@ def cross_validate(call: Call, estimator: Value, data: Value, labels: Value, cv:
     if features is None or features.is_row or is_listed:
         return statistic(0)
     cut = Cut(CutKind.FOLD, call.site)
+    if isinstance(cv, Unknown) and cv.provenance and cv.provenance.maker:
+        hand_over(call.passing(features), cv.provenance.maker)
+    elif isinstance(cv, Splitter) and not cv.is_listed:
+        hand_over(call.passing(features), cv.name)
     note_scheme(call, cut, _splitter_name(call, cv), call.arg(None, "groups"), labels)
     training, held_out = split(features, cut)
     model = _fresh_model(call, estimator)

@@ -15,7 +15,7 @@ from leaklint.domain.steps import Kind, Step
 from leaklint.domain.tables import Table, is_known
 
 _RESHAPING = frozenset({Kind.SCALE, Kind.PROJECT, Kind.VOCABULARY})
-_BY_HAND = frozenset({MarkKind.UNSEEN, MarkKind.RESCALED})
+_BY_HAND = frozenset({MarkKind.UNSEEN, MarkKind.RESCALED, MarkKind.REWORKED})
 
 
 def _check(evidence: Evidence) -> Iterator[Detection]:
