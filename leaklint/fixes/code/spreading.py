@@ -149,7 +149,10 @@ class _Flow:
             self.reach(call, how)
         else:
             known = effect_of(program, call)
-            is_bare = name == "len" or (known and known[1].returns in ("array", "list", "sparse"))
+            if name == "len":
+                self.reach(call, how, _SIZES)
+                return
+            is_bare = known and known[1].returns in ("array", "list", "sparse")
             self.reach(call, how, ~Aspect.TYPE & ~(Aspect.INDEX if is_bare else _NOTHING))
 
     def _into_helper(self, helper: ast.AST, call: ast.Call, node: ast.expr, how: Reached) -> None:

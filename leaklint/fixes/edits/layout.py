@@ -98,6 +98,24 @@ def with_keyword(call: str, given: str) -> str:
     return f"{opening}{gap}{given}{call[len(opening) :]}"
 
 
+def without_keywords(program: Program, call: ast.Call, *names: str) -> str:
+    """A call's code without some of its last arguments, and otherwise as it is laid out."""
+    code = program.quote(call)
+    for given in call.keywords:
+        if given.arg in names:
+            require(not comments_in(code), "a comment is in the way")
+            written = rf"\b{given.arg}\s*=\s*{re.escape(program.text(given.value))}"
+            code, count = re.subn(rf",\s*{written}(?=\s*[,)])", "", code)
+            require(count == 1, "the arguments are not plainly written")
+    return code
+
+
+def operand(program: Program, node: ast.expr) -> str:
+    """Its code, in brackets if a dot could not follow it."""
+    is_tight = isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call)
+    return program.quote(node) if is_tight else f"({program.quote(node)})"
+
+
 def settle_layout(program: Program, change: Change) -> None:
     """Make sure that whole lines can be added and removed, and that no comment is lost."""
     placed = {line for lines in (*change.before.values(), *change.after.values()) for line in lines}

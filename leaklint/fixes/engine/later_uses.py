@@ -42,7 +42,7 @@ _ALIGNING = frozenset(
 _TAKING_ANY_TABLE = {*PRINTING, *PREDICTING, *TRANSFORMS, "len", "fit", "score", "train_test_split"}
 _NEEDING_A_RANGE = frozenset(
     """log log2 log10 log1p sqrt boxcox boxcox1p logit arcsin arccos power cut digitize bincount
-    to_categorical one_hot take inverse_transform mean_squared_log_error""".split()  # noqa: SIM905
+    to_categorical one_hot take mean_squared_log_error""".split()  # noqa: SIM905
 )
 _FEEDING_A_NETWORK = frozenset(
     """fit tensor Tensor FloatTensor as_tensor from_numpy from_tensor_slices cross_val_score
@@ -257,8 +257,9 @@ class _Uses:
                 how_to = value_of(program, argument(up, 0) or up)
                 return isinstance(how_to, ast.Dict) or "uint" in program.text(how_to)
             case ast.Call():
-                is_inverse = called(up) == "inverse_transform" and node is up.func
-                return called(up) in _NEEDING_A_RANGE and not is_inverse
+                if called(up) == "inverse_transform":  # which only an encoder of categories refuses
+                    return node is not up.func and "OrdinalEncoder" in program.calls_by_name
+                return called(up) in _NEEDING_A_RANGE
             case ast.Subscript(slice=key):
                 return key is node and not isinstance(node, ast.Compare | ast.BinOp | ast.UnaryOp)
             case ast.BinOp(op=ast.Pow(), right=power):

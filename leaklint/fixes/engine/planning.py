@@ -25,7 +25,10 @@ class Rewrite(NamedTuple):
     @property
     def function(self) -> Callable[[Program, Detection], Change]:
         module, _, function = self.name.partition(":")
-        found = getattr(import_module(f"leaklint.fixes.rewrites.{module}"), function or module)
+        found = getattr(
+            import_module(f"leaklint.fixes.rewrites.{module}"),
+            function or module.rpartition(".")[2],
+        )
         return found  # type: ignore[no-any-return]
 
 
@@ -47,6 +50,12 @@ REWRITES = (
     Rewrite("add_transform", "LKL204"),
     Rewrite("into_pipeline", "LKL103 LKL104 LKL105"),
     Rewrite("refit_in_loop", "LKL103"),
+    Rewrite("drop_resampling", "LKL205"),
+    Rewrite("series.earlier_rows:trailing_window", "LKL501"),
+    Rewrite("series.earlier_rows:fill_forwards", "LKL501"),
+    Rewrite("series.earlier_rows:shift_window", "LKL307"),
+    Rewrite("series.split_in_order", "LKL502"),
+    Rewrite("series.other_folds", "LKL306 LKL502"),
 )
 
 

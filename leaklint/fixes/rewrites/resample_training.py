@@ -6,13 +6,14 @@ from leaklint.checks.detection import Detection
 from leaklint.fixes.change import Aspect, Change, require
 from leaklint.fixes.code.columns import is_look, is_shown
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import called, holds, keyword, name_of, receiver
+from leaklint.fixes.code.syntax import called, holds, keyword, name_of
 from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.transforms import resampling
 from leaklint.fixes.code.variables import is_steady, readers
 from leaklint.fixes.code.written_sizes import written_number
 from leaklint.fixes.edits.layout import move
 from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.fewer_rows import require_sampler_unread
 from leaklint.fixes.steps.splits import Split, split_that_reads, training_side
 
 
@@ -29,11 +30,7 @@ def resample_training(program: Program, detection: Detection) -> Change:
     needed = program.ids_in(call)
     require(is_steady(program, needed, statement, split.statement), "the table changes")
     require(not set(split.targets) & program.ids_in(call.func), "the sampler is rebound")
-    if sampler := name_of(receiver(call)):
-        uses = (
-            getattr(program.parents[u], "attr", "") for u in readers(program, sampler, statement)
-        )
-        require(not any(use.endswith("_") for use in uses), "later code reads the fitted sampler")
+    require_sampler_unread(program, call)
 
     raw = dict(zip(results, map(program.quote, call.args), strict=True))
     training = dict(zip(results, (split.parts(at, side)[0] for at in (0, 1)), strict=True))

@@ -69,6 +69,14 @@ def require_transferable(program: Program, step: Step) -> None:
         require(flag is None or is_constant(flag, True), "the step changes its input in place")
 
 
+def require_sampler_unread(program: Program, call: ast.Call) -> None:
+    """`sampler.sample_indices_` is about the rows that it was last given."""
+    sampler = name_of(receiver(call))
+    users = readers(program, sampler, program.statement(call)) if sampler else ()
+    uses = (getattr(program.parents[user], "attr", "") for user in users)
+    require(not any(use.endswith("_") for use in uses), "later code reads the fitted sampler")
+
+
 def _constructor(program: Program, step: Step) -> ast.Call | None:
     built = step.learner.built
     is_here = built is not None and built.source is program.source

@@ -44,8 +44,12 @@ def steps_of(program: Program, detection: Detection, change: Change) -> list[Ste
 def parts_of(program: Program, detection: Detection, step: Step) -> list[Step]:
     """Every step that the same call fits, as a pipeline's call does."""
     records = dict.fromkeys(fault.record for fault in detection.faults)
-    parts = (part for record in records for part in _by_call(program, record)[step.site.node])
+    parts = (part for record in records for part in steps_at(program, record, step.site.node))
     return list({(part.kind, part.learner): part for part in parts}.values())
+
+
+def steps_at(program: Program, record: Record, call: ast.AST) -> list[Step]:
+    return _by_call(program, record)[call]
 
 
 @remembered

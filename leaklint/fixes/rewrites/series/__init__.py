@@ -1,0 +1,1 @@
+"""The rewrites for rows that stand in time order, or in groups."""
