@@ -91,15 +91,15 @@ def _cause(evidence: Evidence, cut: Cut, use: Experiment) -> Event | None:
     indexed = [event for event in events if event.motion in (Motion.INDEX, Motion.STORE)]
     if indexed and _reads_several_rows(roots):
         return indexed[0]
-    return _shifted_by_slices(use.fit.features, labels) if labels else None
+    return _shifted_by_slices(use.fit.features, labels, cut) if labels else None
 
 
-def _shifted_by_slices(features: Table, labels: Table) -> Event | None:
+def _shifted_by_slices(features: Table, labels: Table, parting: Cut) -> Event | None:
     """`X, y = close[:-1], close[1:]`."""
     if len(labels.rows) != 1 or features.rows[0].origin is not labels.rows[0].origin:
         return None
     for cut, side in labels.rows[0].sides:
-        ours = [theirs for other, theirs in features.rows[0].sides if other is cut]
+        ours = [theirs for other, theirs in features.rows[0].sides if other is cut is not parting]
         if isinstance(side, Between) and side.stop is None and side in cut.sites:
             if any(isinstance(it, Between) and it.start is None and it.stop for it in ours):
                 return Event(Motion.SHIFT, 1, 1, "slice", cut.sites[side], (), labels.rows)

@@ -156,6 +156,8 @@ def out_of_sight(m: Machine, table: Table, site: Site) -> Table:
     """What unseen code gives back for a table: its steps, on some of its rows."""
     result = table.recomputed().veiled(keeps_leads=False).plus(m.mark(MarkKind.UNSEEN, site))
     result = result.uncertain()
+    if examples := table.steps & m.ledger.mask_of(MarkKind.EXAMPLES):
+        result = result.minus(examples)
     if table.holds_rows and not table.is_row:
         result.rows = narrow(table.rows, m.cut(CutKind.OPAQUE, None, site), 0)
     return result

@@ -15,7 +15,7 @@ from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.cutting import numbers_up_to
 from leaklint.flow.limits import LONGEST_UNROLLED, MOST_UNROLLED_PASSES
 from leaklint.flow.python.likeness import representatives
-from leaklint.flow.values import LibraryObject, Mapping, Seq, Unknown
+from leaklint.flow.values import Instance, LibraryObject, Mapping, Seq, Unknown
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -133,6 +133,8 @@ def each_of(m: Machine, value: Value, loop: Loop | None = None) -> list[Value]:
     if loop is None:
         loop = Loop()
         loop.active = False
+    if type(value) is Instance and not value.of.holder_of("__iter__"):
+        value = value.stand_in or value
     if isinstance(value, LibraryObject):
         return [value.each(m, loop)]
     if isinstance(value, Seq | Mapping):

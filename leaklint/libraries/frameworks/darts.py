@@ -13,6 +13,7 @@ from leaklint.domain.tables import Table, whole_table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.combining import stack
 from leaklint.flow.data.cutting import split
+from leaklint.flow.data.scoring import mark_scored
 from leaklint.flow.machine import Machine
 from leaklint.flow.python.iteration import items_of
 from leaklint.flow.python.operators import binary
@@ -20,7 +21,7 @@ from leaklint.flow.values import LibraryObject, Seq, Unknown, symbol_of
 from leaklint.libraries import utilities
 from leaklint.libraries.estimators.models import Model
 from leaklint.libraries.estimators.transformers import Transformer
-from leaklint.libraries.frameworks.forecasts import forecast, train_on_series
+from leaklint.libraries.frameworks.forecasts import backtest, forecast, train_on_series
 from leaklint.libraries.frameworks.wrappers import Wrapper, unwrapped
 from leaklint.libraries.handlers import FunctionHandler
 from leaklint.libraries.tables.column_names import select_columns
@@ -110,6 +111,14 @@ class Forecaster(Model):
             return self
         if name == "predict":
             return Series(forecast(call, self))
+        if name in ("historical_forecasts", "backtest") and (series := call.table(0, "series")):
+            # Where `start` lies is not known, so no other cut is taken to cross this one.
+            cut = call.m.cut(CutKind.FLAG, None, call.site)
+            retrains = call.arg(None, "retrain") is not False
+            output = backtest(call, self, series, cut, retrains=retrains)
+            if name == "historical_forecasts":
+                return Series(output)
+            mark_scored(call.m, output.steps, call.site, truth=series)
         return Unknown()
 
 
@@ -139,6 +148,10 @@ _CONSTRUCTORS = (
     "from_times_and_values",
     "from_csv",
 )
+
+
+def adopted(call: Call, table: Table, name: str) -> Value:
+    return Series(table).method(call, name)
 
 
 def handler_for(parts: list[str]) -> FunctionHandler | None:

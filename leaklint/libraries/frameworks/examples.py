@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Hashable
+import re
+from collections.abc import Callable, Hashable
+from itertools import permutations
 from typing import Self, TypeVar
 
 from leaklint.domain.basis import Ground
+from leaklint.domain.marks import MarkKind
+from leaklint.domain.overlap import contains
 from leaklint.domain.rows import CutKind, Path
+from leaklint.domain.steps import Kind, Learner
 from leaklint.domain.symbols import CLOCK, Thing, Value
 from leaklint.domain.tables import Form, Table, whole_table
 from leaklint.flow.arguments import Call
@@ -17,7 +22,8 @@ from leaklint.flow.data.cutting import pick_rows
 from leaklint.flow.guesses.sides import guess_side_of_file
 from leaklint.flow.machine import Machine
 from leaklint.flow.python.iteration import Range, items_of
-from leaklint.flow.values import Seq, Slice, symbol_of
+from leaklint.flow.values import Seq, Slice, Unknown, symbol_of
+from leaklint.libraries.step_making import learn
 from leaklint.libraries.tables.datasets import Dataset
 
 _Set = TypeVar("_Set", bound=Dataset)
@@ -68,7 +74,26 @@ def concatenated(call: Call, datasets: list[_Set]) -> _Set:
         tables = [table for parts in columns if (table := peek(m, parts[position]))]
         stacks += [stack(tables)] if tables else []
     parts = Seq(stacks, is_tuple=True) if len(stacks) != 1 else stacks[0]
-    return first.having(parts).identified(call)
+    whole = first.having(parts).identified(call)
+    is_repeated = any(_holds(m, one, other) for one, other in permutations(datasets[:8], 2))
+    return resampled(call, whole) if is_repeated else whole
+
+
+def _holds(m: Machine, whole: Dataset, part: Dataset) -> bool:
+    """Equal rows do not show it for a class of the user's, which may filter them out of sight."""
+    ours, theirs = rows_of(m, whole), rows_of(m, part)
+    is_one_set = ours.steps & theirs.steps & m.ledger.mask_of(MarkKind.EXAMPLES)
+    if not (is_one_set or part.base is whole or isinstance(whole, Stream)):
+        return False
+    return any(contains(path, other) for path in ours.rows for other in theirs.rows)
+
+
+def resampled(call: Call, dataset: _Set) -> _Set:
+    """This call serves some of its examples more than once."""
+    callee = getattr(call.site.node, "func", None)
+    name = getattr(callee, "attr", None) or getattr(callee, "id", "+")
+    step = learn(call, Kind.RESAMPLE, rows_of(call.m, dataset), Learner(name))
+    return dataset.changed(lambda table: table.plus(step.bit))
 
 
 class Stream(Dataset):
@@ -77,6 +102,13 @@ class Stream(Dataset):
     _shuffle: tuple[Hashable] | None = None
     """The seed of the shuffle that decides the positions."""
     _reshuffles = False
+    _repeated_by: Call | None = None
+
+    def repeated(self, call: Call) -> Self:
+        """That is harmless, unless positions are then picked from it."""
+        twin = self.in_order("repeated")
+        twin._repeated_by = call
+        return twin
 
     def shuffled(self, seed: Value, *, on_each_pass: bool = False) -> Self:
         key = None if seed is None else ("seed", symbol_of(seed))
@@ -98,12 +130,14 @@ class Stream(Dataset):
     def between(self, call: Call, start: Value, stop: Value) -> Self:
         # Each pass of `take` and of `skip` draws an order of its own.
         source = self.shuffled(None) if self._reshuffles else self
+        if self._repeated_by:
+            source = resampled(self._repeated_by, source)
         part = picked(call, source, Slice(start, stop))
         whole, table = source.as_table(call.m), part.as_table(call.m)
         if source._shuffle and whole and table and whole.rows != table.rows:
             if (cut := table.rows[0].cut) and cut.kind is CutKind.RANGE:
                 cut.by_chance, cut.seed = True, source._shuffle[0]
-        part._shuffle = None
+        part._shuffle = part._repeated_by = None
         return part
 
     def selected(self, call: Call, rows: Value) -> Self:
@@ -117,6 +151,26 @@ class Stream(Dataset):
         if not isinstance(index, int):
             return self.filtered(call)
         return picked(call, self, Slice(index, None, count))
+
+
+_SLICED = re.compile(r"\s*([\w.-]+)(?:\[(-?\d+)?(%?):(-?\d+)?(%?)\])?\s*")
+_Stream = TypeVar("_Stream", bound=Stream)
+
+
+def sliced(call: Call, wanted: Value, split_of: Callable[[Value], _Stream]) -> _Stream:
+    """`"train[:80%]+validation"`, as Hugging Face and TensorFlow Datasets both spell it."""
+    pieces = [_SLICED.fullmatch(text) for text in wanted.split("+")] if type(wanted) is str else []
+    if not pieces or not all(pieces):
+        return split_of(wanted if isinstance(wanted, Thing) else Unknown())
+    parts = []
+    for name, start, in_shares, stop, also in (piece.groups() for piece in pieces if piece):
+        part = split_of(name)
+        bounds = [None if bound is None else int(bound) for bound in (start, stop)]
+        if in_shares or also:
+            part = part.in_order("per cent")
+            bounds = [bound + 100 if bound and bound < 0 else bound for bound in bounds]
+        parts.append(part.between(call, *bounds) if any(bounds) else part)
+    return parts[0] if len(parts) == 1 else concatenated(call, parts)
 
 
 def rows_of(m: Machine, dataset: Dataset) -> Table:

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Hashable
 
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Loop, Thing, Value
-from leaklint.domain.tables import Form, whole_table
+from leaklint.domain.tables import Column, Form, Table, whole_table
 from leaklint.flow.arguments import Call
+from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.cutting import length_of
 from leaklint.flow.machine import Machine
-from leaklint.flow.python.iteration import items_of
+from leaklint.flow.python.iteration import items_of, symbolic_pass
 from leaklint.flow.text import is_text
-from leaklint.flow.values import External, LibraryObject, Mapping, Seq, Unknown, symbol_of
+from leaklint.flow.values import External, Function, LibraryObject, Mapping, Seq, Unknown, symbol_of
 from leaklint.libraries.frameworks.examples import (
     Stream,
     concatenated,
+    resampled,
     rows_of,
+    sliced,
     stored_rows,
 )
 from leaklint.libraries.handlers import FunctionHandler, named
@@ -32,7 +34,6 @@ _LEAVE_THE_ROWS = frozenset(
     """split data_files cache_dir token use_auth_token streaming trust_remote_code num_proc features
     keep_in_memory download_mode verification_mode""".split()  # noqa: SIM905
 )
-_SLICED = re.compile(r"\s*([\w.-]+)(?:\[(-?\d+)?(%?):(-?\d+)?(%?)\])?\s*")
 
 
 class Records(Stream):
@@ -48,7 +49,8 @@ class Records(Stream):
 
     def method(self, call: Call, name: str) -> Value:
         if name in _KEEPS_THE_ROWS:
-            return self.changed(lambda table: table.uncertain())
+            columns = self._mapped_columns(call) if name == "map" else {}
+            return self.changed(lambda table: table.uncertain().with_columns(columns))
         if name == "train_test_split":
             return self._train_test_split(call)
         if name == "shuffle":
@@ -67,6 +69,16 @@ class Records(Stream):
         if name in ("save_to_disk", "to_csv", "to_json", "to_parquet"):
             return save(call, self)
         return self.filtered(call) if name == "filter" else Unknown()
+
+    def _mapped_columns(self, call: Call) -> dict[Hashable, Column]:
+        """Those of the dict that the function makes of each example."""
+        m, function = call.m, call.arg(0, "function")
+        if not isinstance(function, Function):
+            return {}
+        with symbolic_pass(m) as loop:
+            made = m.call(call.passing(self.each(m, loop)), function)
+            entries = made.entries.values() if isinstance(made, Mapping) else ()
+            return {k: t.blended() for k, v in entries if type(k) is str and (t := peek(m, v))}
 
     def _train_test_split(self, call: Call) -> Value:
         options = {
@@ -158,19 +170,7 @@ def _split_of(call: Call, split: Value) -> Records:
 
 
 def _sliced(call: Call, wanted: Value) -> Records:
-    """`"train[:80%]+validation"`."""
-    pieces = [_SLICED.fullmatch(text) for text in wanted.split("+")] if type(wanted) is str else []
-    if not pieces or not all(pieces):
-        return _split_of(call, wanted if isinstance(wanted, Thing) else Unknown())
-    parts = []
-    for name, start, in_shares, stop, also in (piece.groups() for piece in pieces if piece):
-        records = _split_of(call, name)
-        bounds = [None if bound is None else int(bound) for bound in (start, stop)]
-        if in_shares or also:
-            records = records.in_order("per cent")
-            bounds = [bound + 100 if bound and bound < 0 else bound for bound in bounds]
-        parts.append(records.between(call, *bounds) if any(bounds) else records)
-    return parts[0] if len(parts) == 1 else concatenated(call, parts)
+    return sliced(call, wanted, lambda split: _split_of(call, split))
 
 
 def _load_dataset(call: Call) -> Value:
@@ -204,10 +204,25 @@ def _concatenation(call: Call) -> Value:
     return parts[0] if call.arg(3, "axis") == 1 else concatenated(call, parts)
 
 
+def _interleaving(call: Call) -> Value:
+    """It stops when one source runs out, or else starts the shorter ones again."""
+    whole = _concatenation(call.passing(call.arg(0, "datasets")))
+    if not isinstance(whole, Records):
+        return whole
+    whole = whole.in_order(None)
+    strategy = call.arg(5, "stopping_strategy")
+    return resampled(call, whole) if strategy == "all_exhausted" else whole
+
+
+def adopted(call: Call, table: Table, name: str) -> Value:
+    return Records(table.shaped(Form.FRAME)).identified(call).method(call, name)
+
+
 _FUNCTIONS: dict[str, FunctionHandler] = {
     **named("from_pandas from_polars from_dict from_list", _from_table),
     "DatasetDict": _dataset_dict,
     "concatenate_datasets": _concatenation,
+    "interleave_datasets": _interleaving,
     "load_dataset": _load_dataset,
     "load_from_disk": lambda call: stored(call, call.arg(0, "dataset_path")) or Unknown(),
 }

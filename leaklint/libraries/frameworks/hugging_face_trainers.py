@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import partial
 
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Column, Table
+from leaklint.domain.tables import Column, Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.unseen import unseen_call
-from leaklint.flow.values import Mapping, Unknown
+from leaklint.flow.values import LibraryObject, Mapping, Unknown
 from leaklint.libraries.estimators.models import called_held_out, examples_in
 from leaklint.libraries.estimators.networks import Network
 from leaklint.libraries.estimators.transformers import Estimator
@@ -75,12 +75,32 @@ def _pretrained(call: Call, maker: str) -> Value:
     return model
 
 
+class Tokenizer(LibraryObject):
+    """One that is loaded. It has learned from none of these texts, and drops none."""
+
+    def call(self, call: Call) -> Value:
+        texts = call.table(0, "text", "batch_text_or_text_pairs", "text_target")
+        if texts is None or not texts.holds_rows:
+            return Unknown()
+        encoded = Mapping(exact=False)
+        for name in ("input_ids", "attention_mask"):
+            encoded.entries[name] = (name, texts.merged().shaped(Form.ARRAY))
+        return encoded
+
+    def method(self, call: Call, name: str) -> Value:
+        if name in ("encode_plus", "batch_encode_plus"):
+            return self.call(call)
+        return unseen_call(call, f"transformers.Tokenizer.{name}")
+
+
 def handler_for(parts: list[str]) -> FunctionHandler | None:
     name, qualified = parts[-1], ".".join(parts)
     if name.endswith("Trainer"):
         return Trainer
     if name.endswith("TrainingArguments") or (parts[0] == "trl" and name.endswith("Config")):
         return partial(_arguments, maker=qualified)
+    if name == "from_pretrained" and "Tokenizer" in parts[-2]:
+        return lambda call: Tokenizer()
     if name == "from_pretrained":
         return partial(_pretrained, maker=qualified)
     return seed_default if name == "set_seed" else None

@@ -8,11 +8,14 @@ from leaklint.domain.site import Site
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table
 from leaklint.flow.arguments import Call
+from leaklint.flow.data.combining import out_of_sight
 from leaklint.flow.data.unseen import unseen_call
+from leaklint.flow.guesses.sides import is_side_key
 from leaklint.flow.python.iteration import items_of
-from leaklint.flow.values import Function, Instance, Mapping, Unknown
+from leaklint.flow.values import Function, Instance, LibraryObject, Mapping, Unknown
 from leaklint.libraries.estimators.models import Model, called_held_out, examples_in
 from leaklint.libraries.estimators.transformers import Estimator
+from leaklint.libraries.frameworks.accelerators import Accelerator
 from leaklint.libraries.frameworks.seeding import default_generator, seed_default
 from leaklint.libraries.frameworks.trainers import network_of, train, use
 from leaklint.libraries.handlers import FunctionHandler
@@ -25,7 +28,17 @@ _HOOKS = {
 _RESEEDS = "Lightning reseeds"
 
 
+class _GivenSets(LibraryObject):
+    """`LightningDataModule.from_datasets(train, val, test)`."""
+
+    def __init__(self, call: Call) -> None:
+        sides = enumerate(("train", "val", "test", "predict"))
+        self.sets = {f"{side}_dataloader": call.arg(n, f"{side}_dataset") for n, side in sides}
+
+
 def _hook(call: Call, holder: Value, name: str, *args: Value) -> Value:
+    if isinstance(holder, _GivenSets):
+        return holder.sets.get(name)
     if isinstance(holder, Instance) and holder.of.holder_of(name):
         return call.m.call_method(call.passing(*args), holder, name)
     return None
@@ -33,7 +46,8 @@ def _hook(call: Call, holder: Value, name: str, *args: Value) -> Value:
 
 def _is_data_module(value: Value) -> bool:
     hooks = ("train_dataloader", "val_dataloader", "test_dataloader")
-    return isinstance(value, Instance) and any(map(value.of.holder_of, hooks))
+    has_hooks = isinstance(value, Instance) and any(map(value.of.holder_of, hooks))
+    return has_hooks or isinstance(value, _GivenSets)
 
 
 def _may_have(model: Value, step: str) -> bool:
@@ -41,6 +55,17 @@ def _may_have(model: Value, step: str) -> bool:
     if not isinstance(model, Instance) or model.of.holder_of(step):
         return True
     return not all(base.endswith("LightningModule") for base in model.of.outside_bases)
+
+
+def _picks_its_own_rows(model: Value) -> bool:
+    """`output[batch.val_mask]`: one batch then holds both sides, as a graph does."""
+    classes = model.of.lineage if isinstance(model, Instance) else ()
+    methods = [it for kind in classes for it in kind.attributes.values() if type(it) is Function]
+    return any(
+        isinstance(node, ast.Attribute) and "mask" in node.attr and is_side_key(node.attr)
+        for method in methods
+        for node in ast.walk(method.node)
+    )
 
 
 def _tables(call: Call, loaders: Value) -> list[Table]:
@@ -83,6 +108,8 @@ class Trainer(Estimator):
         self._network = network = network_of(call.m, model)
         self._set_up(call, module, "fit")
         for table in _tables(call, loaders or self._loaders(call, module, "train_dataloader"))[:1]:
+            if _picks_its_own_rows(model):
+                table = out_of_sight(call.m, table, call.site)
             train(call, network, table, spelling)
             if _may_have(model, "validation_step") and self.params.get("limit_val_batches") != 0:
                 given = call.arg(2, "val_dataloaders")
@@ -130,7 +157,12 @@ def _seed_everything(call: Call) -> Value:
     return seed_default(call)
 
 
-_FUNCTIONS: dict[str, FunctionHandler] = {"Trainer": Trainer, "seed_everything": _seed_everything}
+_FUNCTIONS: dict[str, FunctionHandler] = {
+    "Fabric": Accelerator,
+    "Trainer": Trainer,
+    "from_datasets": _GivenSets,
+    "seed_everything": _seed_everything,
+}
 
 
 def handler_for(parts: list[str]) -> FunctionHandler | None:

@@ -15,9 +15,10 @@ from leaklint.flow.data.cutting import length_of, split, without
 from leaklint.flow.data.deriving import note_scatter
 from leaklint.flow.machine import Machine
 from leaklint.flow.python.iteration import items_of
-from leaklint.flow.values import External, Seq, Unknown, symbol_of
+from leaklint.flow.values import External, LibraryObject, Seq, Unknown, symbol_of
 from leaklint.libraries.frameworks.wrappers import Wrapper
 from leaklint.libraries.handlers import FunctionHandler, named
+from leaklint.libraries.tables.files import save
 from leaklint.libraries.tables.polars import Expression
 
 _SAME = frozenset(
@@ -45,7 +46,9 @@ class Frame(Wrapper):
     def attribute(self, m: Machine, name: str, site: Site) -> Value:
         if name in ("na", "stat"):
             return _Missing(self.table)
-        if name in ("write", "rdd", "schema"):
+        if name == "write":
+            return _Writer(self.table)
+        if name in ("rdd", "schema"):
             return Unknown(name)
         return m.library.table_attribute(m, self.table, name, site)
 
@@ -72,6 +75,8 @@ class Frame(Wrapper):
             return random_split(call, table)
         if name == "sample":
             return self._sample(call)
+        if name == "sampleBy":
+            return self._sample(call.passing(call.arg(1, "fractions"), call.arg(2, "seed")))
         if name in ("subtract", "exceptAll") and (other := peek(m, call.arg(0, "other"))):
             return Frame(without(m, table, other.rows, call.site))
         if name == "approxQuantile":
@@ -84,7 +89,7 @@ class Frame(Wrapper):
             return length_of(table.rows)
         if name in ("withColumn", "withColumns", "withColumnRenamed", "toDF", "selectExpr"):
             return Frame(table.uncertain())
-        if name in ("sampleBy", "transform", "crossJoin", "intersect"):
+        if name in ("transform", "crossJoin", "intersect"):
             return Frame(out_of_sight(m, table, call.site))
         return Unknown()
 
@@ -111,6 +116,20 @@ class Frame(Wrapper):
 class _Missing(Frame):
     def method(self, call: Call, name: str) -> Value:
         return Frame(self.table).method(call, "dropna" if name == "drop" else name)
+
+
+class _Writer(LibraryObject):
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._mode: Value = None
+
+    def method(self, call: Call, name: str) -> Value:
+        if name == "mode":
+            self._mode = call.arg(0, "saveMode")
+        elif name in _READERS or name in ("save", "saveAsTable"):
+            mode = call.arg(None, "mode", default=self._mode)
+            return save(call.passing(call.arg(0, "path", "name"), mode=mode), self._table)
+        return self
 
 
 class _Statistic(Expression):
@@ -161,6 +180,10 @@ def _as_polars(call: Call, name: str) -> Value:
 
 def _unseen_expression(call: Call) -> Value:
     return Expression(lambda m, frame: Unknown(), call.m.derived("column", *call.args))
+
+
+def adopted(call: Call, table: Table, name: str) -> Value:
+    return Frame(table).method(call, name)
 
 
 def handler_for(parts: list[str]) -> FunctionHandler | None:

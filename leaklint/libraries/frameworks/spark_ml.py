@@ -71,6 +71,13 @@ class Stage(LibraryObject):
         return table
 
 
+class _Assembled:
+    """The identity of a column of vectors, by which a model finds the columns that went in."""
+
+    def __init__(self, inputs: Table) -> None:
+        self.inputs = inputs
+
+
 class Feature(Stage):
     _steps = 0
 
@@ -104,7 +111,10 @@ class Feature(Stage):
         m = call.m
         steps = self._steps or m.mark(MarkKind.RESCALED, self.built)
         for columns, key in self._pairs():
-            column = self._read(m, table, columns).merged(steps).blended()
+            inputs = self._read(m, table, columns)
+            column = inputs.merged(steps).blended()
+            if self.name == "VectorAssembler":
+                column = column._replace(identity=_Assembled(inputs))
             table = table.with_columns({key: column})
         return table
 
@@ -113,12 +123,22 @@ class Predictor(Stage):
     _model: Model | None = None
 
     def _features(self, m: Machine, table: Table) -> Table:
-        return select_columns(m, table, self.params.get("featuresCol", "features"))
+        if self.name == "ALS":
+            names = [self.params.get(f"{side}Col", side) for side in ("user", "item")]
+            return select_columns(m, table, Seq(names))
+        features = select_columns(m, table, self.params.get("featuresCol", "features"))
+        assembled = features.blended().identity
+        if isinstance(assembled, _Assembled):
+            inputs = assembled.inputs.on_rows(table.rows)
+            return inputs.plus(features.steps & ~inputs.steps)
+        return features
 
     def fitted(self, call: Call, table: Table) -> Stage:
         twin = copy.copy(self)
         twin._model = Model(self.name, {})
-        labels = table.select([self.params.get("labelCol", "label")])
+        labels = table.select(
+            [self.params.get("labelCol") or self.params.get("ratingCol", "label")]
+        )
         is_supervised = not self.name.endswith(("Means", "Mixture", "LDA"))
         twin._model.train(call, self._features(call.m, table), labels if is_supervised else None)
         return twin
@@ -193,7 +213,7 @@ def _scored(call: Call, table: Table) -> Value:
 
 
 _BY_MODULE: dict[str, type[Stage]] = {
-    **named("classification regression clustering", Predictor),
+    **named("classification regression clustering recommendation", Predictor),
     "evaluation": Evaluator,
     "feature": Feature,
 }

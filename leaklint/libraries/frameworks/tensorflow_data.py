@@ -5,10 +5,12 @@ from __future__ import annotations
 from functools import partial
 
 from leaklint.domain import amounts
+from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.cutting import length_of
+from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.python.iteration import items_of
 from leaklint.flow.values import Seq, Unknown, symbol_of
 from leaklint.libraries.estimators.transformers import Transformer
@@ -16,14 +18,16 @@ from leaklint.libraries.frameworks.examples import (
     Stream,
     concatenated,
     rows_of,
+    sliced,
     stored_examples,
 )
 from leaklint.libraries.handlers import FunctionHandler
 from leaklint.libraries.tables.datasets import Dataset, dataset_of, paired
 from leaklint.libraries.tables.files import file_key
 
-_REGROUPING = frozenset({"batch", "padded_batch", "ragged_batch", "rebatch", "unbatch", "repeat"})
+_REGROUPING = frozenset({"batch", "padded_batch", "ragged_batch", "rebatch", "unbatch"})
 _KEEPING = frozenset({"prefetch", "with_options", "as_numpy_iterator", "reset", "ignore_errors"})
+_FEATUREWISE = ("featurewise_center", "featurewise_std_normalization", "zca_whitening")
 # A share of the files is kept as a position among this many.
 _WHOLE = 10_000
 # Where `shuffle` stands among the parameters. `seed`, `validation_split`, `subset` follow.
@@ -49,6 +53,8 @@ class TensorFlowDataset(Stream):
             return self.shuffled(self if seed is None else seed, on_each_pass=is_redrawn)
         if name in ("cache", "snapshot"):
             return self.settled()
+        if name == "repeat":
+            return self if first == 1 else self.repeated(call)
         if name in _REGROUPING:
             return self.in_order((name, symbol_of(first)))
         if name == "shard":
@@ -59,8 +65,9 @@ class TensorFlowDataset(Stream):
             return length_of(rows_of(call.m, self).rows)
         if name == "map":
             mapped = super().method(call, name)
-            is_followed = isinstance(mapped, Dataset) and rows_of(call.m, mapped).holds_rows
-            return self.having(mapped.parts if is_followed else self.parts)  # type: ignore[union-attr]
+            if isinstance(mapped, Dataset) and rows_of(call.m, mapped).holds_rows:
+                return self.having(mapped.parts)
+            return self.having(self.parts)
         if name in _KEEPING or name == "shuffle":
             return self.having(self.parts)
         return self.filtered(call).settled()
@@ -70,7 +77,7 @@ def _stream(dataset: Dataset) -> TensorFlowDataset:
     return dataset if isinstance(dataset, TensorFlowDataset) else TensorFlowDataset(dataset.parts)
 
 
-def _slices(call: Call) -> Value:
+def _slices(call: Call) -> TensorFlowDataset:
     return _stream(dataset_of(call, call.arg(0, "tensors")))
 
 
@@ -90,6 +97,29 @@ def _listed_files(call: Call) -> Value:
     if shuffles is True or (shuffles is None and not call.is_open):
         return files.shuffled(call.arg(2, "seed"), on_each_pass=True)
     return files
+
+
+def _records(call: Call) -> Value:
+    files = call.arg(0, "filenames")
+    if isinstance(files, Dataset) or peek(call.m, files):
+        return _slices(call.passing(files)).in_order(None)
+    return _stream(stored_examples(call, ("records", file_key(call.m, files)), files))
+
+
+def _catalogued(call: Call) -> Value:
+    """`tfds.load`."""
+
+    def split_of(split: Value) -> TensorFlowDataset:
+        key = ("tfds", symbol_of(call.arg(0, "name")), symbol_of(split))
+        return _stream(stored_examples(call, key, split))
+
+    wanted = call.arg(None, "split")
+    if wanted is None or call.arg(None, "batch_size") == -1:
+        return unseen_call(call, "tensorflow_datasets.load")
+    listed = items_of(wanted)
+    parts: list[Value] = [sliced(call, text, split_of) for text in listed or [wanted]]
+    result = parts[0] if listed is None else Seq(parts)
+    return Seq([result, Unknown()], is_tuple=True) if call.arg(None, "with_info") else result
 
 
 def _folder(call: Call, classes: Value) -> TensorFlowDataset:
@@ -136,7 +166,9 @@ class ImageGenerator(Transformer):
     """`ImageDataGenerator`. Its validation subset is the first files, whatever the seed."""
 
     def __init__(self, call: Call) -> None:
-        super().__init__("ImageDataGenerator", dict(call.kwargs), None, call.site)
+        learns = any(call.arg(None, option) is True for option in _FEATUREWISE)
+        kind = Kind.SCALE if learns else None
+        super().__init__("ImageDataGenerator", dict(call.kwargs), kind, call.site)
         self._share = call.arg(None, "validation_split", default=Unknown() if call.is_open else 0)
 
     def method(self, call: Call, name: str) -> Value:
@@ -151,6 +183,7 @@ class ImageGenerator(Transformer):
             return super().method(call, name)
         if not isinstance(examples, Dataset):
             return examples
+        examples = examples.changed(lambda table: table.plus(self.steps))
         files, subset = _stream(examples), call.arg(None, "subset")
         if call.is_open or not isinstance(subset, str | None):
             return files.filtered(call)
@@ -187,6 +220,8 @@ def _cardinality(call: Call) -> Value:
 _FUNCTIONS: dict[str, FunctionHandler] = {
     **{name: partial(_from_directory, at=at) for name, at in _SHUFFLE_AT.items()},
     "ImageDataGenerator": ImageGenerator,
+    "TFRecordDataset": _records,
+    "TextLineDataset": _records,
     "cardinality": _cardinality,
     "from_tensor_slices": _slices,
     "list_files": _listed_files,
@@ -196,4 +231,6 @@ _FUNCTIONS: dict[str, FunctionHandler] = {
 
 
 def handler_for(parts: list[str]) -> FunctionHandler | None:
+    if parts[0] == "tensorflow_datasets":
+        return _catalogued if parts[-1] == "load" else None
     return _FUNCTIONS.get(parts[-1])

@@ -12,7 +12,7 @@ from leaklint.flow.data.cutting import length_of
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.python.iteration import each_of, items_of
 from leaklint.flow.values import LibraryObject, Seq, Slice, Unknown, symbol_of
-from leaklint.libraries.frameworks.examples import concatenated, picked, stored_examples
+from leaklint.libraries.frameworks.examples import concatenated, picked, rows_of, stored_examples
 from leaklint.libraries.frameworks.seeding import Generator, default_generator, seed_default
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.tables.datasets import Dataset, dataset_of
@@ -22,7 +22,7 @@ from leaklint.libraries.tables.files import file_key
 _FIRST_SEED = 67280421310721
 _LEAVE_THE_ROWS = frozenset({"transform", "target_transform", "transforms", "download", "loader"})
 # A name that a fragment leaves unbound is qualified as scikit-learn's.
-_HAVE_THIS_LOADER = ("torch", "torch_geometric", "monai", "paddle", "sklearn")
+_HAVE_THIS_LOADER = ("torch", "monai", "paddle", "sklearn")
 _WITH_TRAIN_FLAG = ("MNIST", "FashionMNIST", "KMNIST", "CIFAR10", "CIFAR100", "USPS")
 
 
@@ -41,6 +41,17 @@ def _loader(call: Call) -> Value:
     loader = Dataset(dataset.parts) if sampler is None else _sampled(call, dataset, sampler)
     loader.base = dataset
     return loader
+
+
+def _graph_loader(call: Call) -> Value:
+    """Both sides may be one graph, whose masks say which of its nodes each side reads."""
+    loader = _loader(call)
+    assert isinstance(loader, Dataset)
+    return loader.filtered(call) if _is_unsplit(call, loader) else loader
+
+
+def _is_unsplit(call: Call, dataset: Dataset) -> bool:
+    return not any(path.visible.cut for path in rows_of(call.m, dataset).rows)
 
 
 def _unseen_loader(call: Call) -> Value:
@@ -134,6 +145,8 @@ def handler_for(parts: list[str]) -> FunctionHandler | None:
     name = parts[-1]
     if parts[0] == "torchvision" and "datasets" in parts and name[:1].isupper():
         return partial(_vision_dataset, name=name)
+    if name == "DataLoader" and parts[0] == "torch_geometric":
+        return _graph_loader
     if name == "DataLoader" and parts[0] not in _HAVE_THIS_LOADER:
         return _unseen_loader
     return None if "cuda" in parts else _FUNCTIONS.get(name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import copy
 from collections.abc import Callable, Hashable
 from functools import partial
@@ -17,7 +18,7 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.guesses.variables import held_out_by_name, name_rows
-from leaklint.flow.python.iteration import symbolic_pass
+from leaklint.flow.python.iteration import each_of, symbolic_pass
 from leaklint.flow.values import Instance, LibraryObject, Mapping, Seq, Slice, Unknown, symbol_of
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.series.rolling import slid
@@ -120,6 +121,11 @@ class Dataset(LibraryObject):
                 return Dataset(call.m.call(call.passing(*spread), call.arg(0)))
         return self.part(call.m, -1) if name == "get_label" else self
 
+    def operate(self, m: Machine, node: ast.AST, operands: list[Value], site: Site) -> Value:
+        if not isinstance(node, ast.Add):
+            return Unknown()
+        return m.library.call(Call(m, site, [Seq(operands)]), "torch.utils.data.ConcatDataset")
+
     def each(self, m: Machine, loop: Loop) -> Value:
         return self.changed(lambda table: table.per_row(loop)).parts
 
@@ -162,15 +168,27 @@ def _served_by(call: Call, source: Instance) -> Dataset:
     m = call.m
     if isinstance(source.stand_in, Dataset) and "__getitem__" not in source.of.attributes:
         return source.stand_in
-    if source.of.holder_of("__getitem__"):
+    is_indexed = source.of.holder_of("__getitem__")
+    if is_indexed or source.of.holder_of("__iter__"):
         with symbolic_pass(m) as loop:
-            item = m.call_method(call.passing(loop), source, "__getitem__")
+            if is_indexed:
+                item = m.call_method(call.passing(loop), source, "__getitem__")
+            else:
+                item = each_of(m, m.call_method(call.passing(), source, "__iter__"), loop)[0]
             _as_tables(m, item)
         table = Dataset(item).as_table(m)
         if table is not None and table.holds_rows:
-            return Dataset(item)
+            # A generator may pass over any of its rows, as when it deals them out to the sides.
+            is_whole = is_indexed or _yields_all(source)
+            return Dataset(item) if is_whole else Dataset(item).filtered(call)
     # Where its examples come from is out of sight, but they are the same each time.
     return Dataset(whole_table(m.origin(source, m.guess(Ground.UNSEEN, source.of.name))))
+
+
+def _yields_all(source: Instance) -> bool:
+    holder = source.of.holder_of("__iter__")
+    node = getattr(holder and holder.attributes["__iter__"], "node", None)
+    return node is not None and not any(isinstance(n, ast.If) for n in ast.walk(node))
 
 
 def _recipe_of(source: Instance) -> Hashable:
@@ -206,7 +224,9 @@ def _generated_windows(call: Call) -> Value:
     if features is None:
         return Unknown()
     windows = slid(call, features, call.arg(2, "length"), call.arg(4, "stride"), ends_at=-1)
-    return paired(call.passing(windows, labels))
+    return _within(
+        call, windows, labels, Slice(call.arg(5, "start_index"), call.arg(6, "end_index"))
+    )
 
 
 def _windows_from_array(call: Call) -> Value:
@@ -215,7 +235,14 @@ def _windows_from_array(call: Call) -> Value:
     if features is None:
         return Unknown()
     windows = slid(call, features, call.arg(2, "sequence_length"), call.arg(3, "sequence_stride"))
-    return paired(call.passing(windows, labels))
+    return _within(
+        call, windows, labels, Slice(call.arg(8, "start_index"), call.arg(9, "end_index"))
+    )
+
+
+def _within(call: Call, windows: Table, labels: Table | None, bounds: Slice) -> Value:
+    tables = [table for table in (windows, labels) if table]
+    return paired(call.passing(*(cutting.pick_rows(call.m, t, bounds, call.site) for t in tables)))
 
 
 FUNCTIONS: dict[str, FunctionHandler] = {
