@@ -19,6 +19,8 @@ def scores_held_out_side(experiment: Experiment) -> bool:
                     and any(step.role == "test" for step in (path, *aside))
                     and aside[-1].cut
                     and aside[-1].cut.is_seen
+                    # Rows with gaps may be the very ones that `dropna` took out of training.
+                    and not aside[-1].cut.on_missing
                 ):
                     return True
                 if not aside and _is_stacked_in(whole, trained) and role_of_rows(used) == "test":

@@ -38,6 +38,8 @@ def relate_paths(one: Path, other: Path) -> Relation:
     for cut, side in one.sides:
         if any(cut is theirs and _apart(side, it) for theirs, it in other_sides):
             return Relation.DISJOINT
+    if _excludes(one, other) or _excludes(other, one):
+        return Relation.DISJOINT
     mine, theirs = narrowings(one, other), narrowings(other, one)
     if not mine or not theirs or _must_cross(mine, theirs):
         return Relation.OVERLAPPING
@@ -46,6 +48,13 @@ def relate_paths(one: Path, other: Path) -> Relation:
         path.cut and path.cut.by_chance for path in theirs
     )
     return Relation.DISJOINT if roles == {"train", "test"} and not by_chance else Relation.UNKNOWN
+
+
+def _excludes(one: Path, other: Path) -> bool:
+    for cut, side in one.sides:
+        if cut.negates and side == 1 and all(pair in other.sides for pair in cut.negates):
+            return True
+    return False
 
 
 def contains(whole: Path, part: Path) -> bool:

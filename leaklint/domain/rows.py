@@ -58,6 +58,7 @@ class Cut:
         "is_folds",
         "kind",
         "loop",
+        "negates",
         "on_missing",
         "seed",
         "site",
@@ -81,6 +82,8 @@ class Cut:
         self.seed: Hashable = None
         self.columns: frozenset[Hashable] = frozenset()
         """The columns whose values decide the side."""
+        self.negates: tuple[tuple[Cut, Side], ...] = ()
+        """For `~(a & b)`: side 1 holds no row that lies on all of these sides."""
         self.on_missing = False
         self.splitter = ""
         """The class that makes these folds, where that is known."""

@@ -67,6 +67,19 @@ def is_known(key: Hashable) -> bool:
     return isinstance(key, str)
 
 
+class Affixed(Thing):
+    """The key of columns whose names are known only by their ends, as after `add_suffix`."""
+
+    def __init__(self, prefix: str = "", suffix: str = "") -> None:
+        self.prefix, self.suffix = prefix, suffix
+
+    def around(self, name: Hashable) -> str:
+        return f"{self.prefix}{name}{self.suffix}"
+
+    def rules_out(self, key: Hashable) -> bool:
+        return type(key) is str and not (key.startswith(self.prefix) and key.endswith(self.suffix))
+
+
 class Table(Thing):
     """A frame, an array, a column or a statistic.
 
@@ -276,6 +289,8 @@ class Table(Thing):
         unnamed = []
         for other, column in self.columns.items():
             if type(other) is not str and other != key:
+                if type(other) is Affixed and other.rules_out(key):
+                    continue
                 found = found.plus(column.steps)
                 unnamed.append(column.made)
         if unnamed and key not in self.columns:

@@ -320,6 +320,10 @@ class LibraryObject(Thing):
     def as_table(self, m: Machine) -> Table | None:
         return None
 
+    def snapshot(self) -> LibraryObject:
+        """What a file holds once this is saved to it."""
+        return self
+
     def hand_to_unseen(self) -> None:
         """Code out of sight is given this object, and may change it."""
 

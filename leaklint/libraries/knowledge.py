@@ -15,7 +15,7 @@ from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.values import Unknown
 from leaklint.libraries import duck_typing, locations, step_making, utilities
-from leaklint.libraries.binding import bind
+from leaklint.libraries.binding import bind, write_back
 from leaklint.libraries.effects.settings import DEFAULTS
 from leaklint.libraries.effects.signatures import Signature, signature_of
 from leaklint.libraries.estimators import boosting, classes, composites, ensembles, selectors
@@ -29,6 +29,7 @@ from leaklint.libraries.series import filters, indicators, rolling, shifts
 from leaklint.libraries.splitting import splitters, validation
 from leaklint.libraries.tables import (
     attributes,
+    categories,
     constructors,
     datasets,
     files,
@@ -36,6 +37,7 @@ from leaklint.libraries.tables import (
     indexing,
     joining,
     learning_functions,
+    merging,
     methods,
     polars,
     sampling,
@@ -49,7 +51,8 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     for module in (
         *(functions, joining, sampling, files, datasets, composites, splitters, validation),
         *(constructors, learning_functions, native_models, training_loops, polars, utilities),
-        *(locations, filters, rolling, shifts, boosting, ensembles, selectors),
+        *(categories, merging, locations),
+        *(filters, rolling, shifts, boosting, ensembles, selectors),
     )
     for name, handler in module.FUNCTIONS.items()
 }
@@ -216,7 +219,9 @@ class Knowledge:
         if not (bind(call, _signature_for(qualified)) or qualified in self._declared):
             return duck_typing.unfollowed(call, qualified)
         if _is_familiar(qualified) or qualified in self._declared:
-            return handler(call)
+            result = handler(call)
+            write_back(call, qualified, result)
+            return result
         hand_over(call, qualified)
         return duck_typing.as_namesake(handler(call), qualified, call.site)
 

@@ -25,7 +25,7 @@ STATISTICS: dict[str, Kind | None] = {
     **named("nanmean nanmedian nanstd nanvar nanmin nanmax nansum average", Kind.STATISTIC),
     **named("nanquantile nanpercentile amin amax ptp mad iqr stdev pstdev", Kind.STATISTIC),
     **named("variance fmean trim_mean median_abs_deviation reduce_mean reduce_std", Kind.STATISTIC),
-    **named("reduce_min reduce_max", Kind.STATISTIC),
+    **named("reduce_min reduce_max gmean hmean boxcox_normmax yeojohnson_normmax", Kind.STATISTIC),
     **named("value_counts bincount", Kind.FREQUENCY),
     **named("corr corrcoef", Kind.FILTER),
     **named("corrwith", Kind.SELECT),
@@ -82,9 +82,18 @@ def runs_along_rows(axis: Value) -> bool:
     return axis in (None, 0, "index", "rows")
 
 
+def upright(m: Machine, table: Table) -> Table | None:
+    """The table that this one is the transpose of."""
+    first = m.notes.get(("transposed", table.rows))
+    return first if type(first) is Table and not table.is_row else None
+
+
 def summarise(call: Call, table: Table, name: str, axis: Value, *, is_method: bool) -> Table:
     m = call.m
     note_summed(m, table.steps, call.site)
+    if (first := upright(m, table)) and (axis in (1, -1, "columns") or name == "cov"):
+        # `X.T.max(axis=1)` runs along the rows of `X`. So does NumPy's `cov(X.T)`.
+        table, axis = (table, axis) if is_method and name == "cov" else (first, 0)
     if table.is_row or (table.rows and not runs_along_rows(axis)):
         return table.merged().shaped(Form.SERIES)
     if name in _RANKING and table.is_summary:

@@ -236,6 +236,15 @@ def follow(rows: Rows, guide: Rows) -> Rows:
     return tuple(result)[:MOST_PARTS] or rows
 
 
+def some_of(m: Machine, table: Table, site: Site) -> Table:
+    """After a known call that may drop rows, such as an inner join. Nothing tells which."""
+    if not table.holds_rows or table.is_row:
+        return table.copy()
+    cut = m.cut(CutKind.OPAQUE, None, site)
+    cut.guess = None
+    return table.on_rows(narrow(table.rows, cut, 0))
+
+
 def without(m: Machine, table: Table, gone: Rows, site: Site) -> Table:
     """The rows of `table` that are not in `gone`."""
     rest = tuple(path for path in table.rows if path not in gone)
@@ -332,7 +341,9 @@ def negate(m: Machine, condition: Condition, site: Site) -> Condition:
             return ((cut, Between(side.stop, side.start)),)
     if not condition:
         return ()
-    return ((m.cut(CutKind.FLAG, ("not", condition), site), 1),)
+    cut = m.cut(CutKind.FLAG, ("not", condition), site)
+    cut.negates = condition
+    return ((cut, 1),)
 
 
 def split(table: Table, cut: Cut, sides: int = 2) -> list[Table]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from leaklint.domain.basis import Ground, Guess
 from leaklint.domain.rows import CutKind, Role, role_of_rows
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Table
+from leaklint.domain.tables import Form, Table
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import out_of_sight
 from leaklint.flow.data.cutting import split
@@ -27,6 +27,9 @@ _NAMED = (Table, LibraryObject)
 def assign(m: Machine, target: ast.expr, value: Value) -> None:
     if type(target) is ast.Name:
         scope = m.frame.scope
+        if type(value) is Table and value.owner and value.owner[0].form is Form.FRAME:
+            # pandas copies on write: after `shown = df["a"]`, a change to `shown` stays there.
+            value.owner = None
         scope.bind(target.id, value)
         note_name(m, scope, target.id, value)
     elif type(target) is ast.Subscript:

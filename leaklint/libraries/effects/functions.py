@@ -41,6 +41,7 @@ FUNCTIONS: dict[str, Effect] = {
         "minmax_scale maxabs_scale robust_scale quantile_transform",
         _SCALING._replace(switches=(_within_rows(None), _NO_COPY)),
     ),
+    "softmax": _NUMBERS._replace(learns=Kind.SCALE, switches=(Switch("axis", 1, MIXING, (0,)),)),
     "power_transform": _SCALING._replace(switches=(_NO_COPY,)),
     "normalize": _NUMBERS._replace(
         learns=Kind.SCALE, switches=(Switch("axis", None, MIXING, (0,)), _NO_COPY)

@@ -31,31 +31,40 @@ SETTINGS: dict[str, tuple[Setting, ...]] = {
     **named("CountVectorizer TextVectorization", _fixed_by(vocabulary=GIVEN)),
     **named("StringLookup IntegerLookup", _fixed_by(vocabulary=GIVEN)),
     **named("MissingIndicator", _fixed_by(features="all")),
-    **named("SimpleImputer Imputer", _fixed_by(strategy="constant")),
+    "SimpleImputer": (
+        Setting({"strategy": "constant", "add_indicator": True}, Kind.FILTER),
+        *_fixed_by(strategy="constant"),
+    ),
     "AddMissingIndicator": _fixed_by(missing_only=False),
     "CategoricalImputer": (Setting({"imputation_method": "frequent"}, Kind.IMPUTE), Setting({})),
     "CyclicalFeatures": _fixed_by(max_values=GIVEN),
     "Discretization": _fixed_by(bin_boundaries=GIVEN),
+    "GenericUnivariateSelect": _fixed_by(param="all"),
     "LogCpTransformer": _fixed_by(C=GIVEN),
     "MultiLabelBinarizer": _fixed_by(classes=GIVEN),
     "Normalization": _fixed_by(mean=GIVEN),
-    "OneHotEncoder": _fixed_by(categories=GIVEN),
+    "OneHotEncoder": (
+        Setting({"min_frequency": GIVEN}, Kind.ONE_HOT),
+        Setting({"max_categories": GIVEN}, Kind.ONE_HOT),
+        *_fixed_by(categories=GIVEN),
+    ),
     "OrdinalEncoder": (
         *_fixed_by(categories=GIVEN),
         *_fixed_by(mapping=GIVEN),
         Setting({"encoding_method": "ordered"}, Kind.TARGET),
     ),
     "RBFSampler": (Setting({"gamma": "scale"}, Kind.SCALE),),
-    "RobustScaler": _fixed_by(with_centering=False, with_scaling=False),
+    "RandomUnderSampler": (Setting({"replacement": True}, Kind.RESAMPLE),),
+    **named("RobustScaler robust_scale", _fixed_by(with_centering=False, with_scaling=False)),
     "SelectKBest": _fixed_by(k="all"),
     "SelectPercentile": _fixed_by(percentile=100),
     "SplineTransformer": _fixed_by(knots=GIVEN),
-    "StandardScaler": _fixed_by(with_mean=False, with_std=False),
+    **named("StandardScaler scale", _fixed_by(with_mean=False, with_std=False)),
     "TfidfTransformer": _fixed_by(use_idf=False),
     "TfidfVectorizer": _fixed_by(vocabulary=GIVEN, use_idf=False),
     "ValueClipper": (Setting({"percentiles": GIVEN}, Kind.BOUNDS), Setting({})),
 }
-"""By class name. The first setting that holds decides."""
+"""By the name of a class or a function. The first setting that holds decides."""
 
 DEFAULTS: dict[str, dict[str, Value]] = {
     "feature_engine.OrdinalEncoder": {"encoding_method": "ordered"},
@@ -69,9 +78,3 @@ READS_LABELS_TO_TRANSFORM = frozenset({"CatBoostEncoder", "LeaveOneOutEncoder"})
 def kind_given(name: str, kind: Kind | None, params: dict[str, Value]) -> Kind | None:
     """What a class that learns `kind` by default learns with these arguments."""
     return next((s.learns for s in SETTINGS.get(name, ()) if s.holds(params)), kind)
-
-
-def given_state(name: str, params: dict[str, Value]) -> list[Value]:
-    """The arguments that hand a step its state, which may itself have been learned."""
-    arguments = (pair for setting in SETTINGS.get(name, ()) for pair in setting.arguments.items())
-    return [params[key] for key, value in arguments if value is GIVEN and key in params]

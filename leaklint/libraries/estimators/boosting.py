@@ -25,7 +25,13 @@ class Matrix(Dataset):
 
 def _matrix(call: Call) -> Value:
     pair = paired(call)
-    return Matrix(pair.parts) if isinstance(pair, Dataset) else pair
+    if not isinstance(pair, Dataset):
+        return pair
+    weights = peek(call.m, call.arg(None, "weight"))
+    if weights and weights.condition:
+        # A row of no weight is not trained on.
+        return Matrix(pair.item(call.m, weights, call.site))
+    return Matrix(pair.parts)
 
 
 FUNCTIONS: dict[str, FunctionHandler] = {

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Self
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.record import ColumnList
 from leaklint.domain.site import Site
-from leaklint.domain.steps import Kind
+from leaklint.domain.steps import Kind, Trait
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import side_by_side
-from leaklint.flow.values import Mapping, Seq, Slice, Unknown, constants_in
+from leaklint.flow.values import LibraryObject, Mapping, Seq, Slice, Unknown, constants_in
 from leaklint.libraries.estimators.classes import UNDERSAMPLERS
 from leaklint.libraries.estimators.models import PREDICTING, SCORING, Model
 from leaklint.libraries.estimators.transformers import (
@@ -86,17 +86,34 @@ class Composite(Estimator):
             elif isinstance(part := dict(self.parts).get(name), Estimator):
                 part.method(call.passing(**{inner: value}), "set_params")
 
-    def _by_name(self) -> Mapping:
-        mapping = Mapping()
-        mapping.entries = {name: (name, part) for name, part in self.parts}
-        return mapping
+    def snapshot(self) -> Self:
+        twin = copy.copy(self)
+        twin.parts = [(n, p.snapshot() if isinstance(p, Estimator) else p) for n, p in self.parts]
+        return twin
 
     def attribute(self, m: Machine, name: str, site: Site) -> Value:
         if name in ("named_steps", "named_transformers_"):
-            return self._by_name()
+            return _Parts(self)
         if name in _LISTS:
             return self.listed
         return super().attribute(m, name, site) if name in PREDICTING else Unknown()
+
+
+class _Parts(LibraryObject):
+    """`named_steps`, which answers to a key or to an attribute."""
+
+    def __init__(self, whole: Composite) -> None:
+        self.mapping = Mapping()
+        self.mapping.entries = {name: (name, part) for name, part in whole.parts}
+
+    def attribute(self, m: Machine, name: str, site: Site) -> Value:
+        return self.item(m, name, site)
+
+    def item(self, m: Machine, key: Value, site: Site) -> Value:
+        return self.mapping.entries.get(key, (key, Unknown()))[1]
+
+    def method(self, call: Call, name: str) -> Value:
+        return call.m.call_method(call, self.mapping, name)
 
 
 class Pipeline(Composite):
@@ -165,13 +182,20 @@ class ByColumns(Composite):
             self.parts = [(key, clone(part)) for key, part in self.parts]
             self.set_attribute("remainder", clone(self.params["remainder"]))
         outputs, left = [table.holding(None)], table
+        dummies = m.ledger.steps_in(table.steps & m.ledger.mask_of(Kind.DUMMIES))
+        unaligned = [step for step in dummies if Trait.ALIGNED not in step.traits]
         for (_, part), columns in zip(self.parts, self.columns or repeat(Slice()), strict=False):
             left = drop_columns(m, left, columns)
-            if part != "drop":
+            if part != "drop" and not (
+                type(columns) is Seq and columns.exact and not columns.items
+            ):
                 chosen = select_columns(m, table, columns)
                 outputs.append(_pass_through(call, part, chosen, labels, fits=fits))
         if (remainder := self.params["remainder"]) not in (None, "drop"):
             outputs.append(_pass_through(call, remainder, left, labels, fits=fits))
+            for step in unaligned:
+                # Picking other columns by name does not put the remaining dummies in order.
+                step.traits.discard(Trait.ALIGNED)
         return self if name == "fit" else side_by_side(outputs).shaped(Form.FRAME)
 
 

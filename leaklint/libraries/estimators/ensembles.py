@@ -49,6 +49,10 @@ class Blind(Model):
     def _reading(self, m: Machine, table: Table) -> Table:
         return table.holding(Column())
 
+    def train(self, call: Call, features: Table, labels: Table | None) -> Fit:
+        reads_labels = self.params.get("strategy") not in ("constant", "uniform")
+        return super().train(call, features, labels if reads_labels else None)
+
 
 class Ensemble(Blind):
     """It fits clones of its members. What it learns itself, it learns from their output."""

@@ -20,6 +20,7 @@ from leaklint.flow.data.combining import side_by_side
 from leaklint.flow.data.cutting import masked, split
 from leaklint.flow.data.deriving import is_shuffled, note_scatter
 from leaklint.flow.data.handovers import hand_over
+from leaklint.flow.text import is_text
 from leaklint.flow.values import Instance, LibraryObject, Mapping, Seq, Unknown
 from leaklint.libraries.estimators.resuming import Memory
 from leaklint.libraries.estimators.transformers import FEATURES, LABELS, Estimator, Transformer
@@ -74,7 +75,7 @@ def called_held_out(call: Call, table: Table) -> Table:
 
 def _weighted(call: Call, features: Table, labels: Table | None) -> tuple[Table, Table | None]:
     """`sample_weight=is_train`: a row of no weight is not trained on."""
-    weights = peek(call.m, call.arg(None, "sample_weight"))
+    weights = peek(call.m, call.arg(2, "sample_weight"))
     if weights is None or not weights.condition or weights.rows != features.rows:
         return features, labels
     return masked(features, weights.condition), labels and masked(labels, weights.condition)
@@ -202,8 +203,9 @@ class Model(Estimator):
             return copy.copy(self)
         if name in ("load_state_dict", "load_weights", "load_model"):
             saved = call.arg(0) if name == "load_state_dict" else stored(call, call.arg(0))
-            if isinstance(saved, Model) and saved.fit and not self.fit:
+            if isinstance(saved, Model) and saved.fit and (not self.fit or name == "load_model"):
                 self.fit, self.layers = saved.fit, saved.layers
+                self.memory = Memory(saved.memory.fits) if name == "load_model" else self.memory
             elif not isinstance(saved, Model) and not self.fit:
                 # Stored weights that are then trained further may have seen any rows.
                 hand_over(call.passing(), "", self)
@@ -243,7 +245,8 @@ class Model(Estimator):
         fit.subject, fit.data = call.receiver_node, call.node_of(0, *FEATURES)
         fit.maker, fit.is_listed = self.name, self.is_listed
         m.record.fits.append(fit)
-        if isinstance(start := call.arg(None, "xgb_model", "init_model"), Model):
+        start = call.arg(None, "xgb_model", "init_model")
+        if isinstance(start := stored(call, start) if is_text(start) else start, Model):
             self.memory = Memory(start.memory.fits)
         elif not self.resumes():
             self.memory = Memory()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Self
+
 from leaklint.domain.experiments import Fit
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Loop, Value
@@ -41,6 +43,10 @@ class Network(Model):
         if name not in _KEEPS_WEIGHTS:
             self.may_be_renewed()
         return _Weights(self) if name == "parameters" else super().method(call, name)
+
+    def snapshot(self) -> Self:
+        """A checkpoint may be written on any pass of a loop, so it stands for the last."""
+        return self
 
     def resumes(self) -> bool:
         return True

@@ -13,7 +13,7 @@ from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Form, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, with_rows
-from leaklint.flow.data.combining import out_of_sight
+from leaklint.flow.data.combining import apply_statistics, note_numbered, out_of_sight
 from leaklint.flow.guesses.labels import seem_labels
 from leaklint.flow.values import (
     Instance,
@@ -39,6 +39,7 @@ _ADDING = frozenset({"partial_fit", "fit_on_texts"})
 TRANSFORMING = frozenset({"transform", "texts_to_sequences", "texts_to_matrix", "__call__"})
 RESAMPLING = frozenset({"fit_resample", "fit_sample"})
 _MIXING = frozenset({Kind.PROJECT, Kind.VOCABULARY, Kind.OTHER})
+_COLUMN_LISTS = ("cols", "variables")
 _CHOOSING = frozenset({Kind.SELECT, Kind.FILTER})
 
 
@@ -51,6 +52,9 @@ class Estimator(LibraryObject):
 
     def fresh(self) -> Self:
         """An unfitted twin."""
+        return copy.copy(self)
+
+    def snapshot(self) -> Self:
         return copy.copy(self)
 
     def attribute(self, m: Machine, name: str, site: Site) -> Value:
@@ -198,16 +202,20 @@ class Transformer(Estimator):
         if all(path.origin.is_vague for path in table.rows) and not seem_labels(table.rows):
             m.bound[self, ""] = table.plus(self.steps)
 
+    def _handing_on(self, call: Call, *args: Value) -> Call | None:
+        """The call of the user's function; None if its keywords are out of sight."""
+        inner, options = call.passing(*args), self.params.get("kw_args")
+        if isinstance(options, Mapping):
+            inner.kwargs = {k: v for k, v in options.entries.values() if isinstance(k, str)}
+        return inner if options is None or isinstance(options, Mapping) else None
+
     def _transform(self, call: Call, table: Table) -> Value:
         m = call.m
         function = self.params.get("func")
         if self.name == "FunctionTransformer" and function is not None:
-            inner, options = call.passing(table), self.params.get("kw_args")
-            if isinstance(options, Mapping):
-                inner.kwargs = {k: v for k, v in options.entries.values() if isinstance(k, str)}
-            elif options is not None:
-                return out_of_sight(m, table, call.site).on_rows(table.rows)
-            return m.call(inner, function)
+            if inner := self._handing_on(call, table):
+                return m.call(inner, function)
+            return out_of_sight(m, table, call.site).on_rows(table.rows)
         if self.name == "DropFeatures":
             return drop_columns(m, table, self.params.get("features_to_drop") or Unknown())
         if self.name == "MatchCategories":
@@ -215,8 +223,7 @@ class Transformer(Estimator):
         elif self.name == "MatchVariables":
             mark_aligned(m, table)
             table = table.uncertain()
-        given = peek(m, Seq(settings.given_state(self.name, self.params)))
-        steps = self.steps | (given.steps if given and given.is_summary else 0)
+        steps = self.steps | (0 if self.learns else self._given_steps(m))
         if not self.steps:
             is_unseen = not self.is_fitted and self.learns
             mark = (
@@ -239,8 +246,19 @@ class Transformer(Estimator):
         result.exact = table.exact and self.kind not in _CHOOSING
         return result
 
+    def _given_steps(self, m: Machine) -> int:
+        """What it is handed may itself have been learned: `Binarizer(threshold=X.mean())`."""
+        given = peek(m, Seq([v for key, v in self.params.items() if key not in _COLUMN_LISTS]))
+        if given is None or not given.is_summary:
+            return 0
+        note_numbered(m, given)
+        apply_statistics(m, given.steps, Kind.IMPUTE if "Imputer" in self.name else None)
+        return given.steps
+
     def _resample(self, call: Call, table: Table) -> Value:
         labels = call.table(1, *LABELS)
+        if self.name == "FunctionSampler" and (function := self.params.get("func")) is not None:
+            return call.m.call(self._handing_on(call, table, labels) or call.passing(), function)
         features = table.plus(self.steps).reordered()
         if labels is None:
             return Seq([features, Unknown()], is_tuple=True)

@@ -8,16 +8,40 @@ from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table, statistic
 from leaklint.flow.arguments import Call
+from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.cutting import pick_rows
+from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.values import Mapping, Seq, Unknown
 from leaklint.libraries.estimators.models import Model, examples_in
+from leaklint.libraries.estimators.resuming import Memory
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.splitting.validation import cross_validate
 from leaklint.libraries.step_making import learn, spelled
+from leaklint.libraries.tables.files import stored
 
 _TRAINING_SET = ("dtrain", "train_set", "pool")
 
 
 class Booster(Model):
+    def resumes(self) -> bool:
+        return True
+
+    def method(self, call: Call, name: str) -> Value:
+        if name == "copy":
+            return self.snapshot()
+        if name not in ("update", "refit"):
+            return super().method(call, name)
+        # `refit` leaves this booster as it is.
+        booster = self if name == "update" else self.snapshot()
+        booster.memory = Memory(self.memory.fits)
+        data = call.arg(0, "data", *_TRAINING_SET)
+        features, labels = examples_in(
+            call, data, call.arg(1, "label") if name == "refit" else None
+        )
+        if features is not None:
+            booster.train(call, features, labels).supervised = True
+        return booster
+
     def train_natively(self, call: Call) -> None:
         features, labels = examples_in(call, call.arg(1, *_TRAINING_SET), None)
         if features is None:
@@ -35,6 +59,12 @@ def _train(call: Call) -> Value:
     booster = Booster("Booster", {key: value for key, value in entries if isinstance(key, str)})
     booster.train_natively(call)
     return booster
+
+
+def _booster(call: Call) -> Value:
+    path = call.arg(None, "model_file")
+    saved = None if path is None else stored(call, path)
+    return saved.snapshot() if isinstance(saved, Model) else unseen_call(call, "Booster")
 
 
 def _cv(call: Call) -> Value:
@@ -66,6 +96,8 @@ def _regression(call: Call) -> Value:
 
 def _formula(call: Call) -> Value:
     formula, table = call.arg(0, "formula"), call.table(1, "data")
+    if table is not None and (subset := call.arg(2, "subset")) is not None:
+        table = pick_rows(call.m, table, peek(call.m, subset) or subset, call.site)
     if table is None or not isinstance(formula, str) or "~" not in formula:
         return Regression(table and table.uncertain(), None, [])
     label, terms = (re.findall(r"[A-Za-z_]\w*\b(?![.(])", side) for side in formula.split("~", 1))
@@ -81,6 +113,7 @@ def _word_vectors(call: Call) -> Value:
 
 FUNCTIONS: dict[str, FunctionHandler] = {
     **named("xgboost.train lightgbm.train", _train),
+    **named("xgboost.Booster lightgbm.Booster", _booster),
     **named("xgboost.cv lightgbm.cv catboost.cv", _cv),
     **named(
         "OLS WLS GLS GLM Logit Probit MNLogit Poisson RLM QuantReg", _regression, "statsmodels"

@@ -16,10 +16,10 @@ from leaklint.flow.data.deriving import note_scatter
 from leaklint.flow.machine import Machine
 from leaklint.flow.python.iteration import items_of
 from leaklint.flow.values import External, LibraryObject, Seq, Unknown, symbol_of
+from leaklint.libraries.expressions.expression import Expression
 from leaklint.libraries.frameworks.wrappers import Wrapper
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.tables.files import save
-from leaklint.libraries.tables.polars import Expression
 
 _SAME = frozenset(
     """cache persist unpersist checkpoint localCheckpoint repartition coalesce alias hint dropna

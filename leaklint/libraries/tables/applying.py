@@ -8,6 +8,7 @@ from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Column, Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.combining import out_of_sight
 from leaklint.flow.python.iteration import symbolic_pass
 from leaklint.flow.values import Class, External, Function, Instance, Method, Partial, Seq
 
@@ -16,6 +17,13 @@ _OWN_KEYWORDS = frozenset({"axis", "args", "func", "raw", "result_type", "na_act
 
 def is_callable(value: Value) -> bool:
     return isinstance(value, Function | External | Method | Partial | Class | Instance)
+
+
+def unfollowed(call: Call, table: Table) -> Table:
+    """What a method gives that no table lists, or that has an argument which none does."""
+    if table.is_row or table.form is Form.SERIES or not table.holds_rows:
+        return table.recomputed().veiled(keeps_leads=False)
+    return out_of_sight(call.m, table, call.site)
 
 
 def _call_with(call: Call, function: Value, argument: Table) -> Table | None:

@@ -10,13 +10,23 @@ from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Form, Table, row_numbers
 from leaklint.flow.arguments import Call
-from leaklint.flow.values import LibraryObject, Method, constants_in
+from leaklint.flow.data.coercion import steps_in
+from leaklint.flow.values import LibraryObject, Method
+from leaklint.libraries.expressions.expression import NAMESPACES
 from leaklint.libraries.series import indicators
-from leaklint.libraries.step_making import STATISTICS, distinct, learned_in_place
+from leaklint.libraries.step_making import STATISTICS, distinct
+from leaklint.libraries.tables.categories import (
+    as_categorical,
+    category_codes,
+    listing,
+    with_type,
+    without_categories,
+)
+from leaklint.libraries.tables.column_methods import with_names
 from leaklint.libraries.tables.column_names import ColumnNames, select_columns
 from leaklint.libraries.tables.indexing import Indexer, Shape, store_item
 from leaklint.libraries.tables.methods import METHODS
-from leaklint.libraries.tables.row_methods import transposed
+from leaklint.libraries.tables.transposing import transposed
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -46,22 +56,19 @@ class Accessor(LibraryObject):
         return self.table.copy()
 
     def method(self, call: Call, name: str) -> Value:
+        m = call.m
         if name in ("set_categories", "reorder_categories"):
-            return self.table.plus(call.m.mark(MarkKind.LISTED, call.site))
+            lent = steps_in(m, call.arg(0, "new_categories"))
+            return as_categorical(call, without_categories(m, self.table), (), lent)
+        if name == "remove_unused_categories":
+            return with_type(call, without_categories(m, self.whole), "category")
+        if name == "get_dummies":
+            split = without_categories(m, self.table)
+            step = listing(call, Kind.DUMMIES, split, "get_dummies", is_method=True)
+            return split.merged(step.bit if step else 0).shaped(Form.FRAME)
         if name in ("split", "findall"):
             return METHODS[name](call, self.table)
         return (self.whole if name in _TIDYING else self.table).copy()
-
-
-def has_listed_categories(m: Machine, table: Table) -> bool:
-    listed = m.ledger.mask_of(MarkKind.LISTED, Kind.BINS)
-    return all(column.steps & listed for column in table.every_column())
-
-
-def category_codes(call: Call, table: Table) -> Table:
-    if has_listed_categories(call.m, table):
-        return table.copy()
-    return learned_in_place(call, Kind.CODES, table, "cat.codes")
 
 
 def table_attribute(m: Machine, table: Table, name: str, site: Site) -> Value:
@@ -76,12 +83,16 @@ def table_attribute(m: Machine, table: Table, name: str, site: Site) -> Value:
     if name == "index":
         index = row_numbers(table.rows)
         index.order, index.loop = table.order, table.loop
+        for mark in m.ledger.marks_in(table.steps & m.ledger.mask_of(MarkKind.RENUMBERED)):
+            m.notes[mark.kind, index] = m.notes.get((mark.kind, mark.bit, table.rows))
         return index
     if name == "shape":
         return Shape(table)
     if name == "T":
         return transposed(Call(m, site, []), table)
     if name in ("str", "dt", "cat") and table.form is not Form.FRAME:
+        return Accessor(table)
+    if name in NAMESPACES and table.form is Form.SERIES:
         return Accessor(table)
     if name == "ta" and table.form is Form.FRAME:
         return indicators.Accessor(table)
@@ -101,21 +112,6 @@ def store_attribute(m: Machine, table: Table, name: str, value: Value, site: Sit
         table.become(with_names(table, value))
     elif name not in ("index", "name"):
         store_item(m, table, name, value, site)
-
-
-def with_names(table: Table, names: Value) -> Table:
-    """The table with its columns named anew, by position."""
-    known = constants_in(names)
-    if table.is_summary:
-        # The first names are those of the group keys.
-        # `rates.columns = ["city", "rate"]`
-        added = (known or [])[1:]
-        return table.holding(None, dict.fromkeys(added, table.blended())) if added else table
-    if known and table.rest is None and table.exact and len(known) == len(table.columns):
-        return table.holding(None, dict(zip(known, table.columns.values(), strict=True)))
-    if table.only_column and not (known and len(known) == 1):
-        return table.merged()
-    return table.uncertain() if table.columns or table.dropped else table.copy()
 
 
 def table_each(m: Machine, table: Table, loop: Loop) -> Value:

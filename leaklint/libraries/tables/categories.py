@@ -43,8 +43,9 @@ def as_categorical(call: Call, table: Table, rows: Rows, steps: int = 0) -> Tabl
 
 
 def without_categories(m: Machine, table: Table) -> Table:
-    marks = table.steps & m.ledger.mask_of(MarkKind.CATEGORICAL)
-    return table.minus(marks) if marks else table.copy()
+    if not table.steps & m.ledger.mask_of(MarkKind.CATEGORICAL):
+        return table.copy()
+    return table.minus(m.ledger.mask_of(MarkKind.CATEGORICAL, MarkKind.LISTED))
 
 
 def with_type(call: Call, table: Table, dtype: Value) -> Table:
@@ -61,8 +62,10 @@ def with_type(call: Call, table: Table, dtype: Value) -> Table:
         return as_categorical(call, table, (), dtype.steps)
     if isinstance(dtype, Unknown | ColumnNames):
         return table.plus(call.m.mark(MarkKind.LISTED, call.site) | steps_in(call.m, dtype))
-    if dtype == "category" and table.holds_rows:
-        return as_categorical(call, table, table.rows)
+    if dtype == "category":
+        has_type = table.steps & call.m.ledger.mask_of(MarkKind.CATEGORICAL)
+        keeps = (has_type and table.only_column) or not table.holds_rows
+        return table.copy() if keeps else as_categorical(call, table, table.rows)
     return without_categories(call.m, table)
 
 
@@ -80,15 +83,19 @@ def _rows_that_list(m: Machine, table: Table) -> Rows:
     return table.rows
 
 
-def listing(call: Call, kind: Kind, table: Table, name: str) -> Step | None:
+def listing(
+    call: Call, kind: Kind, table: Table, name: str, *, is_method: bool = False
+) -> Step | None:
     """The step that lists the categories of `table`; None if nothing is left to list."""
-    rows = _rows_that_list(call.m, table) if table.rows and not table.is_row else ()
-    return learn(call, kind, table.on_rows(rows), spelled(call, name)) if rows else None
+    rows = _rows_that_list(call.m, table) if table.holds_rows and not table.is_row else ()
+    learner = spelled(call, name, is_method=is_method)
+    return learn(call, kind, table.on_rows(rows), learner) if rows else None
 
 
 def category_codes(call: Call, table: Table) -> Table:
     step = listing(call, Kind.CODES, table, "cat.codes")
-    return without_categories(call.m, table).plus(step.bit if step else 0)
+    codes = table.minus(call.m.ledger.mask_of(MarkKind.CATEGORICAL))
+    return codes.plus(step.bit if step else 0)
 
 
 def _categorical(call: Call) -> Value:
@@ -101,6 +108,7 @@ def _categorical(call: Call) -> Value:
 
 FUNCTIONS: dict[str, FunctionHandler] = {
     "pandas.Categorical": _categorical,
+    "pandas.CategoricalIndex": _categorical,
     "pandas.CategoricalDtype": _listed_type,
     "polars.Enum": _listed_type,
 }

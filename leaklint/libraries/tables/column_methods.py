@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
+import re
+import warnings
+from collections.abc import Hashable
+
+from leaklint.domain.marks import MarkKind
+from leaklint.domain.rows import CutKind
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Form, Table
+from leaklint.domain.tables import Affixed, Column, Form, Table, is_known
 from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.deriving import note_time_order
 from leaklint.flow.guesses.series import seems_a_time
-from leaklint.flow.values import Mapping, Seq, constants_in, symbol_of
+from leaklint.flow.values import Mapping, Seq, Slice, Unknown, constants_in, symbol_of
+from leaklint.libraries.effects.effect import BY_COLUMN
+from leaklint.libraries.expressions.expression import Expression
+from leaklint.libraries.expressions.text import run_text
 from leaklint.libraries.handlers import MethodHandler
-from leaklint.libraries.tables.applying import is_callable
+from leaklint.libraries.tables.applying import is_callable, unfollowed
 from leaklint.libraries.tables.column_names import (
     drop_columns,
     mark_aligned,
@@ -23,19 +32,32 @@ from leaklint.libraries.tables.indexing import table_item, with_assigned
 def _drop(call: Call, table: Table) -> Value:
     m = call.m
     labels, axis = call.arg(0, "labels"), call.arg(1, "axis")
+    if isinstance(labels, Expression):
+        return drop_columns(m, table, labels.name)
     if "columns" in call.kwargs:
-        return drop_columns(m, table, call.kwargs["columns"])
-    if axis in (1, "columns") or (constants_in(labels) and isinstance(_first_label(labels), str)):
+        table, labels = drop_columns(m, table, call.kwargs["columns"]), None
+    elif axis in BY_COLUMN:
+        return drop_columns(m, table, labels)
+    is_of_rows = "index" in call.kwargs or axis in (0, "index")
+    labels = call.arg(None, "index", default=labels)
+    if labels is None:
+        return table.copy()
+    if not is_of_rows and constants_in(labels) and isinstance(_first_label(labels), str):
         every = Seq(call.args) if all(isinstance(arg, str) for arg in call.args) else labels
-        return drop_columns(m, table, labels if axis in (1, "columns") else every)
-    gone = peek(m, call.arg(0, "labels", "index"))
+        return drop_columns(m, table, every)
+    gone = peek(m, labels)
     if gone is not None and gone.holds_rows and table.holds_rows and not gone.is_row:
+        if m.notes.get((MarkKind.RENUMBERED, gone)) and gone.rows != table.rows:
+            # Its labels now run from 0, so the first rows go, whichever were drawn.
+            return cutting.pick_rows(m, table, Slice(cutting.length_of(gone.rows)), call.site)
         return cutting.without(m, table, gone.rows, call.site)
+    if is_of_rows and isinstance(_first_label(labels), str | Unknown):
+        return cutting.some_of(m, table, call.site)
     return drop_columns(m, table, labels) if gone is None else table.uncertain()
 
 
 def _first_label(labels: Value) -> Value:
-    return labels.items[0] if isinstance(labels, Seq) else labels
+    return labels.items[0] if isinstance(labels, Seq) and labels.items else labels
 
 
 def _pop(call: Call, table: Table) -> Value:
@@ -51,8 +73,64 @@ def _assign(call: Call, table: Table) -> Value:
     for name, value in call.kwargs.items():
         if is_callable(value):
             value = m.call(call.passing(table), value)
+        elif isinstance(value, Expression):
+            value = value.evaluate(m, table)
         table = with_assigned(m, table, name, value, call.site)
     return table.copy()
+
+
+def _eval(call: Call, table: Table) -> Value:
+    found = run_text(call, table, call.arg(0, "expr"))
+    if found is None:
+        return unfollowed(call, table)
+    name, value = found
+    return with_assigned(call.m, table, name, value, call.site) if name else value
+
+
+def _affixing(side: str) -> MethodHandler:
+    def handle(call: Call, table: Table) -> Value:
+        affix = call.arg(0, side)
+        if not isinstance(affix, str) or (table.form is Form.SERIES and table.is_summary):
+            return table.holding(None, {object(): table.blended()})
+        pattern = Affixed(**{side: affix})
+        columns: dict[Hashable, Column] = {
+            pattern.around(key) if is_known(key) else Affixed(**{side: affix}): column
+            for key, column in table.columns.items()
+        }
+        result = table.holding(None, columns | ({pattern: table.rest} if table.rest else {}))
+        return result if table.exact else result.uncertain()
+
+    return handle
+
+
+def named_like(call: Call, table: Table) -> Table:
+    """`filter(like=...)` or `filter(regex=...)`: of the columns with names, those that match."""
+    like, pattern = call.arg(None, "like"), call.arg(None, "regex")
+    pattern = re.escape(like) if isinstance(like, str) else pattern
+    # A pattern that repeats a group, or much else, may take for ever to fail.
+    if not isinstance(pattern, str) or re.search(r"\)[*+{]|([*+?{].*?){3}", pattern[:200]):
+        return table.uncertain()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            search = re.compile(pattern[:200]).search
+    except (re.error, OverflowError):
+        return table.uncertain()
+    return table.drop(k for k in table.columns if type(k) is str and not search(k[:99])).uncertain()
+
+
+def renumbered(call: Call, table: Table) -> Table:
+    """Rows that were drawn at random, and whose labels no longer tell which they are."""
+    cut = table.rows[0].cut if table.holds_rows else None
+    if cut is None or cut.kind is not CutKind.RANDOM or cut.whole:
+        return table
+    bit = call.m.new_mark(MarkKind.RENUMBERED, call.site)
+    call.m.notes[MarkKind.RENUMBERED, bit, table.rows] = True
+    return table.plus(bit)
+
+
+def _reset_index(call: Call, table: Table) -> Value:
+    result = renamed(table, call.arg(None, "name"))
+    return renumbered(call, result) if call.arg(1, "drop") is True else result
 
 
 def _insert(call: Call, table: Table) -> Value:
@@ -77,6 +155,26 @@ def _rename(call: Call, table: Table) -> Value:
     return table.drop(old for old, _ in pairs).with_columns(moved)
 
 
+def with_names(table: Table, names: Value) -> Table:
+    """The table with its columns named anew, by position."""
+    known = constants_in(names)
+    if table.is_summary:
+        # The first names are those of the group keys.
+        # `rates.columns = ["city", "rate"]`
+        added = (known or [])[1:]
+        return table.holding(None, dict.fromkeys(added, table.blended())) if added else table
+    if known and table.rest is None and table.exact and len(known) == len(table.columns):
+        return table.holding(None, dict(zip(known, table.columns.values(), strict=True)))
+    if table.only_column and not (known and len(known) == 1):
+        return table.merged()
+    return table.uncertain() if table.columns or table.dropped else table.copy()
+
+
+def _set_axis(call: Call, table: Table) -> Value:
+    is_of_columns = call.arg(1, "axis") in BY_COLUMN
+    return with_names(table, call.arg(0, "labels")) if is_of_columns else table.uncertain()
+
+
 def _set_index(call: Call, table: Table) -> Value:
     keys = call.arg(0, "keys")
     if seems_a_time(keys):
@@ -86,7 +184,10 @@ def _set_index(call: Call, table: Table) -> Value:
 
 
 def _reindex(call: Call, table: Table) -> Value:
+    names = call.arg(0 if call.arg(None, "axis") in BY_COLUMN else None, "columns")
     mark_aligned(call.m, table, call.arg(0, "columns"))
+    if constants_in(names) and table.holds_rows and "index" not in call.kwargs:
+        return select_columns(call.m, table, names)
     index = peek(call.m, call.arg(0, "index", "labels"))
     if index is not None and index.holds_rows and "columns" not in call.kwargs:
         return table_item(call.m, table, index.shaped(Form.INDEX), call.site)
@@ -95,12 +196,16 @@ def _reindex(call: Call, table: Table) -> Value:
 
 METHODS: dict[str, MethodHandler] = {
     "assign": _assign,
+    "add_prefix": _affixing("prefix"),
+    "add_suffix": _affixing("suffix"),
     "drop": _drop,
+    "eval": _eval,
     "insert": _insert,
     "pop": _pop,
     "reindex": _reindex,
     "rename": _rename,
-    "reset_index": lambda call, table: renamed(table, call.arg(None, "name")),
+    "reset_index": _reset_index,
+    "set_axis": _set_axis,
     "set_index": _set_index,
     "to_frame": lambda call, table: renamed(table, call.arg(0, "name")).shaped(Form.FRAME),
 }

@@ -9,8 +9,8 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, vague_origin
 from leaklint.flow.values import Mapping, constants_in
 from leaklint.libraries.handlers import FunctionHandler, named
-from leaklint.libraries.tables.attributes import with_names
-from leaklint.libraries.tables.column_methods import renamed
+from leaklint.libraries.tables.categories import with_type
+from leaklint.libraries.tables.column_methods import renamed, with_names
 from leaklint.libraries.tables.column_names import ColumnNames, select_columns
 from leaklint.libraries.tables.indexing import with_assigned
 
@@ -28,7 +28,12 @@ def _frame(call: Call) -> Value:
         table = table.on_rows((vague_origin(m),))
     names = call.arg(2, "columns")
     if table.form is Form.FRAME and isinstance(data, Table) and constants_in(names) and table.exact:
-        if table.rest is None and all(name in table.columns for name in constants_in(names) or ()):
+        has_all = all(name in table.columns for name in constants_in(names) or ())
+        # A frame that was read keeps its names, where a step's output is given new ones.
+        is_read = table.rest and table.rest.made is table.rest.identity and not table.rest.steps
+        if (has_all and not table.rest) or (
+            is_read and not any(p.origin.is_vague for p in table.rows)
+        ):
             return select_columns(m, table, names)
     if names is not None and not table.is_summary:
         table = table.copy() if _keeps_names(table, names) else with_names(table, names)
@@ -67,10 +72,15 @@ def _made_up(columns: list[Value]) -> Provenance | None:
 
 
 def _series(call: Call) -> Value:
-    table = call.table(0, "data")
+    name = call.arg(None, "name")
+    # In polars the name comes first, if there is one.
+    table = call.table(1, "values") if name is call.arg(0) and isinstance(name, str) else None
+    table = table or call.table(0, "data", "values")
     if table is None:
         return Table(()).shaped(Form.SERIES)
-    return renamed(table, call.arg(None, "name")).shaped(Form.SERIES)
+    if (dtype := call.arg(None, "dtype")) is not None:
+        table = with_type(call, table, dtype)
+    return renamed(table, name).shaped(Form.SERIES)
 
 
 FUNCTIONS: dict[str, FunctionHandler] = {

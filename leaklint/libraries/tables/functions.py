@@ -13,6 +13,7 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine, note_numbered
+from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.python.iteration import Range, items_of
 from leaklint.flow.python.operators import binary, unary
 from leaklint.flow.values import Seq, Slice, Unknown
@@ -30,6 +31,7 @@ from leaklint.libraries.tables.column_names import drop_columns
 from leaklint.libraries.tables.sampling import filled_array, numbers_for
 
 _DATA = ("a", "x", "X", "data", "input", "arg", "values", "sequences")
+_UNIQUE_EXTRAS = ("return_index", "return_inverse", "return_counts")
 
 
 def on_table(handler: MethodHandler, *, is_sure: bool = True) -> FunctionHandler:
@@ -46,7 +48,8 @@ def on_table(handler: MethodHandler, *, is_sure: bool = True) -> FunctionHandler
 def _as_method(name: str) -> FunctionHandler:
     def handle(call: Call, table: Table) -> Value:
         inner = call.passing(*call.args[1:])
-        inner.kwargs = {key: value for key, value in call.kwargs.items() if key not in _DATA}
+        own = (*_DATA[:-2], *call.parameters[:1])
+        inner.kwargs = {key: value for key, value in call.kwargs.items() if key not in own}
         return methods.call_table_method(inner, table, name)
 
     return on_table(handle)
@@ -61,7 +64,8 @@ def _statistic(name: str) -> FunctionHandler:
             # `np.mean([first, second], axis=0)`
             return table.copy()
         position = 2 if name.endswith(("quantile", "percentile")) else 1
-        axis = None if name == "corrcoef" else call.arg(position, "axis", "dim")
+        axis = call.arg(None if call.parameters else position, "axis", "dim")
+        axis = None if name in ("corrcoef", "cov") or name.endswith("_normmax") else axis
         return summarise(call, table, name, axis, is_method=False)
 
     return on_table(handle)
@@ -82,12 +86,34 @@ def element_wise(use: Kind | None) -> FunctionHandler:
     return handle
 
 
+def _rescaling(call: Call) -> Value:
+    """A fixed formula, whose other arguments may be statistics: `boxcox1p(x, best)`."""
+    result = element_wise(Kind.SCALE)(call)
+    return rescaled(call, result) if isinstance(result, Table) else result
+
+
+def _overwrite(call: Call) -> Value:
+    """`np.putmask(X, gaps, value)`"""
+    target, result = peek(call.m, call.arg(0)), element_wise(Kind.IMPUTE)(call)
+    if target and isinstance(result, Table):
+        target.become(result)
+    return None
+
+
+def _isin(call: Call, table: Table) -> Value:
+    inner = call.passing(call.arg(1, "test_elements"), invert=call.arg(None, "invert"))
+    return methods.METHODS["isin"](inner, table)
+
+
 def _where(call: Call) -> Value:
     mask = peek(call.m, call.arg(0))
     if len(call.args) != 1 or mask is None:
         filling = mask is not None and any(cut.on_missing for cut, _ in mask.condition)
         result = element_wise(Kind.IMPUTE if filling else Kind.BOUNDS)(call)
-        return result.recomputed() if isinstance(result, Table) else result
+        result = result.recomputed() if isinstance(result, Table) else result
+        if mask and isinstance(result, Table) and call.args[1:] == [1, 0]:
+            result.condition = mask.condition
+        return result
     return Seq([_row_numbers_of(call, mask)], exact=False)
 
 
@@ -98,7 +124,7 @@ def _row_numbers_of(call: Call, mask: Table) -> Value:
     return cutting.masked(mask, condition).holding(None).shaped(Form.INDEX)
 
 
-def rescaled(call: Call, table: Table) -> Value:
+def rescaled(call: Call, table: Table) -> Table:
     return table.plus(call.m.mark(MarkKind.RESCALED, call.site) if table.holds_rows else 0)
 
 
@@ -111,8 +137,10 @@ def _split(call: Call, table: Table) -> Value:
     bounds = call.arg(1, "indices_or_sections")
     if not runs_along_rows(call.arg(2, "axis")):
         return Seq([table.uncertain()], exact=False)
+    if bounds == 2:
+        bounds = Seq([binary(call.m, ast.Div(), cutting.length_of(table.rows), 2, call.site)])
     if not isinstance(bounds, Seq) or not bounds.exact:
-        return Unknown()
+        return unseen_call(call, "numpy.split")
     edges = zip([None, *bounds.items], [*bounds.items, None], strict=True)
     return Seq([cutting.pick_rows(call.m, table, Slice(*pair), call.site) for pair in edges])
 
@@ -129,12 +157,16 @@ def _delete(call: Call, table: Table) -> Value:
 
 def _unique(call: Call, table: Table) -> Value:
     values = distinct(call.m, table, call.site)
-    extras = [name for name, value in call.kwargs.items() if name.startswith("return_") and value]
+    extras = [name for name in _UNIQUE_EXTRAS if call.arg(None, name)]
     if not extras or not isinstance(values, Table):
         return values
     note_numbered(call.m, values)
     codes = table.plus(values.steps)
     return Seq([values, *(codes if name == "return_inverse" else values for name in extras)])
+
+
+def _unique_inverse(call: Call, table: Table) -> Value:
+    return _unique(call.passing(return_inverse=True), table)
 
 
 def _along_axis(call: Call) -> Value:
@@ -184,13 +216,16 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("to_datetime Timestamp", _date, "pandas"),
     **named("pad_sequences to_categorical", _same, "*"),
     **named("log log1p log2 log10 sqrt cbrt exp expm1 square", on_table(rescaled), "numpy"),
-    **named("sin cos tanh arcsinh power boxcox1p", on_table(rescaled), "numpy"),
-    **named("clip clamp maximum minimum", element_wise(Kind.BOUNDS), "numpy"),
+    **named("sin cos tanh arcsinh", on_table(rescaled), "numpy"),
+    **named("numpy.power numpy.interp scipy.boxcox1p scipy.expit", _rescaling),
+    **named("putmask place copyto", _overwrite, "numpy"),
+    **named("split array_split", on_table(_split), "numpy"),
+    **named("clip clamp maximum minimum fmax fmin", element_wise(Kind.BOUNDS), "numpy"),
     **named("select nan_to_num", element_wise(Kind.IMPUTE), "numpy"),
     **named("digitize searchsorted", element_wise(Kind.BINS), "numpy"),
     **named("linspace", element_wise(None), "numpy"),
     **named("dot matmul", _as_method("dot"), "numpy"),
-    **named("divide true_divide div", _operator(ast.Div()), "numpy"),
+    **named("divide true_divide floor_divide div", _operator(ast.Div()), "numpy"),
     **named("subtract sub", _operator(ast.Sub()), "numpy"),
     **named("multiply", _operator(ast.Mult()), "numpy"),
     **named("add", _operator(ast.Add()), "numpy"),
@@ -199,7 +234,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("logical_not invert", lambda c: unary(c.m, ast.Invert(), c.arg(0), c.site), "numpy"),
     **named("numpy.isnan pandas.isnull pandas.isna math.isnan", _as_method("isnull")),
     **named("numpy.isfinite pandas.notnull pandas.notna", _as_method("notnull")),
-    **named("isin in1d", _as_method("isin"), "numpy"),
+    **named("isin in1d", on_table(_isin), "numpy"),
     **named("zeros_like ones_like empty_like full_like", on_table(_like), "numpy"),
     **named("flatnonzero", on_table(_row_numbers_of), "numpy"),
     **named("where nonzero", _where, "numpy"),
@@ -210,9 +245,9 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     "numpy.arange": _arange,
     "numpy.argsort": on_table(_argsort),
     "numpy.ndarray": filled_array,
-    "numpy.split": on_table(_split),
     "numpy.take": _as_method("take"),
     "numpy.transpose": _as_method("transpose"),
+    "numpy.unique_inverse": on_table(_unique_inverse),
     "pandas.crosstab": grouping.crosstab,
     "pandas.factorize": on_table(methods.factorize),
     "pandas.pivot_table": _as_method("pivot_table"),

@@ -9,13 +9,13 @@ from leaklint.domain.derivation import Derivation, together
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Loop, Value
-from leaklint.domain.tables import Column, Table, blend
+from leaklint.domain.tables import Column, Form, Table, blend
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.deriving import computed
 from leaklint.flow.values import External, LibraryObject, Mapping, Seq, Unknown, constants_in
 from leaklint.libraries.series import rolling, shifts
-from leaklint.libraries.step_making import STATISTICS, lent_step, summary_table
+from leaklint.libraries.step_making import STATISTICS, learned_in_place, lent_step, summary_table
 from leaklint.libraries.tables.applying import apply_to_whole, is_callable
 from leaklint.libraries.tables.column_names import keys_in, select_columns
 
@@ -53,12 +53,19 @@ class Groups(LibraryObject):
             return self._aggregate(call, function)
         if name in STATISTICS or name in _COUNTS:
             return self.summary(call, [name])
+        if name == "ngroup":
+            rows = self._ungrouped(self.table).holding(Column(0, object())).veiled()
+            return learned_in_place(
+                call, Kind.CODES, rows.shaped(Form.SERIES), name, is_method=True
+            )
         if name in ("first", "last", "unique", "apply"):
             return summary_table(call.m, {}, Column())
         if name in rolling.METHODS or name in shifts.METHODS:
             return call.m.library.table_method(call, self._ungrouped(self.table), name)
         if name in _PICKS_ROWS:
-            return call.m.library.table_method(call, self._ungrouped(self.table), "query")
+            return call.m.library.table_method(
+                call.passing(*call.args), self._ungrouped(self.table), "query"
+            )
         if name in ("fillna", "sample"):
             return call.m.library.table_method(call, self._ungrouped(self.table), name)
         return self._ungrouped(self.table.recomputed().veiled(keeps_leads=False))
@@ -89,7 +96,7 @@ class Groups(LibraryObject):
 
     def _aggregate(self, call: Call, how: Value) -> Value:
         m = call.m
-        if isinstance(how, LibraryObject) or (isinstance(how, Seq) and _holds_objects(how)):
+        if _holds_objects(how if isinstance(how, Seq) else Seq(call.values())):
             outputs = m.library.table_method(call, self.table, "select")
             table = peek(m, outputs)
             return summary_table(call.m, table.columns, table.rest) if table else Unknown()

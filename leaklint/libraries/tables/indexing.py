@@ -19,7 +19,8 @@ from leaklint.flow.data.deriving import are_aligned, lent_to, looked_up
 from leaklint.flow.guesses.keys import seems_to_pick_rows
 from leaklint.flow.python.iteration import Range
 from leaklint.flow.text import is_text
-from leaklint.flow.values import LibraryObject, Seq, Slice, Unknown
+from leaklint.flow.values import Function, LibraryObject, Seq, Slice, Unknown
+from leaklint.libraries.expressions.expression import Expression, run_on
 from leaklint.libraries.tables.column_names import (
     ColumnNames,
     choosing_steps,
@@ -83,7 +84,7 @@ def _split_key(m: Machine, table: Table, key: Value) -> tuple[Value, Value]:
 def _picks_rows(m: Machine, table: Table, key: Value) -> bool:
     if is_text(key) or isinstance(key, ColumnNames) or choosing_steps(m, key):
         return False
-    if isinstance(key, Slice | Range):
+    if isinstance(key, Slice | Range | Expression | Function):
         return True
     picker = peek(m, key)
     if picker is not None and picker.holds_rows:
@@ -112,6 +113,7 @@ def _may_list_columns(table: Table, key: Table | None) -> bool:
 
 
 def _read(m: Machine, table: Table, rows: Value, columns: Value, site: Site) -> Table:
+    rows = run_on(m, rows, table, site)
     if isinstance(rows, Seq | Unknown | Range):
         rows = peek(m, rows) or rows
     if table.is_summary and isinstance(rows, Table):
@@ -146,7 +148,9 @@ def _write(m: Machine, table: Table, rows: Value, columns: Value, value: Value, 
     mask = peek(m, rows) if is_partial else None
     # A mask that compares rows with a statistic decides which of them change.
     # `df.loc[df.area > df.area.quantile(0.99), "area"] = 500`
-    extra = m.learned(mask.steps) & ~table.steps if mask and mask.form is not Form.INDEX else 0
+    extra = m.learned(mask.steps) if mask and mask.form is not Form.INDEX else 0
+    if not (isinstance(columns, str) and _is_named_column(mask)):
+        extra &= ~table.steps
     if source is not None and table.holds_rows:
         filling = mask is not None and any(cut.on_missing for cut, _ in mask.condition)
         apply_statistics(m, source.steps, Kind.IMPUTE if filling else None)

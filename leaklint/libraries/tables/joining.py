@@ -1,17 +1,14 @@
-"""Putting tables together: stacking rows, adding columns, merging on a key."""
+"""Putting tables together: stacking rows, or adding columns."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-
-from leaklint.domain.derivation import Mix, Veil, together
 from leaklint.domain.overlap import contains
 from leaklint.domain.rows import CutKind, narrow
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Column, Form, Table, is_known, whole_table
+from leaklint.domain.tables import Column, Form, Table, whole_table
 from leaklint.flow.arguments import Call
-from leaklint.flow.data.coercion import peek, vague_origin
+from leaklint.flow.data.coercion import vague_origin
 from leaklint.flow.data.combining import apply_statistics, side_by_side, stack
 from leaklint.flow.data.copies import with_copies
 from leaklint.flow.data.cutting import PART_KEYS
@@ -19,7 +16,7 @@ from leaklint.flow.guesses.sides import guess_training_part
 from leaklint.flow.values import Mapping, Seq, Unknown, constants_in
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.step_making import learn, learned_in_place, runs_along_rows, spelled
-from leaklint.libraries.tables.column_names import mark_aligned
+from leaklint.libraries.tables.merging import matched
 
 
 def _parts(call: Call, holder: Value) -> list[Table]:
@@ -90,8 +87,12 @@ def concatenate(call: Call, axis: Value) -> Value:
 
 
 def _concat(call: Call) -> Value:
-    horizontal = call.arg(None, "how") == "horizontal"
-    result = concatenate(call, 1 if horizontal else call.arg(1, "axis", "dim"))
+    how, axis = call.arg(None, "how"), call.arg(1, "axis", "dim")
+    is_across = isinstance(how, str) and how.startswith(("horizontal", "align"))
+    result = concatenate(call, 1 if is_across else axis)
+    if call.arg(None, "join") == "inner" and not runs_along_rows(axis) and type(result) is Table:
+        for part in _parts(call, call.arg(0, "objs")):
+            result = matched(call, result, part)
     given = call.arg(0, "objs")
     keys = (
         list(given.entries) if isinstance(given, Mapping) else constants_in(call.arg(None, "keys"))
@@ -128,75 +129,20 @@ def as_array(call: Call) -> Value:
     return table.converted(Form.ARRAY)
 
 
-def merge(call: Call, left: Table, right: Table | None) -> Table:
-    if right is None:
-        return left.uncertain()
-    if (not left.holds_rows and right.holds_rows) or (
-        call.arg(None, "how") == "right" and right.holds_rows
-    ):
-        left, right = right, left
-    keys = constants_in(call.arg(None, "on")) or ()
-    suffix = call.arg(None, "rsuffix")
-    if isinstance(suffix, str) and right.holds_rows and right.rest is None:
-        right = right.holding(
-            None, {_suffixed(k, suffix, left): c for k, c in right.columns.items()}
-        )
-    added: dict[Hashable, Column] = {}
-    for name, column in right.columns.items():
-        if name not in keys:
-            # A name that both tables may hold comes out with a suffix.
-            # `df.merge(df.groupby("city")[["area"]].mean(), on="city")` has `area_y`.
-            clashes = right.is_summary and (name in column.origins or not is_known(name))
-            added[object() if clashes else name] = _by_key(call, left, right, column)
-    result = left.with_columns(added)
-    if right.rest is not None and right.is_summary:
-        result = result.with_columns({object(): _by_key(call, left, right, right.rest)})
-    elif right.rest is not None:
-        result = side_by_side([result, right.holding(_by_key(call, left, right, right.rest))])
-    if left.holds_rows:
-        apply_statistics(call.m, right.steps, None)
-    return result
-
-
-def _suffixed(name: Hashable, suffix: str, left: Table) -> Hashable:
-    clashes = name in left.columns or (left.rest and name not in left.dropped)
-    return f"{name}{suffix}" if clashes and is_known(name) else name
-
-
-def _by_key(call: Call, left: Table, right: Table, column: Column) -> Column:
-    """A column of `right`, as the rows of `left` get it."""
-    if right.is_summary:
-        keys = constants_in(call.arg(None, "on")) or ()
-        made = together([left.column(key).made for key in keys])
-        return column.made_as(Mix((made, None), call.site, call.m.calls))
-    # A join on other keys than the row's own, such as yesterday's date, shifts the rows.
-    is_own_row = right.rows == left.rows and not (
-        call.args[1:] or {"on", "left_on"} & {*call.kwargs}
-    )
-    return column if is_own_row else column.made_as(Veil((column.made,), keeps_leads=False))
-
-
-def _merge(call: Call) -> Value:
-    left = call.table(0, "left")
-    return merge(call, left, call.table(1, "right")) if left else Unknown()
-
-
-def align(call: Call, table: Table) -> Value:
-    other = peek(call.m, call.arg(0, "other")) or table
-    for side in (table, other):
-        mark_aligned(call.m, side)
-    return Seq([table.uncertain(), other.uncertain()], is_tuple=True)
+def _insert(call: Call) -> Value:
+    pair = Seq([call.arg(0, "arr"), call.arg(2, "values")])
+    return concatenate(call.passing(pair), call.arg(3, "axis"))
 
 
 FUNCTIONS: dict[str, FunctionHandler] = {
     **named("concat", _concat, "pandas"),
-    **named("merge merge_asof", _merge, "pandas"),
     **named("concatenate cat concat", _concat, "numpy"),
     **named("vstack row_stack r_[]", lambda call: concatenate(call, 0), "numpy"),
     **named("column_stack dstack c_[]", lambda call: concatenate(call, 1), "numpy"),
     **named("repeat", _repeat, "numpy"),
     **named("hstack", _hstack, "numpy"),
     **named("append", _append, "numpy"),
+    **named("insert", _insert, "numpy"),
     **named("array asarray asanyarray ascontiguousarray stack matrix", as_array, "numpy"),
     **named("tensor Tensor FloatTensor LongTensor DoubleTensor from_numpy", as_array, "numpy"),
     **named("as_tensor Variable constant convert_to_tensor", as_array, "numpy"),

@@ -7,10 +7,15 @@ from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Column, Form, Retains, Table, statistic
 from leaklint.flow.arguments import Call
-from leaklint.flow.data.coercion import peek
-from leaklint.flow.data.combining import combine
+from leaklint.flow.data.coercion import peek, steps_in
+from leaklint.flow.data.combining import combine, note_numbered
 from leaklint.flow.data.deriving import computed
+from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.values import Seq, Unknown
+from leaklint.libraries import effects
+from leaklint.libraries.binding import effect_of
+from leaklint.libraries.effects import Effect
+from leaklint.libraries.effects.settings import kind_given
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.step_making import (
     learn,
@@ -18,25 +23,67 @@ from leaklint.libraries.step_making import (
     lent_step,
     runs_along_rows,
     spelled,
+    upright,
 )
-from leaklint.libraries.tables.attributes import has_listed_categories
+from leaklint.libraries.tables.categories import listing
 from leaklint.libraries.tables.column_names import drop_columns, select_columns
 from leaklint.libraries.tables.functions import element_wise, on_table, rescaled
 
 
-def _learning(kind: Kind, maker: str, axis_at: int | None = None) -> FunctionHandler:
+def _learning(name: str, row: Effect) -> FunctionHandler:
+    """A row of the table of effects that may learn, as its arguments decide."""
+
     def handle(call: Call, table: Table) -> Value:
-        if axis_at is not None and not runs_along_rows(call.arg(axis_at, "axis")):
-            return rescaled(call, table)
-        return learned_in_place(call, kind, table, maker)
+        effect, first = effect_of(call, row), upright(call.m, table)
+        if effect is None or row.learns is None:
+            return table.recomputed().veiled().plus(call.m.mark(MarkKind.UNSEEN, call.site))
+        if kind_given(name, row.learns, call.by_name()) is None:
+            return table.copy()
+        if not effect.is_row_wise:
+            return learned_in_place(call, row.learns, table, name)
+        # Within each row of `X.T` is along the rows of `X`.
+        steps = learn(call, row.learns, first, spelled(call, name)).bit if first else 0
+        return rescaled(call, table).plus(steps)
 
     return on_table(handle)
 
 
-def _normalize(call: Call, table: Table) -> Value:
-    if call.arg(None, "axis") == 0:
-        return learned_in_place(call, Kind.SCALE, table, "normalize")
-    return rescaled(call, table)
+def _norm(call: Call, table: Table) -> Value:
+    """With no axis it is mostly the length of one vector, or a distance."""
+    if call.arg(None, "axis") != 0:
+        return unseen_call(call, "numpy.linalg.norm")
+    if table.is_row or not table.holds_rows:
+        return table.merged()
+    return statistic(table.steps | lent_step(call, Kind.STATISTIC, table, "norm").bit)
+
+
+def _edges(call: Call, table: Table) -> Table:
+    given = [call.arg(1, "bins"), call.arg(2, "range")]
+    if isinstance(given[0], Seq | Table | Unknown) or given[1] is not None or not table.holds_rows:
+        return statistic(steps_in(call.m, Seq(given)))
+    return statistic(0 if table.is_row else lent_step(call, Kind.BINS, table, "histogram").bit)
+
+
+def _histogram(call: Call, table: Table) -> Value:
+    if table.is_row:
+        return Seq([table.merged().veiled(), Unknown()], is_tuple=True)
+    return Seq([Unknown(), _edges(call, table)], is_tuple=True)
+
+
+def _against(call: Call) -> Value:
+    """`zmap(scores, compare)` takes its mean and deviation from the second table."""
+    table, model = call.table(0, "scores"), peek(call.m, call.arg(1, "compare"))
+    if table is None or not runs_along_rows(call.arg(2, "axis")):
+        return unseen_call(call)
+    learns = model and model.holds_rows and not model.is_row
+    steps = learn(call, Kind.SCALE, model, spelled(call, "zmap")).bit if model and learns else 0
+    return rescaled(call, table).plus(steps)
+
+
+def _by_classes(call: Call, table: Table) -> Value:
+    classes = peek(call.m, call.arg(1, "classes")) or statistic(0)
+    note_numbered(call.m, classes)
+    return table.plus(classes.steps if classes.is_summary else 0)
 
 
 def _box_cox(call: Call, table: Table) -> Value:
@@ -75,10 +122,9 @@ def _quantile_cut(call: Call, table: Table) -> Value:
 def _dummies(call: Call, table: Table) -> Value:
     m, columns = call.m, call.arg(None, "columns")
     source = table if columns is None else select_columns(m, table, columns)
-    is_listed = has_listed_categories(m, source) or table.is_row or not table.holds_rows
     bit = 0
-    if not is_listed:
-        step = learn(call, Kind.DUMMIES, table, spelled(call, "get_dummies"))
+    if step := listing(call, Kind.DUMMIES, source, "get_dummies"):
+        step.of = table.blended().origins.union(table.columns)
         # Left to choose, it expands only text, so not what an earlier step has numbered.
         # `df["city"] = encoder.fit_transform(df["city"]); pd.get_dummies(df)`
         bit, step.inputs = step.bit, source.steps if columns or table.form is Form.SERIES else 0
@@ -98,14 +144,6 @@ def _renewed(table: Table) -> Table:
     return table
 
 
-def _categorical(call: Call, table: Table) -> Value:
-    categories = call.arg(1, "categories")
-    if categories is None:
-        return table.shaped(Form.SERIES)
-    lent = peek(call.m, categories)
-    return table.plus(call.m.mark(MarkKind.LISTED, call.site) | (lent.steps if lent else 0))
-
-
 def _relevance(call: Call, table: Table) -> Value:
     """A score for each column against the labels, as a selector would compute it."""
     if not table.holds_rows or table.is_row:
@@ -123,31 +161,36 @@ def _decomposition(call: Call, table: Table) -> Value:
     return statistic(lent_step(call, Kind.PROJECT, table, "svd").bit)
 
 
+def _inverse(call: Call, table: Table) -> Value:
+    return table.copy() if table.is_summary else unseen_call(call, "numpy.linalg.inv")
+
+
 def _permutation_importance(call: Call) -> Value:
     table = call.table(1, "X")
     return _relevance(call.passing(), table) if table else Unknown()
 
 
+_LEARNING = {name: row for name, row in effects.FUNCTIONS.items() if row.learns}
+# Names that other packages use for other things.
+_VAGUE = {"scale": "sklearn", "normalize": "sklearn", "whiten": "scipy", "softmax": "scipy"}
+
 FUNCTIONS: dict[str, FunctionHandler] = {
     **named("boxcox yeojohnson", on_table(_box_cox), "scipy"),
-    **named("zscore", _learning(Kind.SCALE, "zscore", 1), "*"),
-    **named("rankdata", _learning(Kind.SCALE, "rankdata"), "scipy"),
-    **named("winsorize", _learning(Kind.BOUNDS, "winsorize"), "*"),
-    **named("whiten", _learning(Kind.SCALE, "whiten"), "scipy"),
-    **named("scale", _learning(Kind.SCALE, "scale", 1), "sklearn"),
-    **{
-        f"*.{name}": _learning(Kind.SCALE, name, 9)
-        for name in ("minmax_scale", "maxabs_scale", "robust_scale", "quantile_transform")
-    },
-    **named("power_transform minmax_scaling", _learning(Kind.SCALE, "power_transform"), "*"),
+    **{f"*.{name}": _learning(name, row) for name, row in _LEARNING.items() if name not in _VAGUE},
+    **{f"{package}.{name}": _learning(name, _LEARNING[name]) for name, package in _VAGUE.items()},
     **named("f_classif f_regression r_regression chi2", on_table(_relevance), "sklearn"),
     **named("mutual_info_classif mutual_info_regression", on_table(_relevance), "*"),
     **named("ttest_ind f_oneway pearsonr spearmanr mannwhitneyu", on_table(_relevance), "scipy"),
     **named("svd eig eigh", on_table(_decomposition), "numpy"),
+    **named("inv pinv sqrtm", on_table(_inverse), "numpy"),
     "*.permutation_importance": _permutation_importance,
-    "pandas.Categorical": on_table(_categorical),
+    "numpy.histogram": on_table(_histogram),
+    "numpy.histogram_bin_edges": on_table(_edges),
+    "numpy.norm": on_table(_norm),
     "pandas.cut": on_table(_cut),
     "pandas.get_dummies": on_table(_dummies),
     "pandas.qcut": on_table(_quantile_cut),
-    "sklearn.normalize": on_table(_normalize),
+    "scipy.zmap": _against,
+    "sklearn.binarize": element_wise(Kind.BOUNDS),
+    "sklearn.label_binarize": on_table(_by_classes),
 }

@@ -11,12 +11,14 @@ from leaklint.domain.tables import Form, Retains, Table, row_numbers, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
-from leaklint.flow.data.combining import combine, note_numbered, out_of_sight
+from leaklint.flow.data.combining import combine, note_numbered
 from leaklint.flow.data.deriving import computed, looked_up
 from leaklint.flow.python.iteration import Zipped
 from leaklint.flow.python.operators import binary, compare
 from leaklint.flow.values import Mapping, Seq, Unknown
 from leaklint.libraries import effects
+from leaklint.libraries.binding import bind
+from leaklint.libraries.expressions.expression import Expression, run_arguments, run_on
 from leaklint.libraries.handlers import MethodHandler, named
 from leaklint.libraries.series import rolling, shifts
 from leaklint.libraries.step_making import STATISTICS, distinct, learned_in_place, summarise
@@ -25,35 +27,44 @@ from leaklint.libraries.tables import (
     files,
     grouping,
     joining,
+    merging,
     polars,
     row_methods,
     sampling,
 )
-from leaklint.libraries.tables.applying import apply_to_rows, apply_to_whole
+from leaklint.libraries.tables.applying import apply_to_rows, apply_to_whole, unfollowed
+from leaklint.libraries.tables.categories import ListedType, with_type
 from leaklint.libraries.tables.column_names import (
     ColumnNames,
 )
-from leaklint.libraries.tables.indexing import change_in_place, table_item
+from leaklint.libraries.tables.indexing import change_in_place, table_item, with_assigned
 
 
 def call_table_method(call: Call, table: Table, name: str) -> Value:
     handler = METHODS.get(name)
-    if handler is not None:
+    if name not in _TAKE_EXPRESSIONS and any(isinstance(v, Expression) for v in call.values()):
+        call = run_arguments(call, table)
+    if not bind(call, effects.signature_of(name)):
+        result: Value = unfollowed(call, table)
+    elif handler is not None:
         result = handler(call, table)
     elif name in STATISTICS:
-        position = 1 if name in ("quantile", "corr", "corrwith") else 0
-        axis = None if name == "value_counts" else call.arg(position, "axis", "dim")
-        axis = None if position and name != "quantile" else axis
-        result = summarise(call, table, name, axis, is_method=True)
-    elif table.is_row or table.form is Form.SERIES or not table.holds_rows:
-        result = table.recomputed().veiled(keeps_leads=False)
+        result = summarise(call, table, name, _axis_of(call, table, name), is_method=True)
     else:
-        result = out_of_sight(call.m, table, call.site)
-    in_place = call.kwargs.get("inplace") is True or name in _IN_PLACE
+        result = unfollowed(call, table)
+    in_place = call.arg(None, "inplace", "in_place") is True or name in _IN_PLACE
     if in_place and isinstance(result, Table):
         change_in_place(table, result)
-        return table if name.endswith("_") else None
+        return table if name.endswith("_") or "in_place" in call.kwargs else None
     return result
+
+
+def _axis_of(call: Call, table: Table, name: str) -> Value:
+    is_column = table.form is Form.SERIES and not any(p.origin.is_vague for p in table.rows)
+    if name in ("std", "var") and is_column and call.args:
+        # A column has one axis, so this is polars' `std(ddof)`.
+        return None
+    return call.arg(None if call.parameters else 0, "axis", "dim") if name != "cov" else None
 
 
 def _same(call: Call, table: Table) -> Value:
@@ -76,11 +87,11 @@ def _iterated(call: Call, table: Table) -> Value:
 
 
 def _astype(call: Call, table: Table) -> Value:
-    dtype = call.arg(0, "dtype")
-    if isinstance(dtype, Unknown):
-        lent = peek(call.m, dtype)
-        return table.plus(call.m.mark(MarkKind.LISTED, call.site) | (lent.steps if lent else 0))
-    return table.copy()
+    return with_type(call, table, call.arg(0, "dtype", "dtypes"))
+
+
+def _cast(call: Call, table: Table) -> Value:
+    return _astype(call, table) if isinstance(call.arg(0), ListedType) else table.copy()
 
 
 def with_operands(use: Kind | None) -> MethodHandler:
@@ -93,7 +104,7 @@ def with_operands(use: Kind | None) -> MethodHandler:
                 if all(isinstance(key, str) for key in value.entries):
                     result = _by_column(call, result, value, use)
                     continue
-            if other := peek(m, value):
+            if other := peek(m, run_on(m, value, table, call.site)):
                 result = combine(m, [result, other], use, call.site)
                 if other.holds_rows and use is Kind.IMPUTE and table.only_column:
                     made = result.derivation()
@@ -104,7 +115,34 @@ def with_operands(use: Kind | None) -> MethodHandler:
 
 
 def _fill(call: Call, table: Table) -> Value:
+    if (strategy := call.arg(None, "strategy")) in ("mean", "min", "max"):
+        return learned_in_place(call, Kind.IMPUTE, table, str(strategy), is_method=True)
     return shifts.fill_along_rows(call, table) or with_operands(Kind.IMPUTE)(call, table)
+
+
+def _update(call: Call, table: Table) -> Value:
+    other = peek(call.m, call.arg(0, "other"))
+    if other is None or other.rest or not other.holds_rows or table.form is not Form.FRAME:
+        return _fill(call, table)
+    for name in other.columns:
+        value = other.select([name])
+        key = name if isinstance(name, str) else Unknown()
+        table = with_assigned(call.m, table, key, value, call.site, keeps=True)
+    return table
+
+
+def _where(call: Call, table: Table) -> Value:
+    result, mask = with_operands(Kind.BOUNDS)(call, table), peek(call.m, call.arg(0, "cond"))
+    if mask and mask.only_column and not table.only_column and call.arg(1, "other") is None:
+        # Whole rows are blanked, on their way to `dropna`.
+        return cutting.some_of(call.m, result, call.site) if type(result) is Table else result
+    return result
+
+
+def _case_when(call: Call, table: Table) -> Value:
+    pairs = getattr(call.arg(0, "caselist"), "items", [])
+    parts = [part for pair in pairs for part in getattr(pair, "items", [])]
+    return with_operands(Kind.BOUNDS)(call.passing(*parts), table)
 
 
 def _replace(call: Call, table: Table) -> Value:
@@ -131,6 +169,10 @@ def _operator(op: ast.operator | ast.cmpop) -> MethodHandler:
     return handle
 
 
+def _reflected(op: ast.operator) -> MethodHandler:
+    return lambda call, table: binary(call.m, op, call.arg(0, "other"), table, call.site)
+
+
 def _map(call: Call, table: Table) -> Value:
     how = call.arg(0, "arg", "func", "function")
     lookup = peek(call.m, how)
@@ -146,7 +188,7 @@ def _map(call: Call, table: Table) -> Value:
 def _apply(call: Call, table: Table) -> Value:
     function, axis = call.arg(0, "func"), call.arg(1, "axis")
     if isinstance(function, str):
-        return call_table_method(call.passing(), table, function)
+        return call_table_method(_along(call), table, function)
     if table.form is Form.SERIES or table.is_row or axis in (1, "columns"):
         inner = call.passing(**{**call.kwargs, "axis": axis})
         return apply_to_rows(inner, table, function)
@@ -158,8 +200,24 @@ def _aggregate(call: Call, table: Table) -> Value:
     if isinstance(how, Seq | Mapping):
         return summarise(call, table, "describe", call.arg(1, "axis"), is_method=True)
     if isinstance(how, str):
-        return call_table_method(call.passing(**call.kwargs), table, how)
+        return call_table_method(_along(call), table, how)
+    if call.arg(1, "axis") in (1, "columns"):
+        return _apply(call, table)
     return apply_to_whole(call, table, how)
+
+
+def _transform(call: Call, table: Table) -> Value:
+    if isinstance(call.arg(0, "func"), Seq | Mapping):
+        return table.recomputed().veiled(keeps_leads=False).uncertain()
+    return _aggregate(call, table)
+
+
+def _along(call: Call) -> Call:
+    """The call that `apply("mean", axis=1)` makes."""
+    inner = call.passing(**{key: value for key, value in call.kwargs.items() if key != "func"})
+    if (axis := call.arg(1, "axis")) is not None:
+        inner.kwargs["axis"] = axis
+    return inner
 
 
 def _pipe(call: Call, table: Table) -> Value:
@@ -172,7 +230,7 @@ def _append(call: Call, table: Table) -> Value:
 
 
 def _rank(call: Call, table: Table) -> Value:
-    if call.arg(0, "axis") == 1 or table.group_keys is not None:
+    if call.arg(0, "axis") in (1, "columns") or table.group_keys is not None:
         return table.recomputed().veiled()
     return learned_in_place(call, Kind.SCALE, table, "rank", is_method=True)
 
@@ -185,7 +243,19 @@ def factorize(call: Call, table: Table) -> Value:
 
 
 def _unique(call: Call, table: Table) -> Value:
+    if call.arg(None, "keep") == "none":
+        return METHODS["drop_duplicates"](call, table)
     return distinct(call.m, table, call.site)
+
+
+def _dummies(call: Call, table: Table) -> Value:
+    inner = call.passing(table, columns=call.arg(0, "columns"))
+    return call.m.library.call(inner, "pandas.get_dummies")
+
+
+def _hstack(call: Call, table: Table) -> Value:
+    other = call.table(0, "columns")
+    return joining.add_columns(call, [table, other]) if other else table.uncertain()
 
 
 def _position_of(call: Call, values: Table) -> Value:
@@ -240,31 +310,34 @@ _IN_PLACE = frozenset(
     name for name, effect in effects.METHODS.items() if effect.mutates and effect.returns == "same"
 )
 
+_TAKE_EXPRESSIONS = frozenset({"select", "with_columns", "assign", "drop", "pipe"})
+
 METHODS: dict[str, MethodHandler] = {
     **{name: _plain(effect) for name, effect in effects.METHODS.items() if effect.is_plain},
     **column_methods.METHODS,
+    **merging.METHODS,
     **row_methods.METHODS,
     **shifts.METHODS,
     **rolling.METHODS,
     **named("select_dtypes _get_numeric_data", _of_types),
-    "set_axis": lambda _, table: table.uncertain(),
-    **named("add_prefix add_suffix", lambda _, t: t.holding(None, {object(): t.blended()})),
-    **named("fillna fill_null fill_nan combine_first update", _fill),
+    **named("fillna fill_null fill_nan combine_first", _fill),
     **named("replace replace_strict", _replace),
-    **named("clip clamp clamp_ where mask clip_lower clip_upper", with_operands(Kind.BOUNDS)),
+    **named("clip clamp clamp_ clip_lower clip_upper", with_operands(Kind.BOUNDS)),
+    **named("where mask", _where),
     **named("dot matmul", lambda call, t: combine(call.m, [t, call.table(0) or t]).merged()),
     **named("add add_", _operator(ast.Add())),
     **named("sub subtract sub_", _operator(ast.Sub())),
     **named("mul multiply mul_ pow", _operator(ast.Mult())),
-    **named("div divide truediv div_", _operator(ast.Div())),
+    **named("div divide truediv div_ floordiv mod", _operator(ast.Div())),
+    **named("radd", _reflected(ast.Add())),
+    **named("rsub rmul rdiv rtruediv", _reflected(ast.Div())),
     **named("map applymap map_elements progress_map", _map),
     **named("apply progress_apply parallel_apply", _apply),
-    **named("agg aggregate transform", _aggregate),
+    **named("agg aggregate", _aggregate),
     **named("groupby group_by", grouping.group_by),
-    **named("merge join", lambda call, t: joining.merge(call, t, call.table(0, "right", "other"))),
     **named("append _append extend vstack union", _append),
     **named(
-        "to_csv to_json to_parquet to_pickle to_feather to_excel write_csv write_parquet",
+        "to_csv to_json to_parquet to_pickle to_feather to_excel to_hdf write_csv write_parquet",
         files.save,
     ),
     **named("plot hist boxplot bar barh pie scatter", _plot),
@@ -274,7 +347,13 @@ METHODS: dict[str, MethodHandler] = {
     **named("with_columns", polars.with_columns),
     **named("select", polars.select),
     "__iter__": _iterated,
-    "align": joining.align,
+    "case_when": _case_when,
+    "cast": _cast,
+    "hstack": _hstack,
+    "qcut": lambda call, table: learned_in_place(call, Kind.BINS, table, "qcut", is_method=True),
+    "to_dummies": _dummies,
+    "transform": _transform,
+    "update": _update,
     "astype": _astype,
     "backward": lambda call, loss: call.m.library.call(call.passing(loss), "torch.backward"),
     "eq": _operator(ast.Eq()),

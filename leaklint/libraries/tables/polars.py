@@ -1,87 +1,28 @@
-"""Polars expressions: recipes that run when a frame is there to run them on."""
+"""The functions that start a polars expression, and the methods that run one."""
 
 from __future__ import annotations
 
-import ast
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from leaklint.domain.site import Site
-from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Table
+from leaklint.domain.tables import Affixed, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
-from leaklint.flow.data.combining import apply_statistics, combine
-from leaklint.flow.python import operators
-from leaklint.flow.values import LibraryObject, Seq
+from leaklint.flow.data.combining import apply_statistics
+from leaklint.flow.values import External, Seq
+from leaklint.libraries.expressions.expression import (
+    Expression,
+    combined,
+    counted,
+    evaluated,
+    key_of,
+)
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.tables.column_names import drop_columns, select_columns
-from leaklint.libraries.tables.grouping import keys_of
 from leaklint.libraries.tables.indexing import with_assigned
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
-
-Recipe = Callable[["Machine", Table], Value]
-
-
-class Expression(LibraryObject):
-    truth = None
-
-    def __init__(self, recipe: Recipe, name: Value) -> None:
-        self.recipe = recipe
-        self.name = name
-        """The column or columns that it is written to."""
-
-    def evaluate(self, m: Machine, frame: Table) -> Value:
-        return self.recipe(m, frame)
-
-    def attribute(self, m: Machine, name: str, site: Site) -> Value:
-        return self
-
-    def method(self, call: Call, name: str) -> Value:
-        if name == "alias":
-            return Expression(self.recipe, call.arg(0))
-        if name in ("suffix", "prefix"):
-            return Expression(self.recipe, call.m.derived(name, self))
-        if name == "over":
-            return Expression(lambda m, frame: self._over(call, frame), self.name)
-
-        def recipe(m: Machine, frame: Table) -> Value:
-            receiver, args = self.evaluate(m, frame), _evaluated(m, call.args, frame)
-            if name in ("then", "otherwise", "when"):
-                return _combined(m, [receiver, *args])
-            inner = call.passing(*args, **call.kwargs)
-            return m.call_method(inner, receiver, "value_counts" if name == "len" else name)
-
-        return Expression(recipe, self.name)
-
-    def _over(self, call: Call, frame: Table) -> Value:
-        groups = frame.copy()
-        groups.group_keys = keys_of(call.m, Seq(call.args))
-        return self.evaluate(call.m, groups)
-
-    def operate(self, m: Machine, node: ast.AST, operands: list[Value], site: Site) -> Value:
-        def recipe(m: Machine, frame: Table) -> Value:
-            values = _evaluated(m, operands, frame)
-            if isinstance(node, ast.unaryop):
-                return operators.unary(m, node, values[0], site)
-            if isinstance(node, ast.cmpop):
-                return operators.compare(m, node, values[0], values[1], site)
-            assert isinstance(node, ast.operator)
-            return operators.binary(m, node, values[0], values[1], site)
-
-        return Expression(recipe, self.name)
-
-
-def _evaluated(m: Machine, values: list[Value], frame: Table) -> list[Value]:
-    return [v.evaluate(m, frame) if isinstance(v, Expression) else v for v in values]
-
-
-def _combined(m: Machine, values: list[Value]) -> Value:
-    tables = [table for value in values if (table := peek(m, value))]
-    return combine(m, tables, Kind.BOUNDS) if tables else None
 
 
 def _outputs(call: Call) -> list[tuple[Value, Value]]:
@@ -99,9 +40,13 @@ def _written(call: Call, frame: Table, onto: Table) -> Table:
             output = select_columns(m, frame, output)
         elif (table := peek(m, output)) is None:
             continue
-        else:
+        elif not isinstance(name, str):
             name = next(iter(table.columns), None) if table.only_column else None  # type: ignore[assignment]
-        onto = with_assigned(m, onto, name or m.derived("column", output), output, call.site)
+        if isinstance(name, Affixed) and (table := peek(m, output)):
+            apply_statistics(m, table.steps, None)
+            onto = onto.with_columns({name: table.blended()._replace(identity=object())})
+        else:
+            onto = with_assigned(m, onto, name or m.derived("column", output), output, call.site)
     return onto
 
 
@@ -112,7 +57,7 @@ def with_columns(call: Call, frame: Table) -> Value:
 def select(call: Call, frame: Table) -> Value:
     outputs = _outputs(call)
     if not any(isinstance(output, Expression) for _, output in outputs):
-        return select_columns(call.m, frame, Seq(call.args) if len(call.args) > 1 else call.arg(0))
+        return select_columns(call.m, frame, key_of(call))
     if len(outputs) == 1 and isinstance(only := outputs[0][1], Expression):
         table = peek(call.m, only.evaluate(call.m, frame)) if only.name is None else None
         if table is not None:
@@ -122,30 +67,36 @@ def select(call: Call, frame: Table) -> Value:
     return chosen
 
 
-def _column(call: Call) -> Value:
-    key = Seq(call.args) if len(call.args) > 1 else call.arg(0)
+def _column(call: Call) -> Expression:
+    key = key_of(call)
+    if isinstance(key, External) or str(key).startswith("^"):
+        # By type or by pattern: `pl.col(pl.Float64)`, `pl.col("^lag_.*$")`.
+        return _some_columns(call)
     return Expression(lambda m, frame: select_columns(m, frame, key), key)
 
 
+def _some_columns(call: Call) -> Expression:
+    return Expression(lambda m, frame: frame.uncertain(), None)
+
+
 def _exclude(call: Call) -> Value:
-    key = Seq(call.args) if len(call.args) > 1 else call.arg(0)
+    key = key_of(call)
     return Expression(lambda m, frame: drop_columns(m, frame, key), None)
 
 
 def _of_columns(name: str) -> FunctionHandler:
     def handle(call: Call) -> Value:
-        column = _column(call)
-        assert isinstance(column, Expression)
-        return column.method(call.passing(), name)
+        names = call.args[:1] if name == "quantile" else call.args
+        return _column(call.passing(*names)).method(call.passing(*call.args[len(names) :]), name)
 
     return handle
 
 
 def _row_wise(call: Call) -> Value:
     def recipe(m: Machine, frame: Table) -> Value:
-        values = _evaluated(m, [item for _, item in _outputs(call)], frame)
+        values = evaluated(m, [item for _, item in _outputs(call)], frame)
         columns = [select_columns(m, frame, v) if isinstance(v, str) else v for v in values]
-        return _combined(m, [*columns])
+        return combined(m, [*columns])
 
     return Expression(recipe, call.m.derived("column", *call.args))
 
@@ -154,11 +105,21 @@ def _literal(call: Call) -> Value:
     return Expression(lambda m, frame: call.arg(0), "literal")
 
 
+def _length(call: Call) -> Value:
+    return Expression(lambda m, frame: counted(call, frame), "len")
+
+
 FUNCTIONS: dict[str, FunctionHandler] = {
-    "polars.col": _column,
+    **named("polars.col pandas.col polars.by_name", _column),
     "polars.lit": _literal,
     "polars.exclude": _exclude,
     "polars.all": lambda call: Expression(lambda m, frame: frame.copy(), None),
-    **named("when coalesce sum_horizontal mean_horizontal max_horizontal", _row_wise, "polars"),
-    **{f"polars.{name}": _of_columns(name) for name in ("mean", "median", "std", "min", "max")},
+    **named("len count", _length, "polars"),
+    **named("numeric float by_dtype starts_with ends_with matches", _some_columns, "polars"),
+    **named("when coalesce concat_list concat_arr", _row_wise, "polars"),
+    **named("sum_horizontal mean_horizontal max_horizontal min_horizontal", _row_wise, "polars"),
+    **{
+        f"polars.{name}": _of_columns(name)
+        for name in ("mean", "median", "std", "var", "min", "max", "sum", "quantile")
+    },
 }

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import ast
-import re
+from functools import reduce
 
-from leaklint.domain.basis import Ground, Guess
-from leaklint.domain.derivation import Veil
-from leaklint.domain.marks import MarkKind
 from leaklint.domain.order import Order, Sorting
-from leaklint.domain.rows import CutKind, Equal, narrow, role_of_rows
+from leaklint.domain.overlap import contains
+from leaklint.domain.rows import CutKind, narrow
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Column, Table
+from leaklint.domain.tables import Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
@@ -21,13 +19,19 @@ from leaklint.flow.data.deriving import computed, looked_up, note_time_order
 from leaklint.flow.guesses.series import seems_a_time
 from leaklint.flow.python.operators import binary, compare
 from leaklint.flow.values import Seq, Slice, constants_in, symbol_of
+from leaklint.libraries.effects.effect import BY_COLUMN
+from leaklint.libraries.expressions.expression import evaluated
+from leaklint.libraries.expressions.text import run_text
 from leaklint.libraries.handlers import MethodHandler, named
 from leaklint.libraries.series.rolling import Window
-from leaklint.libraries.tables import polars
+from leaklint.libraries.step_making import learned_in_place
+from leaklint.libraries.tables.applying import unfollowed
+from leaklint.libraries.tables.column_methods import named_like
 from leaklint.libraries.tables.column_names import (
     select_columns,
 )
 from leaklint.libraries.tables.indexing import Indexer, table_item
+from leaklint.libraries.tables.transposing import regrouped, transposed
 
 
 def missing_mask(is_missing: bool) -> MethodHandler:
@@ -48,7 +52,7 @@ def missing_mask(is_missing: bool) -> MethodHandler:
 
 
 def is_in(call: Call, table: Table) -> Value:
-    m, values = call.m, call.arg(0, "values", "other")
+    m, values = call.m, call.arg(0, "values", "other", "test_elements")
     members = peek(m, values)
     lends = members is not None and not members.holds_rows
     mask = combine(m, [table, members] if members and lends else [table], Kind.BOUNDS).recomputed()
@@ -57,31 +61,103 @@ def is_in(call: Call, table: Table) -> Value:
         mask.condition = cutting.membership(m, table.rows, members.rows, call.site)
     else:
         mask.condition = cutting.flag_of(m, table, call.site, ("in", symbol_of(values)))
+    if call.arg(None, "invert") is True:
+        mask.condition = cutting.negate(m, mask.condition, call.site)
     return mask
 
 
 def _between(call: Call, table: Table) -> Value:
     m = call.m
-    low = compare(m, ast.GtE(), table, call.arg(0, "left"), call.site)
-    high = compare(m, ast.LtE(), table, call.arg(1, "right"), call.site)
+    low = compare(m, ast.GtE(), table, call.arg(0, "left", "lower_bound"), call.site)
+    high = compare(m, ast.LtE(), table, call.arg(1, "right", "upper_bound"), call.site)
     return binary(m, ast.BitAnd(), low, high, call.site)
 
 
+def _kept_by(call: Call, table: Table) -> Value:
+    """The mask of polars' `filter(first, second, city="Oslo")`, or whatever else it is given."""
+    m, given = call.m, call.args
+    if len(given) == 1 and isinstance(given[0], Seq) and not constants_in(given[0]):
+        given = given[0].items if given[0].exact else given
+    masks = evaluated(m, given, table)
+    for name, value in call.kwargs.items():
+        masks.append(compare(m, ast.Eq(), select_columns(m, table, name), value, call.site))
+    return reduce(lambda a, b: binary(m, ast.BitAnd(), a, b, call.site), masks) if masks else None
+
+
 def _filter(call: Call, table: Table) -> Value:
-    first = call.arg(0, "items")
-    if isinstance(first, polars.Expression):
-        first = first.evaluate(call.m, table)
-    return table.uncertain() if first is None else table_item(call.m, table, first, call.site)
+    m = call.m
+    if call.kwargs.keys() & {"items", "like", "regex", "axis"}:
+        if call.arg(3, "axis") in (0, "index"):
+            return cutting.some_of(m, table, call.site)
+        names = call.arg(0, "items")
+        return named_like(call, table) if names is None else select_columns(m, table, names)
+    key = _kept_by(call, table)
+    return table.uncertain() if key is None else table_item(m, table, key, call.site)
+
+
+def _remove(call: Call, table: Table) -> Value:
+    mask = peek(call.m, _kept_by(call, table))
+    if mask is None or not mask.condition:
+        # Of a list, `remove` takes one item out.
+        return table.uncertain()
+    return cutting.masked(table, cutting.negate(call.m, mask.condition, call.site))
 
 
 def _query(call: Call, table: Table) -> Value:
     m, text = call.m, call.arg(0, "expr")
-    found = isinstance(text, str) and re.fullmatch(r"\s*(\w+)\s*([=!]=)\s*(\S+)\s*", text)
-    if found:
-        cut = m.cut(CutKind.VALUE, ("query", found[1]), call.site)
-        return table.on_rows(narrow(table.rows, cut, Equal(found[3], found[2] == "==")))
+    found = run_text(call, table, text)
+    if found and found[1].condition:
+        return cutting.pick_rows(m, table, found[1], call.site)
     cut = m.cut(CutKind.FLAG, None if text is None else ("query", symbol_of(text)), call.site)
     return table.on_rows(narrow(table.rows, cut, 0))
+
+
+def _drop_duplicates(call: Call, table: Table) -> Value:
+    """With `keep=False`, rows that a stack holds twice are gone altogether."""
+    if call.arg(None, "keep") not in (False, "none") or not table.holds_rows:
+        return table.copy()
+    for path in table.rows:
+        twice = tuple(p for p in table.rows if p is not path and contains(path, p))
+        if twice and len(twice) + 1 == len(table.rows):
+            return cutting.without(call.m, table.on_rows((path,)), twice, call.site)
+    return cutting.some_of(call.m, table, call.site) if len(table.rows) > 1 else table.copy()
+
+
+def _difference(call: Call, table: Table) -> Value:
+    gone = peek(call.m, call.arg(0, "other"))
+    if table.form is Form.INDEX and gone and gone.holds_rows and not gone.is_row:
+        return cutting.without(call.m, table, gone.rows, call.site)
+    return unfollowed(call, table)
+
+
+def _repeated(call: Call, table: Table) -> Value:
+    """`df.loc[df.index.repeat(3)]`"""
+    if table.form is not Form.INDEX:
+        return unfollowed(call, table)
+    return learned_in_place(call, Kind.RESAMPLE, table, "repeat", is_method=True)
+
+
+def _slice(call: Call, table: Table) -> Value:
+    start, length = call.arg(0, "offset"), call.arg(1, "length")
+    stop = None if length is None else binary(call.m, ast.Add(), start, length, call.site)
+    if isinstance(start, int) and start < 0 and isinstance(stop, int) and stop >= 0:
+        stop = None
+    return table_item(call.m, table, Slice(start, stop), call.site)
+
+
+def _every(call: Call, table: Table) -> Value:
+    return table_item(
+        call.m, table, Slice(call.arg(1, "offset"), None, call.arg(0, "n")), call.site
+    )
+
+
+def _ranked(*, descends: bool) -> MethodHandler:
+    def handle(call: Call, table: Table) -> Value:
+        key = (descends, symbol_of(call.arg(1, "columns", "by")), call.arg(None, "reverse"))
+        ordered = table if table.is_summary else table.reordered(key)
+        return table_item(call.m, ordered, Slice(None, call.arg(0, "n", "k", default=5)), call.site)
+
+    return handle
 
 
 def _head(call: Call, table: Table) -> Value:
@@ -94,13 +170,15 @@ def _tail(call: Call, table: Table) -> Value:
 
 
 def _take(call: Call, table: Table) -> Value:
-    if call.arg(1, "axis") == 1:
+    if call.arg(1, "axis") in BY_COLUMN:
         return select_columns(call.m, table, call.arg(0))
     return Indexer(table).item(call.m, call.arg(0), call.site)
 
 
 def _sorted(call: Call, table: Table) -> Value:
     by = call.arg(0, "by")
+    if call.arg(None, "axis") in BY_COLUMN:
+        return table.copy()
     keys = by.items if isinstance(by, Seq) else call.args[:1] or [by]
     is_by_time = any(map(seems_a_time, keys))
     if is_by_time:
@@ -128,34 +206,9 @@ def _by_index(call: Call, table: Table) -> Value:
 
 
 def _resample(call: Call, table: Table) -> Value:
-    regrouped = _regrouped(call, table)
-    note_time_order(call.m, regrouped)
-    return Window(regrouped)
-
-
-def _regrouped(call: Call, table: Table) -> Table:
-    """Other rows altogether, as after a pivot or a change of frequency."""
-    if not table.holds_rows or table.is_row:
-        return table.copy()
-    origin = call.m.origin(("reshaped", table.rows), Guess(Ground.UNSEEN, call.site))
-    origin.guess_role(role_of_rows(table.rows), origin.guess)
-    return Table((origin,), Column(call.m.mark(MarkKind.UNSEEN, call.site), origin, made=origin))
-
-
-def transposed(call: Call, table: Table) -> Value:
-    """Rows become columns. Transposing again gives the first table back, with any new steps."""
-    if not table.holds_rows or table.is_row or (call.args and call.args[0] in (0, 1, 2)):
-        return table.copy()
-    if isinstance(order := call.arg(0), Seq) and order.items[:1] == [0]:
-        return table.copy()
-    m = call.m
-    first = m.notes.get(("transposed", table.rows))
-    if isinstance(first, Table):
-        return first.plus(m.mark(MarkKind.UNSEEN, call.site)).uncertain()
-    result = _regrouped(call, table)
-    result = result.derived(lambda _: Veil((table.derivation(),), keeps_leads=False))
-    m.notes["transposed", result.rows] = table.copy()
-    return result
+    periods = regrouped(call, table)
+    note_time_order(call.m, periods)
+    return Window(periods)
 
 
 METHODS: dict[str, MethodHandler] = {
@@ -163,10 +216,18 @@ METHODS: dict[str, MethodHandler] = {
     **named("notnull notna is_not_null is_not_nan", missing_mask(False)),
     **named("isin is_in", is_in),
     **named("sort_values sort", _sorted),
-    **named("nlargest nsmallest head limit", _head),
-    **named("melt pivot stack", _regrouped),
-    "between": _between,
+    **named("head limit", _head),
+    **named("nlargest top_k", _ranked(descends=True)),
+    **named("nsmallest bottom_k", _ranked(descends=False)),
+    **named("melt pivot stack", regrouped),
+    **named("between is_between", _between),
+    "difference": _difference,
+    "drop_duplicates": _drop_duplicates,
     "filter": _filter,
+    "gather_every": _every,
+    "remove": _remove,
+    "repeat": _repeated,
+    "slice": _slice,
     "query": _query,
     "resample": _resample,
     "sort_index": _by_index,

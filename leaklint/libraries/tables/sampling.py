@@ -3,33 +3,59 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from functools import partial
 
 from leaklint.domain.basis import Provenance
 from leaklint.domain.derivation import NOISE
 from leaklint.domain.order import Sorting
 from leaklint.domain.rows import CutKind, narrow
+from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
-from leaklint.domain.symbols import Value
+from leaklint.domain.symbols import Thing, Value
 from leaklint.domain.tables import Column, Form, Table, row_numbers
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, vague_origin
-from leaklint.flow.data.cutting import rows_counted_by
+from leaklint.flow.data.cutting import pick_rows, rows_counted_by, some_of
 from leaklint.flow.data.deriving import note_scatter
-from leaklint.flow.values import External, Seq, Unknown, symbol_of
+from leaklint.flow.machine import Machine
+from leaklint.flow.values import External, LibraryObject, Method, Seq, Slice, Unknown, symbol_of
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.step_making import learn, spelled
+from leaklint.libraries.tables.column_methods import renumbered
 from leaklint.libraries.tables.indexing import Shape
 
 
+class Generator(LibraryObject):
+    """`default_rng(0)`. Unlike its seed, it draws other rows each time that it is used."""
+
+    def __init__(self, seed: Hashable) -> None:
+        self.seed = seed
+        self.uses = 0
+
+    def next_seed(self) -> Hashable:
+        self.uses += 1
+        return self.seed if self.seed is None or self.uses == 1 else hash((self.seed, self.uses))
+
+    def attribute(self, m: Machine, name: str, site: Site) -> Value:
+        return Method(self, name)
+
+    def method(self, call: Call, name: str) -> Value:
+        self.uses += 1
+        return call.m.library.call(call, f"numpy.random.{name}")
+
+
 def seed_of(call: Call) -> Hashable:
-    return symbol_of(call.arg(None, "random_state", "seed"))
+    seed = call.arg(None, "random_state", "seed")
+    return seed.next_seed() if isinstance(seed, Generator) else symbol_of(seed)
 
 
 def draw(call: Call, table: Table, size: Value, replace: Value, maker: str) -> Table:
     if not table.holds_rows or table.is_row:
         return table.copy()
     seed = seed_of(call)
-    if replace is True:
+    if isinstance(replace, Thing):
+        return some_of(call.m, table, call.site).reordered(None, Sorting.SHUFFLED)
+    if replace:
         # Some rows are never drawn, and those may serve as held-out ones.
         # `bag = df.sample(frac=1, replace=True); rest = df.drop(bag.index)`
         drawn = table.on_rows(narrow(table.rows, call.m.cut(CutKind.OPAQUE, None, call.site), 0))
@@ -45,9 +71,12 @@ def draw(call: Call, table: Table, size: Value, replace: Value, maker: str) -> T
 def sample(call: Call, table: Table) -> Value:
     share, replace = call.arg(1, "frac", "fraction"), call.arg(2, "replace", "with_replacement")
     size = call.arg(0, "n")
-    if replace is not True and (share == 1 or rows_counted_by(size) == table.rows):
+    if call.arg(None, "axis") in (1, "columns"):
+        return table.uncertain()
+    if not replace and (share == 1 or rows_counted_by(size) == table.rows):
         return table.reordered(seed_of(call), Sorting.SHUFFLED)
-    return draw(call, table, share if size is None else size, replace, "sample")
+    drawn = draw(call, table, share if size is None else size, replace, "sample")
+    return renumbered(call, drawn) if call.arg(None, "ignore_index") is True else drawn
 
 
 def _together(call: Call, first: Table) -> Value:
@@ -72,7 +101,16 @@ def _resample(call: Call) -> Value:
 
 def _shuffled(call: Call) -> Value:
     table = call.table(0)
-    return _together(call, table.reordered(seed_of(call), Sorting.SHUFFLED)) if table else Unknown()
+    if table is None:
+        return Unknown()
+    shuffled = table.reordered(seed_of(call), Sorting.SHUFFLED)
+    first = Slice(None, call.arg(None, "n_samples"))
+    return _together(call, pick_rows(call.m, shuffled, first, call.site))
+
+
+def _fewer_of_a_class(call: Call) -> Value:
+    table, labels = call.table(0, "X"), call.arg(1, "y")
+    return _together(call.passing(table, labels), table.reordered()) if table else Unknown()
 
 
 def _shuffle_in_place(call: Call) -> Value:
@@ -101,12 +139,18 @@ def _permutation(call: Call) -> Value:
     return numbers_for(call, call.arg(0)).reordered(None, Sorting.SHUFFLED)
 
 
-def _choice(call: Call) -> Value:
-    source, size = call.arg(0, "a"), call.arg(1, "size", "k")
+def _choice(call: Call, *, replaces: bool) -> Value:
+    source, size = call.arg(0, "a", "population"), call.arg(None, "k", default=call.arg(1, "size"))
     table = peek(call.m, source)
     if size is None or (not rows_counted_by(source) and not (table and table.holds_rows)):
         return table.copy() if table and table.is_summary else Unknown()
-    return draw(call, numbers_for(call, source), size, call.arg(2, "replace"), "choice")
+    numbers, replace = numbers_for(call, source), call.arg(2, "replace")
+    if replace is None and replaces:
+        # A fixed number out of a whole table is a small share of it, with hardly a row twice.
+        # `np.random.choice(len(X), 500)`
+        cuts = [cut for path in numbers.rows for cut, _ in path.sides]
+        replace = bool(rows_counted_by(size)) or any(cut.kind is CutKind.VALUE for cut in cuts)
+    return draw(call, numbers, size, replace, "choice")
 
 
 def filled_array(call: Call) -> Value:
@@ -139,9 +183,13 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("shuffle", _shuffled, "sklearn"),
     **named("numpy.shuffle random.shuffle", _shuffle_in_place),
     **named("permutation randperm", _permutation, "numpy"),
-    **named("numpy.choice random.sample", _choice),
+    **named("numpy.choice random.choices", partial(_choice, replaces=True)),
+    "random.sample": partial(_choice, replaces=False),
+    "imblearn.make_imbalance": _fewer_of_a_class,
     **named("zeros ones empty full", filled_array, "numpy"),
     **named(_RANDOM, _random_values, "numpy"),
-    **named("default_rng RandomState", lambda call: External("numpy.random"), "numpy"),
+    **named(
+        "default_rng RandomState", lambda call: Generator(symbol_of(call.arg(0, "seed"))), "numpy"
+    ),
     "random.Random": lambda call: External("random"),
 }
