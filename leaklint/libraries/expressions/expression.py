@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING
 
 from leaklint.domain.site import Site
@@ -101,7 +101,8 @@ class Expression(LibraryObject):
         groups, by = frame.copy(), run_arguments(call, frame)
         keys = by.arg(0, "partition_by") if len(by.args) < 2 else Seq(by.args)
         given = peek(call.m, keys)
-        groups.group_keys = frozenset(given.columns if given else constants_in(keys) or [keys])
+        names: Iterable[Hashable] = given.columns if given else constants_in(keys) or {keys}
+        groups.group_keys = frozenset(names)
         return self.evaluate(call.m, groups)
 
     def operate(self, m: Machine, node: ast.AST, operands: list[Value], site: Site) -> Value:
