@@ -1,9 +1,12 @@
 """Why a step that saw held-out rows may be harmless all the same."""
 
+from collections.abc import Hashable
+
 from leaklint.domain.experiments import Experiment, Proof
 from leaklint.domain.overlap import overlap
 from leaklint.domain.rows import Cut
 from leaklint.domain.steps import Kind, Step, Trait
+from leaklint.domain.tables import Table, is_known
 from leaklint.flow.guesses.labels import seems_for_labels
 from leaklint.flow.guesses.series import seems_a_time
 
@@ -15,8 +18,24 @@ def is_excused(step: Step, experiment: Experiment, cut: Cut | None, trained_by: 
         or _is_private(experiment, step)
         or _only_moves_zero(step, trained_by)
         or _fills_leftovers(step, trained_by)
+        or _is_for_a_report(step, experiment)
         or (experiment.implied and _may_be_for_something_else(step, experiment))
     )
+
+
+def columns_added_by(step: Step, table: Table) -> set[Hashable]:
+    """`gap`, after `df["gap"] = df.price - df.price.mean()`; none if the step changed a column."""
+    if step.learner.built or (table.rest and table.rest.steps & step.bit):
+        return set()
+    shaped = {key: column for key, column in table.columns.items() if column.steps & step.bit}
+    are_new = all(is_known(key) and key not in column.origins for key, column in shaped.items())
+    return set(shaped) if are_new else set()
+
+
+def _is_for_a_report(step: Step, experiment: Experiment) -> bool:
+    """A model that picks its columns by name cannot read one that only the held-out rows have."""
+    trained, added = experiment.fit.features, columns_added_by(step, experiment.used)
+    return bool(added) and not trained.exact and added.isdisjoint(trained.columns)
 
 
 def _fills_leftovers(step: Step, trained_by: list[Step]) -> bool:

@@ -2,7 +2,7 @@
 
 from leaklint.domain.experiments import Experiment
 from leaklint.domain.overlap import Relation, dividing_cut, narrowings, overlap, parting_cut, relate
-from leaklint.domain.rows import Path, Rows, role_of_rows
+from leaklint.domain.rows import Cut, CutKind, Path, Rows, role_of_rows
 
 
 def scores_held_out_side(experiment: Experiment) -> bool:
@@ -47,6 +47,11 @@ def _is_stacked_in(part: Path, stack: Rows) -> bool:
     )
 
 
+def _is_a_selection(cut: Cut | None) -> bool:
+    """A bare array, as in `X[neighbours]`, may list any rows."""
+    return bool(cut and cut.is_seen and (cut.kind is not CutKind.FLAG or cut.columns))
+
+
 def is_held_out(experiment: Experiment) -> bool:
     trained, used = experiment.fit.features.rows, experiment.used.rows
     relation, cut = relate(trained, used), parting_cut(trained, used)
@@ -54,7 +59,7 @@ def is_held_out(experiment: Experiment) -> bool:
         # Two different selections from one table, though nothing proves that they are apart.
         # `df[df.year < 2020]` and `df[df.city == "Oslo"]`
         back = parting_cut(used, trained)
-        if not (cut and back and cut.is_seen and back.is_seen):
+        if not (_is_a_selection(cut) and _is_a_selection(back)):
             return False
     elif relation is Relation.OVERLAPPING:
         return False

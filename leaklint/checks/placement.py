@@ -91,11 +91,8 @@ class Placement(NamedTuple):
     def _file_that_completes(self, found: Detection) -> Source | None:
         """That of the innermost function that leads to the step and to what makes it wrong."""
         ours = (*found.calls, found.at.site)
-        theirs = next(self._ways_to_the_other_half(found), None)
-        if theirs is None:
-            return None
-        parted = (mine for mine, other in zip(ours, theirs, strict=False) if mine != other)
-        return next(parted, ours[min(len(ours), len(theirs)) - 1]).source
+        depths = [_shared_depth(ours, theirs) for theirs in self._ways_to_the_other_half(found)]
+        return ours[max(depths)].source if depths else None
 
     def _ways_to_the_other_half(self, found: Detection) -> Iterator[tuple[Site, ...]]:
         for fault in found.faults[:1]:
@@ -104,6 +101,9 @@ class Placement(NamedTuple):
                 yield (*cut.calls, cut.site)
             elif fault.exposure is not Exposure.SKIPPED:
                 yield (*experiment.fit.calls, experiment.fit.site)
+                if fault.exposure is Exposure.REFITTED and not experiment.implied:
+                    # An `evaluate(path)` that refits and scores is wrong whoever calls it.
+                    yield (*experiment.calls, experiment.site)
             elif fault.step.site.source is not self.linted:
                 yield (*fault.step.calls, fault.step.site)
         told = {label.site for label in found.related}
@@ -114,6 +114,13 @@ class Placement(NamedTuple):
                     cut = parting_cut(fit.features.rows, experiment.used.rows)
                     if cut is not None and cut.site_of(experiment.used.rows) in told:
                         yield (*cut.calls, cut.site)
+
+
+def _shared_depth(ours: tuple[Site, ...], theirs: tuple[Site, ...]) -> int:
+    """How many calls two ways take together."""
+    pairs = enumerate(zip(ours, theirs, strict=False))
+    parted = (depth for depth, (mine, other) in pairs if mine != other)
+    return next(parted, min(len(ours), len(theirs)) - 1)
 
 
 def _standing_in(home: Source, found: Detection) -> Detection:

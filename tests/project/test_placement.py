@@ -135,3 +135,19 @@ def test_flake8_reports_inside_the_file_that_it_is_given(module, said):
     write_all({"pipeline.py": module, "a.py": ENTRY})
     flags = ("--select=LKL", "--format=%(path)s:%(row)d", "a.py", "pipeline.py")
     assert run(sys.executable, "-m", "flake8", *flags).stdout.split() == said
+
+
+def test_a_function_that_refits_and_scores_is_wrong_whoever_calls_it():
+    module = """\
+def load(path):
+    table = pd.read_csv(path)
+    return StandardScaler().fit_transform(table[["a"]]), table["y"]
+def evaluate(model, path):
+    print(model.score(*load(path)))
+"""
+    entry = """\
+from pipeline import evaluate, load
+evaluate(Ridge().fit(*load("train.csv")), "test.csv")
+"""
+    write_all({"pipeline.py": module, "a.py": entry, "b.py": entry})
+    assert places() == [("pipeline.py", 3, "LKL201")]

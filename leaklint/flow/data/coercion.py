@@ -149,6 +149,9 @@ def _gather(m: Machine, holder: Seq | Mapping, depth: int) -> Table | None:
             continue
         if isinstance(key, str):
             table = table.holding(None, {key: table.blended()})
+        elif isinstance(holder, Mapping) and not holder.exact and table.loop:
+            # Some fields of one row: `{k: v for k, v in row.items() if k != "sold"}`.
+            table = table.uncertain()
         by_rows.setdefault(table.rows, []).append(table)
     if not by_rows:
         return statistic(lent) if lent else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from leaklint.domain.experiments import Experiment, Proof
+from leaklint.domain.experiments import Experiment, Fit, Proof
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.overlap import overlap
 from leaklint.domain.record import Scoring
@@ -60,6 +60,13 @@ def note_private(experiments: Sequence[Experiment], given: Table, since: int) ->
     for experiment in experiments:
         if overlap(experiment.used.rows, given.rows):
             experiment.private_since = max(since, experiment.private_since)
+
+
+def note_tuning(m: Machine, experiments: Sequence[Experiment], fits: Sequence[Fit]) -> None:
+    """What an estimator both trains and scores by itself is no result, even with a metric."""
+    for experiment in experiments:
+        if experiment.fit in fits:
+            experiment.private_since = m.ledger.next_bit
 
 
 def note_comparison(m: Machine, tables: Sequence[Table], site: Site) -> None:

@@ -71,6 +71,9 @@ def _sides_of(table: Table) -> list[Table]:
         return [table]
     if not all(path.origin.is_vague or path.cut for path in table.rows):
         return []
+    if any(path.cut and path.cut.whole for path in table.rows):
+        # Put together again, the sides of a splitter are the whole table, as for a plot.
+        return []
     sides = [
         tuple(path for path in table.rows if path.nearest_role == role)
         for role in ("train", "test")

@@ -13,7 +13,7 @@ from leaklint.flow.call_stack import Frame
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.copies import as_augmented
 from leaklint.flow.data.handovers import hand_over
-from leaklint.flow.data.scoring import note_private
+from leaklint.flow.data.scoring import note_private, note_tuning
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.guesses.copies import seems_to_augment
 from leaklint.flow.guesses.scores import calls_that_may_learn
@@ -165,6 +165,7 @@ def run_function(call: Call, function: Function, args: list[Value]) -> Value:
     _bind_parameters(call, function, args, frame.scope)
     given = _rows_to_fit(function, frame.scope)
     earlier, inner = len(m.record.experiments), len(m.record.inner_experiments)
+    fitted = len(m.record.fits)
     first_bit = m.ledger.next_bit if given else 0
     outer = m.frame, m.calls
     m.frame, m.calls = frame, (*m.calls, call.site)
@@ -181,6 +182,8 @@ def run_function(call: Call, function: Function, args: list[Value]) -> Value:
     if given and (table := peek(m, given)):
         note_private(m.record.experiments[earlier:], table, first_bit)
         del m.record.inner_experiments[inner:]
+    if _is_inside_an_estimator(function):
+        note_tuning(m, m.record.experiments[earlier:], m.record.fits[fitted:])
     if frame.yielded is not None:
         return frame.yielded
     return either_value(m, frame.returned, frame.returned_on) if frame.returned else None
@@ -196,6 +199,13 @@ def _note_decorators(call: Call, node: ast.FunctionDef) -> None:
             hand_over(wrapped, wrapper.name)
         elif type(wrapper) is Function and any(calls_that_may_learn(wrapper.node)):
             hand_over(wrapped, "")
+
+
+def _is_inside_an_estimator(function: Function) -> bool:
+    """`fit` or a private method, of a class that extends one of scikit-learn's."""
+    if function.owner is None or not getattr(function.node, "name", "").startswith(("fit", "_")):
+        return False
+    return any(base.startswith("sklearn.") for base in function.owner.outside_bases)
 
 
 def _rows_to_fit(function: Function, scope: Scope) -> Value:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence, Exposure, Fault
+from leaklint.checks.excuses import columns_added_by
 from leaklint.checks.rule import Rule
 from leaklint.domain.experiments import Experiment, Fit
 from leaklint.domain.marks import MarkKind
@@ -87,7 +88,7 @@ def _skipped(record: Record, one: int, other: int, table: Table) -> Step | None:
             overlap(step.rows, table.rows) or step.learner.built
         ):
             continue
-        if _shares_the_arithmetic(record, step, other):
+        if _shares_the_arithmetic(record, step, other) or columns_added_by(step, table):
             continue
         if step.kind is Kind.VOCABULARY:
             # Counts, where the model learned from weighted counts: the same words, other numbers.
