@@ -10,6 +10,7 @@ from leaklint.checks.placement import Placement, Shown
 from leaklint.checks.running import Placed, distinct, run_checks
 from leaklint.checks.shortfalls import warnings_for
 from leaklint.domain.extensions import Extensions
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.record import Record
 from leaklint.findings import Problem
 from leaklint.flow.interpreter import interpret
@@ -93,12 +94,17 @@ def _interpret(
     return finder, interpret(source, Knowledge(extensions), finder)
 
 
+def _has_a_model(record: Record) -> bool:
+    """A stage that only passes rows on is followed from the later one that trains or scores."""
+    return bool(record.fits or record.experiments or record.ledger.mask_of(MarkKind.PREDICTION))
+
+
 @_deep_recursion()
 def _with_earlier_stages(
     source: Source, extensions: Extensions, finder: ModuleFinder, records: list[Record]
 ) -> list[Record]:
     """The same code run again, on what other programs have written to the files that it reads."""
-    if not any(record.reads for record in records):
+    if not any(record.reads and _has_a_model(record) for record in records):
         return []
     from leaklint.linking import Linker
 

@@ -57,6 +57,9 @@ class Library(Protocol):
 
     def unknown_call(self, call: Call, callee: Unknown) -> Value: ...
 
+    def decorated(self, m: Machine, function: Function) -> Value:
+        """What its name is bound to, where a framework's decorator changes how it is called."""
+
     def run_as_framework(self, m: Machine, function: Function | None) -> None:
         """The module, or a function that nothing calls, has run. Go on as a framework would."""
 

@@ -33,6 +33,7 @@ from leaklint.libraries.estimators.transformers import (
     Estimator,
     Transformer,
 )
+from leaklint.libraries.frameworks.packages import telling_method
 from leaklint.libraries.frameworks.training_loops import optimiser_step
 from leaklint.libraries.locations import path_attribute, path_method
 from leaklint.libraries.splitting.splitters import Splitter
@@ -138,6 +139,8 @@ def unknown_method(call: Call, receiver: Unknown, name: str) -> Value:
         receiver.stand_in = stand_in
         result = stand_in.method(call, name)
         return receiver if result is stand_in else result
+    if result := telling_method(call, receiver, name):
+        return result
     if name == "step" and not call.args:
         return optimiser_step(call, receiver)
     if name in ("items", "values") and not call.args and peek(m, receiver) is None:

@@ -21,8 +21,7 @@ from leaklint.libraries.effects.signatures import Signature, signature_of
 from leaklint.libraries.estimators import boosting, classes, composites, ensembles, selectors
 from leaklint.libraries.estimators.models import Model
 from leaklint.libraries.estimators.transformers import Transformer
-from leaklint.libraries.frameworks import native_models, training_loops
-from leaklint.libraries.frameworks.packages import BY_NAME, framework_handler, run_as_framework
+from leaklint.libraries.frameworks import native_models, packages, training_loops
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.harmless import is_familiar
 from leaklint.libraries.series import filters, indicators, rolling, shifts
@@ -83,6 +82,7 @@ _CONVENTIONAL = {
 PACKAGES = frozenset(
     {name.partition(".")[0] for name in (*FUNCTIONS, *_CONVENTIONAL.values())}
     | {*_IMITATES, *files.PLOTTING, "leaklint", "category_encoders", "feature_engine"}
+    | packages.UNMISTAKABLE
 ) - {"*"}
 _is_familiar = lru_cache(maxsize=4096)(is_familiar)
 _METRIC_ENDINGS = ("_score", "_error", "_loss")
@@ -125,7 +125,7 @@ def handler_for(qualified: str) -> FunctionHandler | None:
         return _plot
     if package in indicators.PACKAGES:
         return indicators.handler_of(name)
-    if handler := framework_handler(qualified):
+    if handler := packages.framework_handler(qualified):
         return handler
     if "keras" in parts:
         package = "keras"
@@ -189,7 +189,8 @@ class Knowledge:
     unknown_attribute = staticmethod(duck_typing.unknown_attribute)
     unknown_method = staticmethod(duck_typing.unknown_method)
     unknown_call = staticmethod(duck_typing.unknown_call)
-    run_as_framework = staticmethod(run_as_framework)
+    decorated = staticmethod(packages.decorated)
+    run_as_framework = staticmethod(packages.run_as_framework)
     instance_method = staticmethod(duck_typing.instance_method)
 
     def qualify(self, name: str, stars: tuple[str, ...]) -> str | None:
@@ -203,7 +204,7 @@ class Knowledge:
                 may_be and handler_for(qualified) not in (None, _plot)
             ):
                 return qualified
-        is_known = f"*.{name}" in FUNCTIONS or name in BY_NAME
+        is_known = f"*.{name}" in FUNCTIONS or name in packages.BY_NAME
         is_known = is_known or bool(name[:1].isupper() and class_handler(name))
         if is_known or name.endswith(("accuracy_score", "f1_score", "auc_score", "squared_error")):
             return f"sklearn.{name}"

@@ -6,13 +6,15 @@ import os
 import stat
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from leaklint.project.facts import Fact, Question
 from leaklint.project.parsed import keep, kept, named
-from leaklint.project.writers import Survey
 from leaklint.sources import Source, UnreadableFileError, parse_source, read_source
 from leaklint.sources.refusals import MAX_FILE_BYTES
+
+if TYPE_CHECKING:
+    from leaklint.project.writers import Survey
 
 _T = TypeVar("_T")
 
@@ -145,6 +147,8 @@ class Project:
 
     def _writers(self, root: str, name: str) -> list[str]:
         if root not in self._surveys:
+            from leaklint.project.writers import Survey
+
             self._surveys[root] = Survey(root, self._bytes)
         return self._surveys[root].may_write(name)
 

@@ -2,46 +2,72 @@
 
 import os
 import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 ANY = "*"
 """Stands for a file whose name is not on the line."""
 
-_WRITE = rb"\.to_(?:csv|parquet|pickle|feather|excel|json)\b|\.write_\w+\(|save\w*\(|dump\("
-_READ = rb"\b(?:read|scan|load)(?:_\w+|txt)?\(|genfromtxt\("
+_WRITE = (
+    rb"\.to_(?:csv|parquet|pickle|feather|excel|json|hdf)\b|\.write[_.]\w|save\w*\(|dump\("
+    rb"|shutil\.(?:copy|move)|open\(.*[\"'][wax]b?\+?\\?[\"']"
+)
+_READ = rb"\b(?:read|scan|load)(?:_\w+|txt)?\(|genfromtxt\(|\.read\."
+_WRITE_WORDS = (b".to_", b".write", b"save", b"dump(", b"shutil.", b"open(")
+_READ_WORDS = (b"read", b"scan_", b"load", b"genfrom")
 _NAME = rb"[\w-]+(?:\.[\w-]+)*\.[A-Za-z]\w*(?=\\?[\"'])"
-# Longer lines are pictures in a notebook, or a whole notebook that was saved on one line.
+# Longer lines are pictures in a notebook.
 _LONGEST_LINE = 2000
-_WORDS = (b"to_", b"write_", b"save", b"dump", b"read", b"scan_", b"load", b"genfrom")
 
 
 class Mentioned(NamedTuple):
-    written: tuple[str, ...]
-    read: tuple[str, ...]
+    written: frozenset[str]
+    read: frozenset[str]
 
 
-def short_lines(content: bytes) -> list[bytes]:
-    lines = content.split(b"\n")
-    if len(lines) < 3:
-        lines = content.split(b"\\n")
-    return [line for line in lines if len(line) < _LONGEST_LINE]
+def with_line_breaks(content: bytes) -> bytes:
+    """A notebook may be saved on one line."""
+    is_one_line = content[:1] == b"{" and content.find(b"\n", 0, len(content) - 2) < 0
+    return content.replace(b"\\n", b"\n") if is_one_line else content
+
+
+def lines_with(text: bytes, words: Iterable[bytes]) -> Iterator[bytes]:
+    """Whole projects pass through here, and `find` is many times faster than a pattern."""
+    for word in words:
+        at = text.find(word)
+        while at >= 0:
+            start, stop = text.rfind(b"\n", 0, at) + 1, text.find(b"\n", at)
+            stop = len(text) if stop < 0 else stop
+            if stop - start < _LONGEST_LINE:
+                yield text[start:stop]
+            at = text.find(word, stop + 1)
+
+
+def _names(text: bytes, words: Iterable[bytes], pattern: bytes) -> frozenset[str]:
+    names: set[str] = set()
+    for line in filter(re.compile(pattern).search, lines_with(text, words)):
+        found = re.findall(_NAME, line) if b"{" not in line else []
+        names.update([os.fsdecode(name) for name in found] or [ANY])
+    return frozenset(names)
+
+
+def written_in(text: bytes) -> frozenset[str]:
+    return _names(text, _WRITE_WORDS, _WRITE)
+
+
+def only_reads(line: bytes) -> bool:
+    return re.search(_READ, line) is not None
 
 
 def mentioned_files(content: bytes) -> Mentioned:
-    written: set[str] = set()
-    read: set[str] = set()
-    for line in filter(re.compile(b"|".join(_WORDS)).search, short_lines(content)):
-        for pattern, names in ((_WRITE, written), (_READ, read)):
-            if re.search(pattern, line):
-                found = re.findall(_NAME, line) if b"{" not in line else []
-                names.update([os.fsdecode(name) for name in found] or [ANY])
-    return Mentioned(tuple(sorted(written)), tuple(sorted(read)))
+    text = with_line_breaks(content)
+    return Mentioned(written_in(text), _names(text, _READ_WORDS, _READ))
 
 
 def may_feed(writer: Mentioned, reader: Mentioned) -> bool:
     is_open = ANY in writer.written or ANY in reader.read
     return bool(writer.written and reader.read) and (
-        is_open or not set(writer.written).isdisjoint(reader.read)
+        is_open or not writer.written.isdisjoint(reader.read)
     )
 
 

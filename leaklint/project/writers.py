@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from leaklint.project.skimming import ANY, mentioned_files, short_lines
+from leaklint.project.skimming import ANY, lines_with, only_reads, with_line_breaks, written_in
 from leaklint.sources.discovery import find_files
 
 # A name may be kept in one of these, below the root.
@@ -22,56 +22,82 @@ class Survey:
         self._content_of = content_of
         self._by_name: dict[str, list[str]] = {}
         self._open_ended: dict[str, bytes] = {}
-        self._modules: list[bytes] = []
-        for path in map(
-            os.path.realpath, find_files([root], root=root)[0] if _is_a_project(root) else ()
-        ):
-            content = content_of(path)
-            for name in mentioned_files(content).written:
+        """Those that write a file whose name is not on that line."""
+        self._modules: dict[str, bytes] = {}
+        self._lines: dict[bytes, list[tuple[str, bytes]]] = {}
+        paths = find_files([root], root=root)[0] if _is_a_project(root) else ()
+        for path in map(os.path.realpath, paths):
+            text = with_line_breaks(content_of(path))
+            for name in written_in(text):
                 self._by_name.setdefault(name, []).append(path)
                 if name == ANY:
-                    self._open_ended[path] = b"\n".join(short_lines(content))
+                    self._open_ended[path] = text
             if path.endswith(".py"):
-                self._modules.append(content)
+                self._modules[path] = text
 
     def may_write(self, name: str) -> list[str]:
         found = set(self._by_name.get(name, ()))
-        clues = self._clues_to(os.fsencode(name)) if self._open_ended else []
-        for path, text in self._open_ended.items():
-            if (
-                any(all(word in text for word in clue) for clue in clues)
-                or (os.fsencode(os.path.basename(path)),) in clues
-            ):
-                found.add(path)
+        if self._open_ended and name:
+            found.update(self._may_spell(os.fsencode(name)))
         return sorted(found)
 
-    def _clues_to(self, name: bytes) -> list[tuple[bytes, ...]]:
-        """A text with all the words of any clue may spell the name."""
+    def _may_spell(self, name: bytes) -> Iterator[str]:
         stem, suffix = os.path.splitext(name)
-        # `f"{part}.csv"`, in a loop over the names of the parts
-        clues = [(name,), *((stem + quote, b"}" + suffix) for quote in (b'"', b"'", b'\\"'))]
-        for text in (*self._modules, *self._settings):
-            for line in text.split(b"\n") if name in text else ():
-                if name in line:
-                    # `CLEAN = "clean.csv"`, `clean: clean.csv` or `cmd: python tidy.py clean.csv`
-                    clues += [(key,) for key in re.findall(rb"^\W*(\w+)[\"']?\s*[:=]", line)]
-        for text in self._settings:
-            if name in text:
-                clues += [(script,) for script in re.findall(rb"[\w-]+\.py\b", text)]
-        return clues
+        # `f"{part}.csv"` in a loop over the names of the parts, and NumPy's `save("X", X)`
+        quoted = [stem + quote for quote in (b'"', b"'", b'\\"')]
+        if suffix in (b".npy", b".npz"):
+            yield from (
+                p for p, line in self._lines_with(b"save") if any(q in line for q in quoted)
+            )
+        for path, line in self._lines_with(suffix or name):
+            text = self._open_ended.get(path)
+            if name in line and not only_reads(line):
+                yield from [path] if text else []
+                yield from self._users_of(path, line)
+            elif text and b"}" + suffix in line and any(word in text for word in quoted):
+                yield path
+
+    def _users_of(self, path: str, line: bytes) -> Iterator[str]:
+        """`CLEAN = "clean.csv"`, `clean: clean.csv` or `cmd: python tidy.py clean.csv`."""
+        key = re.match(rb"\W*(\w+)[\"']?\s*[:=]", line)
+        module = b"" if path in self._settings else os.fsencode(_module_name(path))
+        for other, text in self._open_ended.items():
+            if key and module in text and key[1] in text and not path.endswith(".ipynb"):
+                yield other
+            elif os.path.basename(path) == "dvc.yaml" or path.endswith("params.yaml"):
+                if os.fsencode(_module_name(other)) in self._commands:
+                    yield other
+
+    def _lines_with(self, word: bytes) -> list[tuple[str, bytes]]:
+        if word not in self._lines:
+            texts = (self._modules | self._settings | self._open_ended).items()
+            self._lines[word] = [
+                (p, line) for p, text in texts for line in lines_with(text, [word])
+            ]
+        return self._lines[word]
 
     @cached_property
-    def _settings(self) -> list[bytes]:
-        texts = []
+    def _commands(self) -> bytes:
+        return self._settings.get(os.path.join(self._root, "dvc.yaml"), b"")
+
+    @cached_property
+    def _settings(self) -> dict[str, bytes]:
+        texts = {}
         for below in _SETTINGS_FOLDERS:
             folder = os.path.join(self._root, below)
             try:
                 names = sorted(os.listdir(folder))
             except OSError:
                 continue
-            paths = [os.path.join(folder, n) for n in names if n.endswith(_SETTINGS_SUFFIXES)]
-            texts += [t for t in map(self._content_of, paths) if len(t) < _LARGEST_SETTINGS]
+            for path in (os.path.join(folder, n) for n in names if n.endswith(_SETTINGS_SUFFIXES)):
+                if len(text := self._content_of(path)) < _LARGEST_SETTINGS:
+                    texts[path] = text
         return texts
+
+
+def _module_name(path: str) -> str:
+    folder, name = os.path.split(os.path.splitext(path)[0])
+    return os.path.basename(folder) if name == "__init__" else name
 
 
 def _is_a_project(root: str) -> bool:

@@ -144,6 +144,10 @@ def _set(call: Call) -> Value:
 
 
 def _dict(call: Call) -> Value:
+    frame = call.arg(0)
+    if type(frame) is Table and frame.form is Form.FRAME and frame.holds_rows and not call.kwargs:
+        # Its columns by name, as `tf.data` takes them.
+        return frame.copy()
     result = Mapping()
     update_mapping(call, result)
     return result

@@ -306,6 +306,8 @@ def string_method(call: Call, text: str, name: str) -> Value:
         return text
     if name == "joinpath":
         return m.library.call(call.passing(text, *call.args), "os.path.join")
+    if name in ("open", "read_text"):
+        return m.library.call(call.passing(text, *call.args, **call.kwargs), "io.open")
     if name in ("exists", "is_file"):
         return m.library.call(call.passing(text), "os.path.exists")
     if name == "format":

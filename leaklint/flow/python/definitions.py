@@ -43,7 +43,8 @@ def define_function(m: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef) ->
         name = getattr(decorator, "attr", None) or getattr(decorator, "id", "")
         function.style = _STYLES.get(name, function.style)
     if function.style != "setter":
-        m.frame.scope.bind(node.name, function)
+        bound = m.library.decorated(m, function) if node.decorator_list else function
+        m.frame.scope.bind(node.name, bound)
         m.defined[node] = function
 
 

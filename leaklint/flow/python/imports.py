@@ -135,11 +135,14 @@ def run_magic(m: Machine, node: ast.Pass) -> None:
     run = finder and runs_others(own.source) and run_at(own.source, node)
     if not (finder and run):
         return
-    path = finder.allowed(os.path.join(os.path.dirname(finder.entry_path), run.path))
-    source = finder.read(path) if path else None
+    base = os.path.join(os.path.dirname(finder.entry_path), run.path)
+    # IPython adds `.py` to a bare name, and on Databricks that names a notebook.
+    paths = [finder.allowed(base + suffix) for suffix in ("", ".py", ".ipynb")]
+    source = next(filter(None, map(finder.read, filter(None, paths))), None)
     if source and source not in (own.source, *(site.source for site in m.calls)):
         scope = Scope(source)
-        scope.names = own.names if run.sees_names else {"__name__": "__main__"}
+        sees_names = run.is_interactive or source.path.endswith(".ipynb")
+        scope.names = own.names if sees_names else {"__name__": "__main__"}
         _run_in(m, scope, m.site(node))
         own.names.update(scope.names)
         _add_stars(own, scope.stars)

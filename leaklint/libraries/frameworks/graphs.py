@@ -7,6 +7,10 @@ from leaklint.flow.machine import Machine
 from leaklint.flow.values import LibraryObject, Seq
 
 
+class Decorating(LibraryObject):
+    """An object whose methods serve as decorators that matter, as in `@app.command()`."""
+
+
 class Graph(LibraryObject):
     def __init__(self, call: Call) -> None:
         self.is_part = False

@@ -11,6 +11,8 @@ from leaklint.project.index import Project
 from leaklint.project.links.settings_files import settings_in
 from leaklint.project.modules import ModuleFinder
 
+UNKNOWN_ARGUMENTS = ("$",)
+
 
 class Command(NamedTuple):
     script: str
@@ -26,7 +28,7 @@ def command_of(finder: ModuleFinder) -> Command | None:
             commands = project.once(("dvc", folder), partial(_commands, project, folder))
             own = [command for command in commands if command.script == finder.entry_path]
             if own:
-                return own[0] if len(own) == 1 else own[0]._replace(arguments=("$",))
+                return own[0] if len(own) == 1 else own[0]._replace(arguments=UNKNOWN_ARGUMENTS)
     return None
 
 

@@ -1,7 +1,6 @@
 """`%run other.ipynb`, which the reader leaves as a `pass` on that line."""
 
 import ast
-import os
 import re
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ _RUN = (
 
 class Run(NamedTuple):
     path: str
-    sees_names: bool
+    is_interactive: bool
     """A script starts with no names of the notebook's, unless it is run with `-i`."""
 
 
@@ -25,10 +24,7 @@ def run_at(source: Source, node: ast.Pass) -> Run | None:
     found = re.match(_RUN, source.line_text(span.cell, span.line))
     if found is None:
         return None
-    path = found["quoted"] or found["bare"]
-    is_notebook = path.endswith((".ipynb", ".ipy"))
-    path += "" if os.path.splitext(path)[1] else ".py"
-    return Run(path, is_notebook or "i" in found["options"])
+    return Run(found["quoted"] or found["bare"], "i" in found["options"])
 
 
 def runs_others(source: Source) -> bool:

@@ -1,10 +1,10 @@
 """Files such as `params.yaml`, in which a project keeps the names of its other files."""
 
+import json
 from functools import partial
 
 from leaklint.project.index import Project
 
-SUFFIXES = (".yaml", ".yml", ".json", ".toml")
 _LARGEST = 100_000
 
 
@@ -17,14 +17,22 @@ def _parsed(project: Project, path: str) -> dict[str, object]:
     content = project.content(path)
     if not content or len(content) > _LARGEST:
         return {}
-    import tomllib
+    try:
+        if path.endswith(".toml"):
+            import tomllib
 
+            return tomllib.loads(content.decode())
+        parsed = json.loads(content) if path.endswith(".json") else _from_yaml(content)
+    except (ValueError, RecursionError):
+        return {}
+    return parsed if isinstance(parsed, dict) else {}
+
+
+def _from_yaml(content: bytes) -> object:
     import yaml
 
     try:
-        # JSON is YAML too. This loader builds nothing but strings, lists and dicts.
-        is_toml = path.endswith(".toml")
-        parsed = tomllib.loads(content.decode()) if is_toml else yaml.load(content, yaml.BaseLoader)
-    except (yaml.YAMLError, ValueError, RecursionError):
-        return {}
-    return parsed if isinstance(parsed, dict) else {}
+        # This loader builds nothing but strings, lists and dicts.
+        return yaml.load(content, yaml.BaseLoader)
+    except yaml.YAMLError:
+        return None

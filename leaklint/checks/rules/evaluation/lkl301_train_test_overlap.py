@@ -91,7 +91,8 @@ def _given_as_held_out(evidence: Evidence, experiment: Experiment) -> Site | Non
         if aside := narrowings(path, whole):
             is_sure = all(step.cut and step.cut.is_seen for step in aside)
         else:
-            is_sure = (is_one_set and path is whole) or _leaves_a_side_idle(evidence, whole)
+            is_plain = all(step.cut and step.cut.whole for step in narrowings(whole, path))
+            is_sure = (is_one_set and is_plain) or _leaves_a_side_idle(evidence, whole)
         if is_sure:
             return marks[0].site
     return None

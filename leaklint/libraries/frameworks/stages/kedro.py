@@ -35,8 +35,11 @@ def _names(given: Value) -> Names | None:
         pairs = list(given.entries.values())
     elif given is not None:
         pairs = [(None, name) for name in items_of(given) or [given]]
+    # `table@spark` and `table@pandas` are one file, read in two ways.
     names = [
-        (key, name) for key, name in pairs if isinstance(key, str | None) and type(name) is str
+        (key, name.partition("@")[0])
+        for key, name in pairs
+        if isinstance(key, str | None) and type(name) is str
     ]
     return tuple(names) if len(names) == len(pairs) else None
 

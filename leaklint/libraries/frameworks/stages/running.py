@@ -15,11 +15,18 @@ _Stage = TypeVar("_Stage", bound=Hashable)
 
 
 def in_order(needs: Mapping[_Stage, Iterable[_Stage]]) -> list[_Stage]:
-    """Nothing for a graph with a cycle, which its framework refuses too."""
+    """As declared, where the graph leaves it open. Nothing for a cycle, which is refused."""
+    sorter, declared = TopologicalSorter(needs), {stage: n for n, stage in enumerate(needs)}
+    ready: list[_Stage] = []
+    order: list[_Stage] = []
     try:
-        return list(TopologicalSorter(needs).static_order())
+        sorter.prepare()
     except CycleError:
         return []
+    while ready := sorted([*ready, *sorter.get_ready()], key=lambda it: -declared.get(it, -1)):
+        order.append(ready.pop())
+        sorter.done(order[-1])
+    return [stage for stage in order if stage in declared]
 
 
 def handed_over(call: Call, value: Value) -> Value:
