@@ -19,6 +19,8 @@ class Order(NamedTuple):
     key: Hashable
     """Equal for tables whose rows are sure to be in the same order."""
     sorting: Sorting
+    stream: Hashable = None
+    """For a shuffle: two that one stream of random numbers drew are unrelated to each other."""
 
 
 def sorting_of(order: Order | None) -> Sorting:

@@ -103,6 +103,10 @@ def _must_cross(mine: list[Path], theirs: list[Path]) -> bool:
         return False
     if len(ours) == len(others) == 1 and ours == others:
         return _cross(mine[0].side, theirs[0].side)
+    if len(ours) == len(others) == 1 and ours[0].stream is not None:
+        if ours[0].stream == others[0].stream:
+            # `X[permutation(n)[:800]]` and `X[permutation(n)[800:]]`
+            return True
     our_draws = [cut for cut in ours if cut.by_chance]
     other_draws = [cut for cut in others if cut.by_chance]
     if our_draws and other_draws:

@@ -64,6 +64,7 @@ class Cut:
         "site",
         "sites",
         "splitter",
+        "stream",
         "whole",
     )
 
@@ -80,6 +81,8 @@ class Cut:
         self.whole: Rows = ()
         """The rows that a splitter was given."""
         self.seed: Hashable = None
+        self.stream: Hashable = None
+        """For positions after a shuffle: its `Order.stream`."""
         self.columns: frozenset[Hashable] = frozenset()
         """The columns whose values decide the side."""
         self.negates: tuple[tuple[Cut, Side], ...] = ()

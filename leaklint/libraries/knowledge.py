@@ -40,6 +40,7 @@ from leaklint.libraries.tables import (
     methods,
     polars,
     sampling,
+    storage,
 )
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     for module in (
         *(functions, joining, sampling, files, datasets, composites, splitters, validation),
         *(constructors, learning_functions, native_models, training_loops, polars, utilities),
-        *(categories, merging, locations),
+        *(categories, merging, locations, storage),
         *(filters, rolling, shifts, boosting, ensembles, selectors),
     )
     for name, handler in module.FUNCTIONS.items()
@@ -214,6 +215,7 @@ class Knowledge:
         return qualified in self._declared
 
     def call(self, call: Call, qualified: str) -> Value:
+        sampling.note_seeding(call.m, qualified)
         handler = self._declared.get(qualified) or handler_for(qualified)
         if handler is None:
             return unseen_call(call, qualified)

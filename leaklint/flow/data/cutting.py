@@ -154,8 +154,9 @@ def _between(m: Machine, table: Table, start: Value, stop: Value, site: Site) ->
     cut = m.cut(CutKind.RANGE, (frozenset(rows), table.order), site)
     cut.is_folds = cut.is_folds or bool(loop_of(start) or loop_of(stop))
     cut.sites[Between(start, stop)] = site
-    if is_shuffled(table):
+    if table.order and is_shuffled(table):
         note_scatter(m, cut)
+        cut.stream = table.order.stream
     return table.on_rows(narrow(kept, cut, Between(start, stop)))
 
 

@@ -26,7 +26,7 @@ from leaklint.libraries.estimators.resuming import Memory
 from leaklint.libraries.estimators.transformers import FEATURES, LABELS, Estimator, Transformer
 from leaklint.libraries.tables.applying import is_callable
 from leaklint.libraries.tables.datasets import Dataset, dataset_of
-from leaklint.libraries.tables.files import save, stored
+from leaklint.libraries.tables.storage import save, stored
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from itertools import permutations
 from typing import Self, TypeVar
 
-from leaklint.domain.basis import Ground
+from leaklint.domain.basis import Ground, Provenance
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.overlap import contains
 from leaklint.domain.rows import CutKind, Path
@@ -22,6 +22,7 @@ from leaklint.flow.data.cutting import pick_rows
 from leaklint.flow.guesses.sides import guess_side_of_file
 from leaklint.flow.machine import Machine
 from leaklint.flow.python.iteration import Range, items_of
+from leaklint.flow.text import hint_of
 from leaklint.flow.values import Seq, Slice, Unknown, symbol_of
 from leaklint.libraries.step_making import learn
 from leaklint.libraries.tables.datasets import Dataset
@@ -29,11 +30,13 @@ from leaklint.libraries.tables.datasets import Dataset
 _Set = TypeVar("_Set", bound=Dataset)
 
 
-def stored_rows(m: Machine, key: tuple[Hashable, ...], side: Value) -> Path:
+def stored_rows(call: Call, key: tuple[Hashable, ...], side: Value) -> Path:
     """`side` is the flag, the split's name or the folder that the rows were asked for by."""
+    m = call.m
     # Two values that are out of sight may be equal, so their rows are not known to be apart.
     is_vague = any(isinstance(part, Thing) for part in (*key, side))
     origin = m.origin(key, m.guess(Ground.UNSEEN) if is_vague else None)
+    origin.provenance = origin.provenance or Provenance(call.site, "", hint_of(call.arg(0)))
     if isinstance(side, bool):
         origin.show_role("train" if side else "test")
     else:
@@ -43,7 +46,7 @@ def stored_rows(m: Machine, key: tuple[Hashable, ...], side: Value) -> Path:
 
 def stored_examples(call: Call, key: tuple[Hashable, ...], side: Value) -> Dataset:
     """Pairs of an input and a label, from a folder or a download."""
-    whole = whole_table(stored_rows(call.m, key, side))
+    whole = whole_table(stored_rows(call, key, side))
     features = whole.drop(["target"]).shaped(Form.ARRAY)
     labels = whole.select(["target"]).shaped(Form.SERIES)
     return Dataset(Seq([features, labels], is_tuple=True)).identified(call, key)

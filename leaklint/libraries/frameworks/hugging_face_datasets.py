@@ -23,7 +23,7 @@ from leaklint.libraries.frameworks.examples import (
     stored_rows,
 )
 from leaklint.libraries.handlers import FunctionHandler, named
-from leaklint.libraries.tables.files import file_key, save, stored
+from leaklint.libraries.tables.storage import file_key, save, stored
 
 _KEEPS_THE_ROWS = frozenset(
     """map cast cast_column class_encode_column with_format set_format with_transform add_column
@@ -165,7 +165,7 @@ def _split_of(call: Call, split: Value) -> Records:
         file_key(m, files),
         symbol_of(split),
     )
-    origin = stored_rows(m, key, split if files is None or split != "train" else files)
+    origin = stored_rows(call, key, split if files is None or split != "train" else files)
     return Records(whole_table(origin)).identified(call, key)
 
 

@@ -17,7 +17,7 @@ from leaklint.libraries.estimators.resuming import Memory
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.splitting.validation import cross_validate
 from leaklint.libraries.step_making import learn, spelled
-from leaklint.libraries.tables.files import stored
+from leaklint.libraries.tables.storage import stored
 
 _TRAINING_SET = ("dtrain", "train_set", "pool")
 

@@ -19,7 +19,7 @@ from leaklint.flow.values import External, LibraryObject, Seq, Unknown, symbol_o
 from leaklint.libraries.expressions.expression import Expression
 from leaklint.libraries.frameworks.wrappers import Wrapper
 from leaklint.libraries.handlers import FunctionHandler, named
-from leaklint.libraries.tables.files import save
+from leaklint.libraries.tables.storage import save
 
 _SAME = frozenset(
     """cache persist unpersist checkpoint localCheckpoint repartition coalesce alias hint dropna

@@ -23,7 +23,7 @@ from leaklint.libraries.frameworks.examples import (
 )
 from leaklint.libraries.handlers import FunctionHandler
 from leaklint.libraries.tables.datasets import Dataset, dataset_of, paired
-from leaklint.libraries.tables.files import file_key
+from leaklint.libraries.tables.storage import file_key
 
 _REGROUPING = frozenset({"batch", "padded_batch", "ragged_batch", "rebatch", "unbatch"})
 _KEEPING = frozenset({"prefetch", "with_options", "as_numpy_iterator", "reset", "ignore_errors"})

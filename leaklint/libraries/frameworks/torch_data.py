@@ -16,7 +16,7 @@ from leaklint.libraries.frameworks.examples import concatenated, picked, rows_of
 from leaklint.libraries.frameworks.seeding import Generator, default_generator, seed_default
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.tables.datasets import Dataset, dataset_of
-from leaklint.libraries.tables.files import file_key
+from leaklint.libraries.tables.storage import file_key
 
 # A new `torch.Generator()` always starts from this seed.
 _FIRST_SEED = 67280421310721

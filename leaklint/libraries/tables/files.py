@@ -1,29 +1,25 @@
-"""Where rows come from and go to: files, bundled data sets and plots."""
+"""Where rows come from: files, bundled data sets and plots."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import add, loop_of
 from leaklint.domain.basis import Provenance
 from leaklint.domain.marks import MarkKind
-from leaklint.domain.record import UNKNOWN_FOLDER, Write
 from leaklint.domain.steps import Trait
 from leaklint.domain.symbols import Thing, Value
 from leaklint.domain.tables import Form, Retains, Table, whole_table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
-from leaklint.flow.data.combining import stack
 from leaklint.flow.data.cutting import pick_rows, some_of
 from leaklint.flow.data.deriving import note_time_order
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.guesses.sides import guess_side_of_file, side_of_file
 from leaklint.flow.python.iteration import Range
-from leaklint.flow.text import hint_of, path_of
+from leaklint.flow.text import hint_of
 from leaklint.flow.values import (
-    LibraryObject,
     Mapping,
     Seq,
     Slice,
@@ -32,40 +28,22 @@ from leaklint.flow.values import (
     symbol_of,
 )
 from leaklint.libraries.handlers import FunctionHandler, named
-from leaklint.libraries.locations import note_settings
 from leaklint.libraries.tables.categories import with_type
-from leaklint.libraries.tables.column_names import select_columns
 from leaklint.libraries.tables.datasets import Dataset
+from leaklint.libraries.tables.storage import PARTS, PATH_NAMES, file_key, load, stored
+from leaklint.libraries.tables.storage import save as save
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
-_PATH_NAMES = (
-    "filepath_or_buffer",
-    "path_or_buf",
-    "path",
-    "io",
-    "file",
-    "fname",
-    "filename",
-    "source",
-)
-_PARTS = ("sheet_name", "sheetname", "sheet_id", "table_name", "key")
 _PICKS_ROWS = ("filters", "params", "where", "start", "stop")
 _SKIPS = ("skiprows", "skip_header", "skip_rows", "skip_rows_after_header")
 _COUNTS = ("nrows", "n_rows", "max_rows")
 PLOTTING = frozenset({"matplotlib", "seaborn", "plotly", "pylab", "bokeh", "altair", "missingno"})
 
 
-def file_key(m: Machine, path: Value) -> Hashable:
-    opened = _opened(m, path)
-    if isinstance(opened, str):
-        return tuple(part for part in opened.split("/") if part not in ("", "."))
-    return symbol_of(opened)
-
-
 def read_table(call: Call) -> Value:
-    m, path, part = call.m, call.arg(0, *_PATH_NAMES), call.arg(None, *_PARTS)
+    m, path, part = call.m, call.arg(0, *PATH_NAMES), call.arg(None, *PARTS)
     if isinstance(part, Seq) or call.kwargs.get("sheet_name", 0) is None:
         # A dict of tables.
         return unseen_call(call)
@@ -121,115 +99,11 @@ def _span(call: Call) -> Slice | None:
 
 
 def _read_array(call: Call) -> Value:
-    path = call.arg(0, *_PATH_NAMES)
+    path = call.arg(0, *PATH_NAMES)
     if loop_of(path) or not hint_of(path).endswith((".npy", ".csv", ".txt", ".data", ".dat")):
-        return _load(call)
+        return load(call)
     table = read_table(call)
     return table.shaped(Form.ARRAY) if isinstance(table, Table) else table
-
-
-def _load(call: Call) -> Value:
-    m, path = call.m, call.arg(0, *_PATH_NAMES)
-    written = stored(call, path)
-    if isinstance(stream := m.notes.get(("stream", file_key(m, path))), Seq) and stream.items[1:]:
-        # Each `load` from one handle gives the next of the things that were dumped.
-        left = m.notes.setdefault(("loads", path), Seq(list(stream.items)))
-        written = left.items.pop(0) if isinstance(left, Seq) and left.items else Unknown()
-    if written is not None:
-        return _snapshot(written)
-    loaded = Unknown(side_of_file(path), loop=loop_of(path))
-    loaded.is_loaded = True
-    loaded.provenance = Provenance(call.site, "", hint_of(_opened(m, path)))
-    note_settings(m, loaded, path_of(_opened(m, path)) or "")
-    return loaded
-
-
-def _opened(m: Machine, path: Value) -> Value:
-    return m.notes.get(("opened", path), path)
-
-
-def _snapshot(value: Value) -> Value:
-    if isinstance(value, LibraryObject):
-        return value.snapshot()
-    return value.copy() if isinstance(value, Table) else value
-
-
-def stored(call: Call, path: Value, part: Value = None) -> Value:
-    """What this program, or the one other that writes it, has put in a file. Else None."""
-    m, key = call.m, file_key(call.m, path)
-    if part:
-        # One sheet or key of several.
-        return m.files.get((key, part))
-    if key in m.files:
-        return m.files[key]
-    spelled = path_of(_opened(m, path))
-    if spelled is None:
-        return None
-    m.record.reads.add(spelled)
-    return m.linked.get(spelled)
-
-
-def _listing(call: Call) -> Value:
-    """A folder that is listed twice holds the same files."""
-    return call.m.derived("listing", *call.values())
-
-
-def save(call: Call, value: Value) -> Value:
-    m, path = call.m, call.arg(0, *_PATH_NAMES)
-    value = _snapshot(value)
-    if isinstance(value, Table) and (names := call.arg(None, "columns")) is not None:
-        value = select_columns(m, value, names)
-    if path is None:
-        # `df.to_json()` is the table as text, on its way to `read_json`.
-        return value if isinstance(value, Table) else None
-    key, mode, part = file_key(m, path), call.arg(None, "mode"), call.arg(None, *_PARTS)
-    if mode == "a" and not part and type(old := m.files.get(key)) is type(value) is Table:
-        value = stack([old, value])
-    m.files[key] = m.files[key, part] = value
-    path = _opened(m, path)
-    spelled = path_of(path) or UNKNOWN_FOLDER + re.split(r"[/\\ ]", hint_of(path))[-1]
-    is_whole = not part and mode in (None, "w", "wb", "overwrite") and not m.loops
-    m.record.writes[spelled] = Write(value if is_whole else None, (*m.calls, call.site))
-    return None
-
-
-def _dump(call: Call) -> Value:
-    m, target, value = call.m, call.arg(1, *_PATH_NAMES), call.arg(0, "value", "obj")
-    stream = (
-        m.notes.setdefault(("dumps", target), Seq([]))
-        if _opened(m, target) is not target
-        else Seq([])
-    )
-    assert isinstance(stream, Seq)
-    stream.items.append(_snapshot(value))
-    m.notes["stream", file_key(m, target)] = stream
-    return save(call.passing(target), value)
-
-
-def _save_arrays(call: Call) -> Value:
-    arrays = Mapping()
-    arrays.entries = {name: (name, _snapshot(value)) for name, value in call.kwargs.items()}
-    arrays.exact = len(call.args) == 1
-    return save(call.passing(call.arg(0, "file")), arrays)
-
-
-def _through_bytes(call: Call) -> Value:
-    value = call.arg(0)
-    return (
-        _snapshot(value) if isinstance(value, LibraryObject) else unseen_call(call, "pickle.loads")
-    )
-
-
-def _open(call: Call) -> Value:
-    path = call.arg(0, "file")
-    handle = Unknown(side_of_file(path), loop=loop_of(path))
-    call.m.notes["opened", handle] = path
-    return handle
-
-
-def _exists(call: Call) -> Value:
-    is_written = file_key(call.m, call.arg(0)) in call.m.files
-    return is_written or call.m.derived("exists", call.arg(0))
 
 
 def bundled_data(call: Call, name: str) -> Value:
@@ -264,20 +138,9 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("read_csv read_table read_excel read_parquet read_feather", read_table, "pandas"),
     **named("read_json read_sql read_sql_query read_hdf read_fwf read_stata", read_table, "pandas"),
     **named("read_sas read_spss read_orc scan_csv scan_parquet read_ipc", read_table, "pandas"),
-    **named("read_pickle", _load, "pandas"),
     **named("load loadtxt genfromtxt", _read_array, "numpy"),
     **named("load_dataset", read_table, "seaborn"),
     **named("download", read_table, "yfinance"),
     # The catalogue's made-up tables stand in for files.
     **named("make_homes make_quotes", read_table, "leaklint"),
-    **named("pickle.load joblib.load dill.load torch.load json.load *.load_model", _load),
-    **named("pickle.dump joblib.dump dill.dump torch.save", _dump),
-    **named("io.open codecs.open gzip.open", _open),
-    **named("os.listdir glob.glob", _listing),
-    **named("exists isfile", _exists, "os"),
-    **named("yaml.safe_load yaml.load yaml.full_load tomllib.load omegaconf.load", _load),
-    "io.StringIO": lambda call: call.arg(0) or Unknown(),
-    **named("save savetxt", lambda call: save(call, call.arg(1, "arr", "X")), "numpy"),
-    **named("savez savez_compressed", _save_arrays, "numpy"),
-    **named("pickle.dumps pickle.loads", _through_bytes),
 }

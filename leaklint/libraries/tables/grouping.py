@@ -6,14 +6,24 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from leaklint.domain.derivation import Derivation, together
+from leaklint.domain.rows import CutKind
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Column, Form, Table, blend
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.cutting import masked
 from leaklint.flow.data.deriving import computed
-from leaklint.flow.values import External, LibraryObject, Mapping, Seq, Unknown, constants_in
+from leaklint.flow.values import (
+    External,
+    LibraryObject,
+    Mapping,
+    Seq,
+    Unknown,
+    constants_in,
+    symbol_of,
+)
 from leaklint.libraries.series import rolling, shifts
 from leaklint.libraries.step_making import STATISTICS, learned_in_place, lent_step, summary_table
 from leaklint.libraries.tables.applying import apply_to_whole, is_callable
@@ -62,6 +72,10 @@ class Groups(LibraryObject):
             return summary_table(call.m, {}, Column())
         if name in rolling.METHODS or name in shifts.METHODS:
             return call.m.library.table_method(call, self._ungrouped(self.table), name)
+        if name in ("head", "tail") and self.table.holds_rows:
+            rows = self._ungrouped(self.table)
+            key = (rows.rows, rows.order, self.table.group_keys, name, symbol_of(call.arg(0, "n")))
+            return masked(rows, ((call.m.cut(CutKind.FLAG, key, call.site), 0),))
         if name in _PICKS_ROWS:
             return call.m.library.table_method(
                 call.passing(*call.args), self._ungrouped(self.table), "query"

@@ -7,11 +7,11 @@ from functools import partial
 
 from leaklint.domain.basis import Provenance
 from leaklint.domain.derivation import NOISE
-from leaklint.domain.order import Sorting
+from leaklint.domain.order import Order, Sorting
 from leaklint.domain.rows import CutKind, narrow
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
-from leaklint.domain.symbols import Thing, Value
+from leaklint.domain.symbols import CLOCK, Thing, Value
 from leaklint.domain.tables import Column, Form, Table, row_numbers
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, vague_origin
@@ -49,6 +49,28 @@ def seed_of(call: Call) -> Hashable:
     return seed.next_seed() if isinstance(seed, Generator) else symbol_of(seed)
 
 
+def note_seeding(m: Machine, qualified: str) -> None:
+    """Any library's call, listed or not, that may make a later shuffle repeat an earlier one."""
+    name = qualified.rpartition(".")[2]
+    if name in ("Generator", "Random", "RandomState", "default_rng"):
+        m.notes[Order] = None
+    elif ("seed" in name.lower() or name.endswith("state")) and _stream(m) is not None:
+        m.notes[Order] = next(CLOCK) + 1
+
+
+def _stream(m: Machine) -> Value:
+    """It changes at each seeding, and is None once the code has generators of its own."""
+    return m.notes.get(Order, 0)
+
+
+def _in_drawn_order(call: Call, table: Table, key: Hashable = None) -> Table:
+    seed = seed_of(call)
+    shuffled = table.reordered(key if seed is None else seed, Sorting.SHUFFLED)
+    if shuffled.order and seed is None and not (call.is_open or "generator" in call.kwargs):
+        shuffled.order = shuffled.order._replace(stream=_stream(call.m))
+    return shuffled
+
+
 def draw(call: Call, table: Table, size: Value, replace: Value, maker: str) -> Table:
     if not table.holds_rows or table.is_row:
         return table.copy()
@@ -74,7 +96,7 @@ def sample(call: Call, table: Table) -> Value:
     if call.arg(None, "axis") in (1, "columns"):
         return table.uncertain()
     if not replace and (share == 1 or rows_counted_by(size) == table.rows):
-        return table.reordered(seed_of(call), Sorting.SHUFFLED)
+        return _in_drawn_order(call, table)
     drawn = draw(call, table, share if size is None else size, replace, "sample")
     return renumbered(call, drawn) if call.arg(None, "ignore_index") is True else drawn
 
@@ -103,7 +125,7 @@ def _shuffled(call: Call) -> Value:
     table = call.table(0)
     if table is None:
         return Unknown()
-    shuffled = table.reordered(seed_of(call), Sorting.SHUFFLED)
+    shuffled = _in_drawn_order(call, table)
     first = Slice(None, call.arg(None, "n_samples"))
     return _together(call, pick_rows(call.m, shuffled, first, call.site))
 
@@ -114,7 +136,9 @@ def _fewer_of_a_class(call: Call) -> Value:
 
 
 def _shuffle_in_place(call: Call) -> Value:
-    _shuffle(call, call.arg(0), object())
+    if type(listed := call.arg(0)) is Unknown and listed.parent:
+        call.m.as_table(listed)
+    _shuffle(call, listed, ("in place", next(CLOCK)))
     return None
 
 
@@ -124,7 +148,7 @@ def _shuffle(call: Call, value: Value, key: Hashable, depth: int = 0) -> None:
         for item in value.items:
             _shuffle(call, item, key, depth + 1)
     elif (table := peek(call.m, value)) and (table.loop or not depth):
-        table.become(table.reordered(key, Sorting.SHUFFLED))
+        table.become(_in_drawn_order(call, table, key))
 
 
 def numbers_for(call: Call, source: Value) -> Table:
@@ -136,7 +160,7 @@ def numbers_for(call: Call, source: Value) -> Table:
 
 
 def _permutation(call: Call) -> Value:
-    return numbers_for(call, call.arg(0)).reordered(None, Sorting.SHUFFLED)
+    return _in_drawn_order(call, numbers_for(call, call.arg(0)))
 
 
 def _choice(call: Call, *, replaces: bool) -> Value:
