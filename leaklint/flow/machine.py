@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import loop_of
@@ -28,7 +28,16 @@ if TYPE_CHECKING:
     from leaklint.flow.library import Library
     from leaklint.flow.limits import Budget
     from leaklint.project.modules import ModuleFinder
+    from leaklint.project.relevance import Relevance
     from leaklint.sources import Source
+
+
+class Scouting:
+    """A run that only finds out whether there is any fit or split to judge."""
+
+    def __init__(self, relevance: Relevance) -> None:
+        self.relevance = relevance
+        self.has_passed_over = False
 
 
 class Machine(ABC):
@@ -52,6 +61,10 @@ class Machine(ABC):
         """What other programs have written to the files that this one reads."""
         self.notes: dict[Hashable, Value] = {}
         """What library handlers remember from one call to the next."""
+        self.scouting: Scouting | None = None
+        self.long_functions: set[ast.AST] = set()
+        self.outcomes: dict[Hashable, Callable[[Call, list[Thing]], Value] | None] = {}
+        """Of calls that learned nothing and changed nothing, for `python/shortcuts.py`."""
         self.unapplied = 0
         """Statistics that no row has met yet."""
         self._marks: dict[tuple[MarkKind, ast.AST], int] = {}
