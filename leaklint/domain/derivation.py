@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from leaklint.domain.amounts import Amount
 from leaklint.domain.rows import Cut, Path, Rows
 from leaklint.domain.site import Site
-from leaklint.domain.symbols import Loop
+from leaklint.domain.symbols import Loop, Thing
 
 Offset: TypeAlias = Amount | float
 """A number of rows from a row's own: negative is earlier. It may be infinite."""
@@ -100,6 +100,8 @@ class Event(NamedTuple):
     knows_direction: bool = True
     """False where the rows may run newest first."""
     loop: Loop | None = None
+    is_short: bool = False
+    """It gives fewer rows than it reads, so padding decides which row each result stands on."""
 
 
 class Veil:
@@ -168,6 +170,7 @@ class Timeline:
 
     def __init__(self) -> None:
         self.has_moves = False
+        self.has_short_moves = False
         self.innermost: Loop | None = None
         """The loop that is running, of those whose one pass stands for all."""
         self.last_window = -1
@@ -177,5 +180,7 @@ class Timeline:
         self.scatters: dict[Cut, Scatter] = {}
         self.hand: tuple[Cut, int] | None = None
         """The side that the running arm of a condition deals rows out to."""
+        self.tests: tuple[Thing, ...] = ()
+        """The conditions on one row that the running code stands under."""
         self.made_up: set[Path] = set()
         """The origins of synthetic rows."""

@@ -139,6 +139,8 @@ class Reader:
         if (node.merges and key is not None) or (node.subtracts and _may_cancel(parts)):
             return self._behind(node, parts, key)
         readings = [reading for part in parts for reading in part]
+        if node.merges and (smoothing := _centred(node.parts[0])):
+            readings = [it._replace(lead=it.lead or smoothing, in_loop=False) for it in readings]
         if node.site is not None:
             readings = [_through(reading, node) for reading in readings]
         return _distinct(readings)
@@ -157,6 +159,18 @@ class Reader:
             trust = max(reading.trust, Trust.VEILED if is_sure else Trust.MAYBE)
             readings.append(reading._replace(trust=trust, lead=lead))
         return _distinct(readings)
+
+
+def _centred(window: Derivation) -> Event | None:
+    """A statistic of `x[i - 2 : i + 3]` smooths the series, as a centred window does."""
+    while isinstance(window, Mix) and len(window.parts) == 1 and not window.merges:
+        window = window.parts[0]
+    if not isinstance(window, Move) or window.event.motion is not Motion.WINDOW:
+        return None
+    event = window.event
+    if lead_over(0, event.first) > 0 and least(event.last) > 0:
+        return event._replace(motion=Motion.SMOOTH, name="centred window")
+    return None
 
 
 def _may_cancel(parts: list[Reach]) -> bool:

@@ -259,6 +259,13 @@ class Table(Thing):
         twin.condition = self.condition
         return twin
 
+    def as_loaded(self) -> Table:
+        """Each column is a source of its own, as the totals of a `groupby` are."""
+        twin, origin = self.copy(), self.rows[0].origin if self.rows else None
+        twin.columns = {key: c.made_as(Pick(origin, key)) for key, c in self.columns.items()}
+        twin.rest = self.rest and self.rest.made_as(origin)
+        return twin
+
     def veiled(self, *, keeps_leads: bool = True) -> Table:
         """Which rows each column now reads is out of sight."""
         return self.derived(lambda made: Veil((made,), keeps_leads=keeps_leads))
@@ -285,7 +292,9 @@ class Table(Thing):
             found = Column(self.rest.steps, identity, self.rest.origins | {key}, (), made)
         elif found is None:
             found = blend(self.columns.values())
-            return Column(found.steps, (None, key), found.origins, (), Veil((found.made, None)))
+            is_key = self.is_summary and self.rows
+            missing = Pick(self.rows[0].origin, key) if is_key else Veil((found.made, None))
+            return Column(found.steps, (None, key), found.origins, (), missing)
         unnamed = []
         for other, column in self.columns.items():
             if type(other) is not str and other != key:

@@ -327,6 +327,14 @@ class LibraryObject(Thing):
     def hand_to_unseen(self) -> None:
         """Code out of sight is given this object, and may change it."""
 
+    def size(self, m: Machine) -> Value:
+        """None where it is that of the table which it stands for."""
+        return None
+
+    def known_names(self) -> list[str]:
+        """The names that are known to be among its items."""
+        return []
+
     def keeping(self, m: Machine, excluded: list[Value], steps: int) -> Value:
         """What a comprehension gives that only filters it; None if it has no better answer."""
         return None

@@ -127,7 +127,7 @@ def summary_table(m: Machine, columns: dict[Hashable, Column], rest: Column | No
     """Statistics by group. They have rows of their own, should they be used as data."""
     table = Table((vague_origin(m),), rest, columns)
     table.is_summary = True
-    return table
+    return table.as_loaded()
 
 
 def _holds_words(m: Machine, table: Table) -> bool:

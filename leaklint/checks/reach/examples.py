@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Hashable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from leaklint.checks.detection import Label
 from leaklint.checks.evidence import Evidence
-from leaklint.domain.derivation import Derivation, Position
+from leaklint.domain.derivation import Derivation, Mix, Offset, Position
 from leaklint.domain.experiments import Experiment, Fit, Proof
-from leaklint.domain.reach import Reach, Reader, Reading, Trust
+from leaklint.domain.reach import Reach, Reader, Reading, Trust, plus
 from leaklint.domain.rows import Path
 from leaklint.domain.steps import Kind
 from leaklint.domain.tables import Retains, Table, is_known
-from leaklint.flow.data.deriving import are_aligned
+from leaklint.flow.data.deriving import are_aligned, is_only_sliced, slice_between
 
 
 class Feature(NamedTuple):
@@ -47,11 +48,25 @@ class Examples:
 
     @cached_property
     def label_reach(self) -> Reach:
-        return self.reader.reach(self.labels.derivation())
+        reach, ahead = self.reader.reach(self.labels.derivation()), self._label_ahead
+        if not ahead:
+            return reach
+        return tuple(
+            it._replace(first=plus(it.first, ahead), last=plus(it.last, ahead)) for it in reach
+        )
 
     @cached_property
+    def _label_ahead(self) -> Offset | None:
+        """How many rows after the features the labels start: 1 for `X[:-1]` beside `y[1:]`."""
+        if are_aligned(self.table, self.labels):
+            return 0
+        event = slice_between(self.table, self.labels)
+        return event.first if event and is_only_sliced(self.labels.derivation()) else None
+
+    @property
     def are_aligned(self) -> bool:
-        return are_aligned(self.table, self.labels)
+        """Whether the offsets of the features can be compared with those of the label."""
+        return self._label_ahead is not None
 
     @cached_property
     def features(self) -> list[Feature]:
@@ -63,7 +78,7 @@ class Examples:
         for key, column in table.columns.items():
             reach = self.reader.reach(column.made)
             is_sure = retains is Retains.LISTED or key in table.added or bool(table.only_column)
-            is_sure = is_sure or (retains is Retains.NUMBERS and any(r.events for r in reach))
+            is_sure = is_sure or (retains is Retains.NUMBERS and any(map(_is_number, reach)))
             yield Feature(
                 key, column.made, column.steps, reach, is_sure and not self._is_expanded(table, key)
             )
@@ -96,6 +111,13 @@ class Examples:
     def is_made_up(self, reach: Reach) -> bool:
         made_up = self.evidence.record.ledger.timeline.made_up
         return any(reading.source.table in made_up for reading in reach)
+
+
+def _is_number(reading: Reading) -> bool:
+    """It was moved along the rows, or came out of a product or a quotient."""
+    sites = (node.site for node in reading.trail[-2:] if isinstance(node, Mix) and node.site)
+    operators = (getattr(site.node, "op", None) for site in sites)
+    return bool(reading.events) or any(isinstance(it, ast.Mult | ast.Div) for it in operators)
 
 
 def _is_among_the_rest(table: Table, key: Hashable) -> bool:

@@ -100,7 +100,12 @@ def _shifted_by_slices(features: Table, labels: Table, parting: Cut) -> Event | 
         return None
     for cut, side in labels.rows[0].sides:
         ours = [theirs for other, theirs in features.rows[0].sides if other is cut is not parting]
-        if isinstance(side, Between) and side.stop is None and side in cut.sites:
+        if (
+            isinstance(side, Between)
+            and side.stop is None
+            and side in cut.sites
+            and not cut.columns
+        ):
             if any(isinstance(it, Between) and it.start is None and it.stop for it in ours):
                 return Event(Motion.SHIFT, 1, 1, "slice", cut.sites[side], (), labels.rows)
     return None

@@ -11,6 +11,7 @@ from leaklint.domain.rows import Path, Rows
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Column, Form, Table, statistic, whole_table
 from leaklint.flow.data.combining import side_by_side, stack
+from leaklint.flow.data.formulas import as_series, formula_of, with_stored_formulas
 from leaklint.flow.data.windows import bundled
 from leaklint.flow.guesses.series import seems_a_column_name
 from leaklint.flow.guesses.sides import is_side_key, name_side, side_named_by
@@ -30,7 +31,7 @@ def as_table(m: Machine, value: Value) -> Table | None:
         return value
     if type(value) is Unknown:
         if value.table is None:
-            value.table = _promote(m, value)
+            value.table = with_stored_formulas(m, value, _promote(m, value))
         return value.table
     if type(value) is Seq:
         return peek(m, value) or _table_of_unknowns(m, value)
@@ -84,7 +85,9 @@ def _descends_from_table(value: Unknown) -> bool:
 
 def _promote(m: Machine, value: Unknown) -> Table:
     parent, key = value.parent, value.key
-    if parent is None or (is_side_key(key) and parent.table is None):
+    if (formula := formula_of(m, value)) and (whole := as_table(m, formula.holder)):
+        table = as_series(formula, whole)
+    elif parent is None or (is_side_key(key) and parent.table is None):
         table = whole_table(vague_origin(m, key if isinstance(key, str) else value.name))
         table.rows[0].is_given = not value.is_made
         table.rows[0].provenance = value.provenance

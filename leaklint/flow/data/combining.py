@@ -45,11 +45,13 @@ def combine(
         apply_statistics(m, steps, use)
     mixes = carrier.is_summary or any(table.holds_rows for table in others)
     if mixes:
-        lent = [lent_to(carrier, table) for table in others if table.holds_rows]
+        # Statistics by group are the rows of a table of their own: `totals.spent / totals.visits`.
+        beside = [t for t in others if t.holds_rows or (t.rows and t.rows == carrier.rows)]
+        lent = [lent_to(carrier, table) for table in beside]
         at = site or m.site(m.statement)
 
         def mixed(column: Column) -> Column:
-            made = Mix((column.made, *lent), at, m.calls) if lent else None
+            made = Mix((column.made, *lent), at, m.calls) if lent else column.made
             return Column(column.steps | steps, object(), column.origins | added.origins, (), made)
 
         result = carrier.mapped(mixed)
@@ -84,7 +86,8 @@ def note_numbered(m: Machine, values: Table) -> None:
         step.traits.discard(Trait.ALIGNED)
 
 
-def side_by_side(tables: Sequence[Table]) -> Table:
+def side_by_side(tables: Sequence[Table], *, keeps_namesakes: bool = False) -> Table:
+    """With `keeps_namesakes`, `[load.shift(1), load]` are two columns, though they share a name."""
     carrier = carrier_of(tables)
     if len(tables) == 1:
         return carrier.copy()
@@ -93,7 +96,9 @@ def side_by_side(tables: Sequence[Table]) -> Table:
         for key, column in table.columns.items():
             if table.rows != carrier.rows and table.holds_rows:
                 column = column.made_as(lent_to(carrier, table.holding(column)))
-            if (same_name := columns.get(key)) is not None:
+            if key in columns and keeps_namesakes and all(t.only_column for t in tables):
+                key = object()
+            elif (same_name := columns.get(key)) is not None:
                 column = blend((same_name, column)).made_as(one_of([same_name.made, column.made]))
             columns[key] = column
     open_ended = [table for table in tables if table.rest]

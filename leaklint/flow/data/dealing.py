@@ -1,4 +1,4 @@
-"""Rows that a loop deals out to two lists: `if n % 5 == 0: test.append(row)`."""
+"""What a condition in a loop does to lists: `if n % 5 == 0: test.append(row)` deals rows out."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ import ast
 from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import loop_of
+from leaklint.domain.derivation import Mix
 from leaklint.domain.rows import Cut, CutKind, narrow
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Table
+from leaklint.domain.tables import Column, Form, Table
 from leaklint.flow.call_stack import Signal
 from leaklint.flow.data.deriving import note_scatter
 from leaklint.flow.values import Unknown
@@ -55,3 +56,12 @@ def as_dealt(m: Machine, item: Value) -> Value:
     if hand and type(table) is Table and table.holds_rows:
         return table.on_rows(narrow(table.rows, *hand))
     return item
+
+
+def as_decided(m: Machine, item: Value) -> Value:
+    """`if grade > 6: good.append(1)`: a constant that tells which arm its row took."""
+    tests = [test for test in m.ledger.timeline.tests if isinstance(test, Table) and test.is_row]
+    if not tests or not isinstance(item, int | float | str):
+        return item
+    made = Mix(tuple(test.derivation() for test in tests), m.site(m.statement), m.calls)
+    return tests[-1].holding(Column(0, object(), made=made)).shaped(Form.SERIES)

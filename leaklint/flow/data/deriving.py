@@ -4,10 +4,22 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from leaklint.domain.derivation import Derivation, Event, Mix, Motion, Move, Offset, Scatter, Veil
+from leaklint.domain.amounts import Amount
+from leaklint.domain.derivation import (
+    Derivation,
+    Event,
+    Mix,
+    Motion,
+    Move,
+    Offset,
+    Pick,
+    Scatter,
+    Veil,
+    together,
+)
 from leaklint.domain.order import Sorting, sorting_of
-from leaklint.domain.reach import FILLS, plus
-from leaklint.domain.rows import Cut, CutKind, Rows
+from leaklint.domain.reach import FILLS, events_under, plus
+from leaklint.domain.rows import Between, Cut, CutKind, Rows
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Loop
 from leaklint.domain.tables import Form, Table
@@ -15,6 +27,7 @@ from leaklint.domain.tables import Form, Table
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
+SLICE = "slice"
 _ALONG_TIME = frozenset({Motion.SHIFT, Motion.ROLL, Motion.SMOOTH, Motion.WINDOW})
 _ANY_ORDER = frozenset({Motion.EXPLODE, Motion.SEGMENT})
 
@@ -34,10 +47,11 @@ def moved(
     *,
     is_placed: bool = True,
     loop: Loop | None = None,
+    is_short: bool = False,
 ) -> Table:
     """Each row now reads the rows at these positions from its own."""
     sorting = sorting_of(table.order)
-    if not table.holds_rows:
+    if not table.rows:
         return table.copy()
     if sorting in (Sorting.SHUFFLED, Sorting.UNRELATED) and motion not in _ANY_ORDER:
         return table.copy() if motion in FILLS else table.veiled(keeps_leads=False)
@@ -46,15 +60,14 @@ def moved(
         motion = Motion.FORWARD_FILL
     elif sorting is Sorting.NEWEST_FIRST:
         first, last = plus(0, last, -1), plus(0, first, -1)
-    # `s[::-1].rolling(5).max()[::-1]` looks ahead, where `df[::-1]` mostly puts a file in order.
     is_turned = sorting is Sorting.REVERSED
     is_placed = is_placed and not (is_turned and table.only_column)
     knows_direction = not is_turned or motion is Motion.SMOOTH
-    event = Event(
-        motion, first, last, name, site, m.calls, table.rows, is_placed, knows_direction, loop
-    )
+    place = site, m.calls, table.rows
+    event = Event(motion, first, last, name, *place, is_placed, knows_direction, loop, is_short)
     timeline = m.ledger.timeline
     timeline.has_moves = True
+    timeline.has_short_moves = timeline.has_short_moves or is_short
     if motion in _ALONG_TIME:
         note_time_order(m, table)
     if loop is not None:
@@ -77,6 +90,8 @@ def _by_position(rows: Rows) -> list[object]:
 
 def are_aligned(one: Table, other: Table) -> bool:
     """Whether two tables have the same row at each position, as `x[1:]` and `x[:-1]` do not."""
+    if (sorting_of(one.order) is Sorting.REVERSED) != (sorting_of(other.order) is Sorting.REVERSED):
+        return False
     if one.rows == other.rows:
         return True
     if Form.ARRAY in (one.form, other.form) or Form.LIST in (one.form, other.form):
@@ -84,15 +99,64 @@ def are_aligned(one: Table, other: Table) -> bool:
     return _by_position(one.rows) == _by_position(other.rows)
 
 
+def slice_between(table: Table, other: Table) -> Event | None:
+    """How many rows later `other` starts, where slices alone set them apart: 1 for `x[1:]`."""
+    if len(table.rows) != 1 or len(other.rows) != 1 or table.order != other.order:
+        return None
+    (ours,), (theirs,) = table.rows, other.rows
+    if ours.origin is not theirs.origin or sorting_of(table.order) is not Sorting.ASCENDING:
+        return None
+    offset: Offset = 0
+    sites: list[Site] = []
+    unsliced: tuple[list[object], list[object]] = [], []
+    for path, sign, rest in zip((ours, theirs), (-1, 1), unsliced, strict=True):
+        for cut, side in path.sides:
+            if not isinstance(side, Between) or cut.columns or side not in cut.sites:
+                rest.append((cut, side))
+            elif isinstance(side.start, int | Amount):
+                offset = plus(offset, side.start, sign)
+                sites.append(cut.sites[side])
+            elif side.start is not None:
+                return None
+    if unsliced[0] != unsliced[1]:
+        return None
+    site = sites[-1] if sites else next(cut.site for cut, _ in (*ours.sides, *theirs.sides))
+    return Event(Motion.INDEX, offset, offset, SLICE, site, (), other.rows, is_short=True)
+
+
+def is_only_sliced(made: Derivation) -> bool:
+    """A shift or a window leaves gaps at one end, and to drop those moves every position."""
+    return all(event.name == SLICE or event.motion in FILLS for event in events_under([made]))
+
+
 def lent_to(table: Table, other: Table) -> Derivation:
     """How `other` was made, as seen from the rows of `table`."""
     made = other.derivation()
-    return made if are_aligned(table, other) else Veil((made,), keeps_leads=False)
+    if are_aligned(table, other):
+        return made
+    if table.form is other.form is Form.ARRAY and not (table.is_row or other.is_row):
+        event = slice_between(table, other)
+        if event and is_only_sliced(together([made, table.derivation()])):
+            return Move(made, event)
+    return Veil((made,), keeps_leads=False)
 
 
 def looked_up(keys: Table) -> Table:
     """Values that depend on these keys, and on a table that is no part of their rows."""
     return keys.derived(lambda made: Mix((made, None)))
+
+
+def shared_class(m: Machine, table: Table, fill: Table) -> list[Derivation]:
+    """`ill.fillna(ill.median())`: the columns by whose values both were picked."""
+    learned = (path for step in m.ledger.steps_in(fill.steps & ~table.steps) for path in step.rows)
+    theirs = {pair for path in learned for pair in path.sides}
+    return [
+        Pick(path.origin, key)
+        for path in table.rows
+        for cut, side in path.sides
+        if cut.kind is CutKind.VALUE and (cut, side) in theirs
+        for key in cut.columns
+    ]
 
 
 def note_subtraction(difference: Table) -> None:

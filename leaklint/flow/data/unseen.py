@@ -15,7 +15,7 @@ from leaklint.flow.data.deriving import moved
 from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.data.scoring import note_score, note_summed
 from leaklint.flow.guesses.scores import proof_by_name
-from leaklint.flow.guesses.series import seem_to_ask_for_overlap
+from leaklint.flow.guesses.series import date_converted_by, seem_to_ask_for_overlap
 from leaklint.flow.guesses.sides import inherit_side
 from leaklint.flow.values import Instance, LibraryObject, Mapping, Unknown
 
@@ -49,6 +49,8 @@ def unseen_call(
         is_fed = bool(tables or (isinstance(of, Unknown) and of.from_data))
         result.provenance = Provenance(call.site, qualified, is_fed=is_fed)
     if not tables:
+        if date := date_converted_by(maker or called, call.values()):
+            m.notes["date", result] = date
         if len(call.kwargs) > 1 and seem_to_ask_for_overlap(call.kwargs):
             cut, name = whole_table(vague_origin(m)), "overlapping windows"
             result.table = moved(m, cut, call.site, Motion.WINDOW, (0, 0), name, is_placed=False)

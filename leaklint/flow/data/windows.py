@@ -6,22 +6,45 @@ from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
 from leaklint.domain.amounts import Amount, add, amount_of, loop_of, scale
-from leaklint.domain.derivation import Bundle, Motion, Offset
+from leaklint.domain.derivation import Bundle, Derivation, Motion, Move, Offset
 from leaklint.domain.reach import lead_over, plus
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Loop, Value
-from leaklint.domain.tables import Table
+from leaklint.domain.tables import Form, Table
 from leaklint.flow.data.deriving import moved
-from leaklint.flow.values import Slice
+from leaklint.flow.guesses.series import seems_a_batch
+from leaklint.flow.values import Slice, Unknown
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
+
+
+SEGMENTS = "segments of one recording"
+_SHORTEST_SEGMENT = 8
+_SHORTEST_PIECE_OF_FILE = 100
 
 
 class Stride(NamedTuple):
     """The key of the note that a value is a loop's counter times a number: `i * step`."""
 
     product: Value
+
+
+class Clamped(NamedTuple):
+    """The key of the note that a value is a position, kept within bounds: `max(0, i - 2)`."""
+
+    position: Value
+    is_clamped: bool = True
+
+
+def note_clamped(m: Machine, result: Value, values: list[Value]) -> None:
+    moving = [value for value in values if loop_of(value)]
+    if len(values) == 2 and len(moving) == 1:
+        m.notes[Clamped(result)] = moving[0]
+
+
+def _unclamped(m: Machine, bound: Value) -> Value:
+    return m.notes.get(Clamped(bound), bound)
 
 
 def note_product(m: Machine, product: Value, left: Value, right: Value) -> None:
@@ -50,21 +73,31 @@ def _counts_plainly(loop: Loop) -> bool:
     return loop.stop is not None or loop.step is None
 
 
+def _stops_short(loop: Loop) -> bool:
+    """`range(len(x) - width)`."""
+    stop = loop.stop
+    return isinstance(stop, Amount) and (stop.constant < 0 or any(w < 0 for _, w in stop.terms))
+
+
 def indexed(m: Machine, row: Table, position: Value, loop: Loop, site: Site) -> Table:
     """`row` is what `table[position]` gave."""
     offset = offset_in(position, loop)
     if offset is None:
         return row.veiled()
-    if offset == 0:
+    is_short = _stops_short(loop)
+    if offset == 0 and not is_short:
         return row
-    span = (offset, offset)
-    return moved(m, row, site, Motion.INDEX, span, "lag", is_placed=_counts_plainly(loop))
+    span, is_placed = (offset, offset), offset == 0 or _counts_plainly(loop)
+    return moved(m, row, site, Motion.INDEX, span, "lag", is_placed=is_placed, is_short=is_short)
 
 
 def stored(m: Machine, value: Table, position: Value, site: Site) -> Table:
     """A value that a loop writes into the row at `position` of a column."""
     loop = loop_of(position)
     offset = offset_in(position, loop) if loop else None
+    if isinstance(position, Table) and position.form is Form.INDEX and not position.every_column():
+        # `for label, row in df.iterrows(): df.at[label, "band"] = ...`
+        offset = 0 if position.rows == value.rows else None
     if offset is None:
         return value.veiled(keeps_leads=False)
     if offset == 0 and not m.ledger.timeline.has_moves:
@@ -93,6 +126,7 @@ def windowed(m: Machine, rows: Table, key: Slice, site: Site, *, of_one_row: boo
     """`rows` is what `table[key]` gave, where both bounds move with one loop."""
     loop = loop_of(key.start)
     assert loop is not None
+    key = Slice(_unclamped(m, key.start), _unclamped(m, key.stop))
     width, stride = plus(0, add(key.stop, key.start, -1)), _stride(m, key.start, loop)
     if _varies(width):
         # `x[max(0, i - 5) : i]` slides; `x[i : min(i + n, end)]` and `x[i * n : (i + 1) * n]` tile.
@@ -100,19 +134,57 @@ def windowed(m: Machine, rows: Table, key: Slice, site: Site, *, of_one_row: boo
     else:
         overlaps = stride is not None and lead_over(stride, width) < 0
         overlaps = overlaps or (stride == 1 and isinstance(width, Amount))
-    if of_one_row:
+    if of_one_row or (not overlaps and _is_one_of_many_recordings(m, rows, width, site)):
         # Words and letters are cut up in the same way, and a piece of one is no recording.
         motion = Motion.SEGMENT if lead_over(_SHORTEST_SEGMENT, width) < 0 else Motion.BATCH
-        name = "overlapping windows" if overlaps else "segments of one recording"
+        name = "overlapping windows" if overlaps else SEGMENTS
         return moved(m, rows.veiled(), site, motion, (0, 0), name, is_placed=False, loop=loop)
     first, stop = offset_in(key.start, loop), offset_in(key.stop, loop)
     is_placed = first is not None and stop is not None and _counts_plainly(loop)
     span = (-inf if first is None else first, 0 if stop is None else plus(stop, -1))
     motion = Motion.WINDOW if overlaps and width != 1 else Motion.BATCH
-    return moved(m, rows, site, motion, span, "overlapping windows", is_placed=is_placed, loop=loop)
+    name, is_short = "overlapping windows", _stops_short(loop)
+    return moved(
+        m, rows, site, motion, span, name, is_placed=is_placed, loop=loop, is_short=is_short
+    )
 
 
-_SHORTEST_SEGMENT = 8
+def _is_one_of_many_recordings(m: Machine, rows: Table, width: Offset, site: Site) -> bool:
+    """A loop over files reads one signal from each, and cuts it into long pieces."""
+    is_signal = rows.only_column is not None or rows.form is Form.ARRAY
+    is_long = isinstance(width, int | float) and width >= _SHORTEST_PIECE_OF_FILE
+    is_whole = not any(path.nearest_role for path in rows.rows)
+    return is_signal and is_long and is_whole and m.repeats > 1 and not seems_a_batch(site.node)
+
+
+def cropped(m: Machine, rows: Table, key: Slice, site: Site) -> Table:
+    """`rows` is what `table[key]` gave. A loop may have drawn `key.start` at random."""
+    loop = m.ledger.timeline.innermost
+    if loop is None or not isinstance(key.stop, Amount) or not _is_drawn(key.start):
+        return rows
+    if any(term is key.start for term, _ in add(key.stop, key.start, -1).terms):
+        return rows
+    if seems_a_batch(site.node):
+        return rows
+    window, name = rows.veiled().per_row(loop), "windows that are drawn at random"
+    return moved(m, window, site, Motion.WINDOW, (0, 0), name, is_placed=False, loop=loop)
+
+
+def _is_drawn(value: Value) -> bool:
+    return isinstance(value, Unknown) and value.maker.startswith(("numpy.random", "random."))
+
+
+def thinned(table: Table, step: Value) -> Table:
+    """`windows[::step]` overlap no longer, unless the step is shorter than they are."""
+
+    def thin(made: Derivation) -> Derivation:
+        if isinstance(made, Move) and made.event.motion is Motion.WINDOW:
+            width = plus(plus(made.event.last, made.event.first, -1), 1)
+            if lead_over(plus(0, amount_of(step)), width) >= 0:
+                return Move(made.part, made.event._replace(motion=Motion.BATCH))
+        return made
+
+    return table.derived(thin)
 
 
 def bundled(m: Machine, table: Table, each: int) -> Table:

@@ -1,5 +1,7 @@
 """What is a time, or makes windows, going by its name."""
 
+import ast
+import re
 from collections.abc import Mapping
 
 from leaklint.domain.symbols import Value
@@ -10,6 +12,7 @@ _TIMES = frozenset(
     """date dates time datetime timestamp stamp day hour week month year period ds dt ts
     season cycle""".split()  # noqa: SIM905
 )
+_CONVERSIONS = frozenset({"timestamp", "datetime", "strptime", "fromisoformat", "parse", "epoch"})
 _WINDOWS = frozenset({"window", "win", "segment", "frame"})
 _STRIDES = frozenset({"step", "stride", "hop", "shift"})
 _WIDTHS = frozenset({"length", "len", "size", "width"})
@@ -36,3 +39,18 @@ def seem_to_ask_for_overlap(arguments: Mapping[str, Value]) -> bool:
 def seems_a_column_name(key: Value) -> bool:
     """`df[target]` and `df[price_col]`, as against `splits[fold]`."""
     return not {"target", "label", "col", "column"}.isdisjoint(words_of(hint_of(key)))
+
+
+def seems_a_batch(subscript: ast.AST) -> bool:
+    """`X[start : start + batch_size]`."""
+    names = (getattr(node, "id", "") or getattr(node, "attr", "") for node in ast.walk(subscript))
+    return any(not {"batch", "bs"}.isdisjoint(words_of(name)) for name in names)
+
+
+def date_converted_by(function: str, arguments: list[Value]) -> str | None:
+    """`to_timestamp("2024-01-01")` sorts as its text does, where `next_day(...)` does not."""
+    first = arguments[0] if arguments and all(type(it) is str for it in arguments) else None
+    if isinstance(first, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", first):
+        converts = not _CONVERSIONS.isdisjoint(words_of(function.rpartition(".")[2]))
+        return first if converts else None
+    return None

@@ -11,6 +11,7 @@ from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.formulas import note_item
 from leaklint.flow.guesses.sides import is_side_key
 from leaklint.flow.python import containers, imports
 from leaklint.flow.values import (
@@ -138,7 +139,10 @@ def _unknown_item(m: Machine, holder: Unknown, key: Value, site: Site) -> Value:
         table = m.as_table(holder)
         assert table is not None
         return m.library.table_item(m, table, key, site)
-    return member_of(holder, key)
+    item = member_of(holder, key)
+    if type(key) is str and not starts_a_side:
+        note_item(m, item)
+    return item
 
 
 def store_item(m: Machine, holder: Value, key: Value, value: Value, site: Site) -> None:

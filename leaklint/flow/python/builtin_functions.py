@@ -15,6 +15,7 @@ from leaklint.flow.data.combining import combine
 from leaklint.flow.data.cutting import length_of
 from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.data.scoring import note_ranking
+from leaklint.flow.data.windows import note_clamped
 from leaklint.flow.guesses.sides import side_named_by
 from leaklint.flow.python import access
 from leaklint.flow.python.containers import update_mapping
@@ -70,6 +71,8 @@ def _len(call: Call) -> Value:
         return amount_of(value)
     if (items := items_of(value)) is not None:
         return _Count(len(items))
+    if isinstance(value, LibraryObject) and (length := value.size(m)):
+        return length
     table = peek(m, value)
     if table is None and side_named_by(value):
         table = m.as_table(value)
@@ -185,7 +188,11 @@ def _reduce(call: Call, name: str) -> Value:
     m = call.m
     if len(call.args) > 1 and name != "sum":
         tables = [table for value in call.args if (table := peek(m, value))]
-        return combine(m, tables, Kind.BOUNDS) if tables else m.derived(name, *call.args)
+        if tables:
+            return combine(m, tables, Kind.BOUNDS)
+        bound = m.derived(name, *call.args)
+        note_clamped(m, bound, call.args)
+        return bound
     source = call.arg(0)
     table = peek(m, source)
     if table is not None and name != "sum":

@@ -6,6 +6,7 @@ import ast
 from typing import TYPE_CHECKING
 
 from leaklint.domain.symbols import Value
+from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, steps_in
 from leaklint.flow.python import binding
 from leaklint.flow.python.containers import add_item, store_entry
@@ -88,7 +89,15 @@ def _filtered(m: Machine, node: Comprehension, source: LibraryObject, steps: int
             tests += test.values
         else:
             excluded.append(_left_out_by(m, test, generator.target.id))
-    return source.keeping(m, excluded, steps) if node.elt.id == generator.target.id else None
+    kept = source.keeping(m, excluded, steps) if node.elt.id == generator.target.id else None
+    if isinstance(kept, LibraryObject) and any(type(value) is Unknown for value in excluded):
+        # `if name.startswith("lag_")` can be tried on each name that is known.
+        for name in source.known_names():
+            binding.assign(m, generator.target, name)
+            truths = [truth_of(m.evaluate(test)) for test in generator.ifs]
+            if False in truths or None not in truths:
+                kept.method(Call(m, m.site(node), [name]), "append" if all(truths) else "remove")
+    return kept
 
 
 def _left_out_by(m: Machine, test: ast.expr, name: str) -> Value:

@@ -89,6 +89,10 @@ def _run_both_arms(m: Machine, node: ast.If, test: Value, deal: Cut | None) -> S
     scope, outer = m.frame.scope, m.deciding
     m.deciding |= m.learned(steps_in(m, test))
     m.undecided += 1
+    timeline = m.ledger.timeline
+    tests = timeline.tests
+    if isinstance(test, Table) and test.is_row and test.holds_rows:
+        timeline.tests = (*tests, test)
     before = scope.watch()
     first_signal = run_dealing(m, node.body, deal, 0)
     first = scope.rewind(before)
@@ -96,6 +100,7 @@ def _run_both_arms(m: Machine, node: ast.If, test: Value, deal: Cut | None) -> S
     second_signal = run_dealing(m, node.orelse, deal, 1)
     second = scope.rewind(before)
     m.undecided -= 1
+    timeline.tests = tests
     if first_signal is None and second_signal is None:
         for name in first | second:
             arms = [arm if name in arm else scope.names for arm in (first, second)]

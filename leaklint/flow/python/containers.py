@@ -14,7 +14,7 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import DEEPEST_NESTING, peek
 from leaklint.flow.data.combining import combine, note_numbered
 from leaklint.flow.data.copies import as_next_item, is_augmented
-from leaklint.flow.data.dealing import as_dealt
+from leaklint.flow.data.dealing import as_dealt, as_decided
 from leaklint.flow.data.deriving import looked_up
 from leaklint.flow.python.dispatch import are_alternatives, is_object, pick
 from leaklint.flow.python.iteration import Zipped, each_of, items_of
@@ -38,7 +38,7 @@ def add_item(m: Machine, items: Seq, value: Value) -> None:
         value = value.table
     if isinstance(value, Table):
         value = value if items.exact and not m.loops else as_next_item(m, items, value.copy())
-    items.items.append(as_dealt(m, value))
+    items.items.append(as_dealt(m, as_decided(m, value)))
     if loop := m.ledger.timeline.innermost:
         items.each = loop.born
     table = peek(m, value)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from leaklint.domain.amounts import add
+from leaklint.domain.amounts import Amount, add
 from leaklint.domain.basis import Limit
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Loop, Value
@@ -162,8 +162,21 @@ def _again(item: Value, loop: Loop, depth: int = 0) -> Value:
             again = Unknown(item.name, parent=item, loop=loop)
             again.from_data = item.from_data
             return again
+    if isinstance(item, Seq) and (bounds := _bounds_again(item, loop)):
+        return bounds
     if isinstance(item, Seq) and depth < 2:
         again_items = Seq([_again(i, loop, depth + 1) for i in item.items], item.exact)
         again_items.is_tuple, again_items.steps = item.is_tuple, item.steps
         return again_items
     return item
+
+
+def _bounds_again(pair: Seq, loop: Loop) -> Seq | None:
+    """`for start, stop in spans()`, where the helper has yielded `(start, start + width)`."""
+    if len(pair.items) != 2 or type(earlier := pair.items[0]) is not Loop or earlier.active:
+        return None
+    width = add(pair.items[1], earlier, -1) if type(pair.items[1]) is Amount else None
+    if width is None or any(type(term) is Loop for term, _ in width.terms):
+        return None
+    loop.start, loop.stop, loop.step = earlier.start, earlier.stop, earlier.step
+    return Seq([loop, add(loop, width)], is_tuple=True)

@@ -19,6 +19,7 @@ from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import carrier_of, combine, stack
 from leaklint.flow.data.deriving import computed, looked_up, note_subtraction
+from leaklint.flow.data.formulas import note_formula
 from leaklint.flow.data.scoring import note_comparison, note_score
 from leaklint.flow.data.windows import note_product
 from leaklint.flow.guesses.sides import (
@@ -115,7 +116,9 @@ def binary(m: Machine, op: ast.operator, left: Value, right: Value, site: Site) 
         if kind is ast.Add or kind is ast.Div:
             return joined_text(m, [left, right] if kind is ast.Add else [left, "/", right])
         return joined_text(m, [left, "%", *(right.items if type(right) is Seq else [right])])
-    return _on_numbers(m, kind, left, right)
+    result = _on_numbers(m, kind, left, right)
+    note_formula(m, result, left, right, site)
+    return result
 
 
 def _fold(m: Machine, kind: type[ast.AST], left: Value, right: Value) -> Value:
@@ -280,13 +283,16 @@ def compare(m: Machine, op: ast.cmpop, left: Value, right: Value, site: Site) ->
         if tables:
             return _mask(m, op, left, right, tables, site)
     if kind in _MIRRORED:
-        return m.derived(kind, left, right)
+        result = m.derived(kind, left, right)
+        note_formula(m, result, left, right, site)
+        return result
     if isinstance(left, Function | Class | Instance | External | LibraryObject):
         if type(left) is type(right) and (left is right or type(left) is not External):
             return (left is right) != (kind in _NEGATIVE)
     subject, value = (left, right) if isinstance(left, Thing) else (right, left)
     result = m.derived(kind, subject, value)
     result.fact = (symbol_of(subject), symbol_of(value), kind not in _NEGATIVE)
+    note_formula(m, result, left, right, site)
     return result
 
 
@@ -311,7 +317,9 @@ def _mask(
         # `X.loc[:, X.std() != 0]`
         return result.minus(m.ledger.mask_of(Kind.STATISTIC))
     if subject.holds_rows:
-        result.condition = cutting.comparison(m, subject, kind, other, site)
+        date = m.notes.get(("date", other)) if type(other) is Unknown else None
+        bound = date if isinstance(date, str) else other
+        result.condition = cutting.comparison(m, subject, kind, bound, site)
     return result
 
 

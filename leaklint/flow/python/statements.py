@@ -118,18 +118,31 @@ def _while(m: Machine, node: ast.While) -> Signal | None:
         # A counter that the body steps stands for every pass, not for the first.
         # `while fold < 5: ...; fold += 1`
         for statement in node.body:
-            target = getattr(statement, "target", None)
-            if isinstance(statement, ast.AugAssign) and isinstance(target, ast.Name):
-                if type(m.evaluate(target)) is int:
-                    binding.assign(m, target, loop)
-                    loop.step = _step_of(m, statement) if loop.step in (None, 1) else loop.step
+            counter, step = _stepped_by(statement)
+            if counter and step and type(m.evaluate(counter)) is int:
+                binding.assign(m, counter, loop)
+                loop.step = _step_of(m, step) if loop.step in (None, 1) else loop.step
         signal = m.run_block(node.body)
     return signal if signal is Signal.RETURN else None
 
 
-def _step_of(m: Machine, statement: ast.AugAssign) -> Value:
-    is_plain = isinstance(statement.value, ast.Constant | ast.Name | ast.Attribute)
-    return (m.evaluate(statement.value) if is_plain else None) or Unknown()
+def _stepped_by(statement: ast.stmt) -> tuple[ast.Name | None, ast.expr | None]:
+    """The counter and the step of `start += 16`, or of `start = start + 16`."""
+    match statement:
+        case ast.AugAssign(target=ast.Name() as counter):
+            return counter, statement.value
+        case ast.Assign([ast.Name() as counter], ast.BinOp(ast.Name(name), ast.Add(), step)):
+            return (counter, step) if name == counter.id else (None, None)
+    return None, None
+
+
+def _step_of(m: Machine, step: ast.expr) -> Value:
+    """It is evaluated ahead of its turn, so it must do no more than arithmetic."""
+    calls = (node.func for node in ast.walk(step) if isinstance(node, ast.Call))
+    is_plain = all(getattr(callee, "id", "") in ("int", "round") for callee in calls)
+    is_plain = is_plain and not any(isinstance(node, ast.Subscript) for node in ast.walk(step))
+    value = m.evaluate(step) if is_plain else None
+    return value if value and not isinstance(value, Table) else Unknown()
 
 
 def _with(m: Machine, node: ast.With | ast.AsyncWith) -> Signal | None:

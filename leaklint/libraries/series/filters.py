@@ -18,13 +18,14 @@ from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.python.operators import binary
 from leaklint.flow.values import LibraryObject, Seq, Slice, Unknown
 from leaklint.libraries.handlers import FunctionHandler, named
-from leaklint.libraries.series.shifts import is_along_rows
+from leaklint.libraries.series.shifts import is_along_rows, is_one_series
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 _SIGNAL = ("x", "data", "input", "endog", "signal", "S", "f", "a", "volume", "im", "X")
 _BOTH_WAYS = (-inf, inf)
+_SINGULAR = "singular spectrum analysis"
 _FILTER = "two-sided filter"
 
 
@@ -46,7 +47,9 @@ def _trailing(call: Call, table: Table) -> Table:
 
 def _filter(data_at: int, axis_at: int | None, *, is_causal: bool = False) -> FunctionHandler:
     def handle(call: Call) -> Value:
-        table = peek(call.m, call.arg(data_at, *_SIGNAL))
+        # `filtfilt(*butter(3, 0.1), load)`
+        is_last = call.is_open and data_at > 0 and call.args
+        table = peek(call.m, call.args[-1] if is_last else call.arg(data_at, *_SIGNAL))
         if table is None or not is_along_rows(table, call.arg(axis_at, "axis")):
             return unseen_call(call)
         # `origin` moves the window off the row's own, as far as wholly before it.
@@ -153,14 +156,61 @@ def _variational(call: Call) -> Value:
     return Seq([modes, Unknown(), Unknown()], is_tuple=True) if modes else unseen_call(call)
 
 
+def _continuous_wavelets(call: Call) -> Value:
+    bands = _wavelets(call)
+    return Seq([bands, Unknown()], is_tuple=True) if isinstance(bands, Components) else bands
+
+
+def _gradient(call: Call) -> Value:
+    table = peek(call.m, call.arg(0, "f"))
+    if table is None or not is_along_rows(table, call.arg(None, "axis")):
+        return unseen_call(call)
+    slope = table.recomputed().shaped(Form.ARRAY)
+    return moved(call.m, slope, call.site, Motion.SMOOTH, (-1, 1), "central difference")
+
+
+class Kalman(LibraryObject):
+    """`filter` reads each row and those before it, where `smooth` reads them all."""
+
+    def method(self, call: Call, name: str) -> Value:
+        table = call.table(0, "X") if name in ("filter", "smooth") else None
+        if table is None or not table.holds_rows:
+            return self if name == "em" else unseen_call(call)
+        is_causal = name == "filter"
+        state = _trailing(call, table) if is_causal else _two_sided(call, table, "Kalman smoother")
+        return Seq([state.shaped(Form.ARRAY), Unknown()], is_tuple=True)
+
+
+class Spline(LibraryObject):
+    """A smoothing spline. It is read at the rows that it was fitted to, or at some of them."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+    def call(self, call: Call) -> Value:
+        return self.table.shaped(Form.ARRAY)
+
+
+def _spline(call: Call) -> Value:
+    table = peek(call.m, call.arg(1, "y"))
+    if table is None or not is_one_series(table) or call.arg(None, "s") == 0:
+        return unseen_call(call)
+    return Spline(_two_sided(call, table, "smoothing spline"))
+
+
 class Decomposer(LibraryObject):
     """`EMD()` and its kin, which are given the series later."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, *, takes_a_batch: bool = False) -> None:
+        self.name, self.takes_a_batch = name, takes_a_batch
         self.last: Components | None = None
 
     def call(self, call: Call) -> Value:
+        if self.takes_a_batch:
+            # pyts takes a row for each series, and gives each row's components.
+            table = peek(call.m, call.arg(0, *_SIGNAL))
+            parts = _decomposed(call, self.name) if table and is_one_series(table) else None
+            return Seq([parts]) if parts else unseen_call(call)
         self.last = _decomposed(call, self.name)
         return self.last or unseen_call(call)
 
@@ -206,4 +256,9 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     "skimage.denoise_wavelet": _filter(0, None),
     **named("sift ensemble_sift mask_sift", _decomposition("empirical mode decomposition"), "emd"),
     "*.VMD": _variational,
+    "numpy.gradient": _gradient,
+    "pykalman.KalmanFilter": lambda call: Kalman(),
+    "pyts.SingularSpectrumAnalysis": lambda call: Decomposer(_SINGULAR, takes_a_batch=True),
+    "pywt.cwt": _continuous_wavelets,
+    **named("UnivariateSpline make_smoothing_spline", _spline, "scipy"),
 }

@@ -35,7 +35,8 @@ _NOT_OF_OWN_CLOSE = (
 )
 
 
-def _indicator(call: Call, inputs: list[Table], name: str) -> Table:
+def _indicator(call: Call, inputs: list[Table], name: str, *, centres: bool = False) -> Table:
+    """`centres` is for `pandas_ta`, whose detrended price is centred unless told otherwise."""
     m, name = call.m, name.lower()
     column = blend(table.blended() for table in inputs)
     steps = column.steps | m.mark(MarkKind.REWORKED, call.site)
@@ -43,7 +44,7 @@ def _indicator(call: Call, inputs: list[Table], name: str) -> Table:
     table = inputs[0].holding(Column(steps, object(), column.origins, (), made))
     if name in _OF_ONE_ROW or table.is_row:
         return computed(m, table, call.site).shaped(Form.SERIES)
-    if name == "dpo" and "length" in call.kwargs and not _turns_off_centring(call):
+    if name == "dpo" and centres and not _turns_off_centring(call):
         return moved(m, table, call.site, Motion.SMOOTH, (-inf, inf), "centred indicator")
     is_placed = not name.startswith(_NOT_OF_OWN_CLOSE)
     table = moved(m, table, call.site, Motion.ROLL, (-inf, 0), "indicator", is_placed=is_placed)
@@ -83,17 +84,17 @@ def _inputs(call: Call) -> list[Table]:
 def _added(call: Call, frame: Table, columns: list[Value], name: str) -> Table:
     """Columns whose names are the library's own, computed from the named ones."""
     inputs = [frame.select([key]) for key in columns if isinstance(key, str)] or [frame.uncertain()]
-    return frame.with_columns({object(): _indicator(call, inputs, name).blended()})
+    return frame.with_columns({object(): _indicator(call, inputs, name, centres=True).blended()})
 
 
-def _function(call: Call, name: str) -> Value:
+def _function(call: Call, package: str, name: str) -> Value:
     inputs = _inputs(call)
     if not inputs:
         return Unknown()
     if name.startswith("add_") and name.endswith(("_ta", "_ta_features")):
         inputs[0].become(_added(call, inputs[0], call.values()[1:], name))
         return inputs[0]
-    table = _indicator(call, inputs, name)
+    table = _indicator(call, inputs, name, centres=package == "pandas_ta")
     is_class = name[:1].isupper() and not (name.isupper() and name not in _WITH_SEVERAL_OUTPUTS)
     return Indicator(table) if is_class else table
 
@@ -103,8 +104,8 @@ _WITH_SEVERAL_OUTPUTS = frozenset(
 )
 
 
-def handler_of(name: str) -> FunctionHandler:
-    return partial(_function, name=name)
+def handler_of(name: str, package: str = "") -> FunctionHandler:
+    return partial(_function, package=package, name=name)
 
 
 class Accessor(LibraryObject):

@@ -115,7 +115,9 @@ def named_like(call: Call, table: Table) -> Table:
             search = re.compile(pattern[:200]).search
     except (re.error, OverflowError):
         return table.uncertain()
-    return table.drop(k for k in table.columns if type(k) is str and not search(k[:99])).uncertain()
+    kept = table.drop(k for k in table.columns if type(k) is str and not search(k[:99])).uncertain()
+    kept.added = frozenset(filter(is_known, kept.columns) if table.exact else ())
+    return kept
 
 
 def renumbered(call: Call, table: Table) -> Table:
@@ -134,7 +136,13 @@ def _reset_index(call: Call, table: Table) -> Value:
 
 
 def _insert(call: Call, table: Table) -> Value:
-    return with_assigned(call.m, table, call.arg(1, "column"), call.arg(2, "value"), call.site)
+    name, position = call.arg(1, "column"), call.arg(0, "loc")
+    result = with_assigned(call.m, table, name, call.arg(2, "value"), call.site)
+    if type(position) is int and isinstance(name, str):
+        keys = [*table.columns]
+        keys.insert(position, name)
+        result.columns = {key: result.columns[key] for key in keys if key in result.columns}
+    return result
 
 
 def renamed(table: Table, name: Value) -> Table:
@@ -152,7 +160,11 @@ def _rename(call: Call, table: Table) -> Value:
     if table.is_summary and table.rest is not None:
         return table.copy()
     moved = {new: table.column(old) for old, new in pairs if table.rest or old in table.columns}
-    return table.drop(old for old, _ in pairs).with_columns(moved)
+    result = table.drop(old for old, _ in pairs).with_columns(moved)
+    # Each keeps its place, by which it may be picked.
+    order = [dict(pairs).get(key, key) for key in table.columns]
+    result.columns = {k: result.columns[k] for k in order if k in result.columns} | result.columns
+    return result
 
 
 def with_names(table: Table, names: Value) -> Table:
@@ -162,7 +174,8 @@ def with_names(table: Table, names: Value) -> Table:
         # The first names are those of the group keys.
         # `rates.columns = ["city", "rate"]`
         added = (known or [])[1:]
-        return table.holding(None, dict.fromkeys(added, table.blended())) if added else table
+        named = table.holding(None, dict.fromkeys(added, table.blended())).as_loaded()
+        return named if added else table
     if known and table.rest is None and table.exact and len(known) == len(table.columns):
         return table.holding(None, dict(zip(known, table.columns.values(), strict=True)))
     if table.only_column and not (known and len(known) == 1):

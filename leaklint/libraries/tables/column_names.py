@@ -72,12 +72,26 @@ class ColumnNames(LibraryObject):
         name.from_data = True
         return name
 
+    def size(self, m: Machine) -> Value:
+        width = m.derived("len", self)
+        m.notes[ColumnNames, width] = self.table
+        return width
+
     def operate(self, m: Machine, node: ast.AST, operands: list[Value], site: Site) -> Value:
         others = [operand for operand in operands if operand is not self]
         if isinstance(node, ast.Sub | ast.NotEq):
             return self.less(m, others)
         steps = choosing_steps(m, Seq(others))
-        return ColumnNames(Table((), Column()).uncertain(), self.steps | steps)
+        parts = operands if isinstance(node, ast.Add) else []
+        names: dict[Hashable, Column] = {
+            name: Column() for part in parts for name in _surely_in(part)
+        }
+        return ColumnNames(Table((), Column()).uncertain().with_columns(names), self.steps | steps)
+
+    def known_names(self) -> list[str]:
+        table = self.table
+        is_listed = table.retained is Retains.LISTED and all(map(is_known, table.dropped))
+        return [k for k in table.columns if isinstance(k, str) and (is_listed or k in table.added)]
 
     def each(self, m: Machine, loop: Loop) -> Value:
         name = Unknown(loop=loop)
@@ -86,6 +100,12 @@ class ColumnNames(LibraryObject):
 
     def as_table(self, m: Machine) -> Table | None:
         return statistic(self.steps) if self.steps else None
+
+
+def _surely_in(names: Value) -> list[str]:
+    if isinstance(names, Seq):
+        return [name for name in names.items if isinstance(name, str)] if names.exact else []
+    return names.known_names() if isinstance(names, ColumnNames) else []
 
 
 def keys_in(value: Value) -> list[Hashable]:
@@ -125,7 +145,7 @@ def is_one_name(key: Value) -> bool:
 
 
 def select_columns(m: Machine, table: Table, key: Value) -> Table:
-    if isinstance(key, Slice) and key.is_everything:
+    if isinstance(key, Slice) and (key.is_everything or _is_up_to_width(m, table, key)):
         return table.copy()
     names = constants_in(key)
     if names is not None and all(map(is_known, names)):
@@ -155,9 +175,36 @@ def select_columns(m: Machine, table: Table, key: Value) -> Table:
                 chosen = chosen.derived(lambda made: _step_of_window(made, key))
         elif type(key) is int and table.rest and not table.columns:
             chosen.rest = table.rest.made_as(_at_position(table, key))
+        elif type(key) is int and (listed := _listed_at(m, table, key)):
+            chosen = table.holding(
+                None,
+                {
+                    listed: table.blended()._replace(
+                        made=table.columns[listed].made, identity=object()
+                    )
+                },
+            )
+            chosen = chosen.uncertain()
     if not isinstance(key, Slice | int | Loop):
         mark_aligned(m, table, key)
     return _chosen_by(m, chosen, key)
+
+
+def _is_up_to_width(m: Machine, table: Table, key: Slice) -> bool:
+    """`df.iloc[:, 0 : len(df.columns)]`."""
+    counted = m.notes.get((ColumnNames, key.stop)) if isinstance(key.stop, Unknown) else None
+    is_same = isinstance(counted, Table) and counted.rows == table.rows
+    is_same = is_same and counted.columns is table.columns and counted.dropped == table.dropped  # type: ignore[union-attr]
+    return is_same and not key.start and key.step is None
+
+
+def _listed_at(m: Machine, table: Table, number: int) -> Hashable:
+    """The name of `df[["load", "heat"]].values[:, 1]`. Dummy columns move every position."""
+    keys = [*table.columns]
+    is_listed = table.exact and table.rest is None and all(map(is_known, keys))
+    if not is_listed or table.is_summary or table.steps & m.ledger.mask_of(Kind.DUMMIES):
+        return None
+    return keys[number] if -len(keys) <= number < len(keys) else None
 
 
 def _step_of_window(made: Derivation, number: int) -> Mix:
@@ -176,7 +223,9 @@ def _at_position(table: Table, number: int) -> Pick:
 def _select_like(table: Table, model: Table) -> Table:
     if model.rest is None and model.columns and all(map(is_known, model.columns)):
         chosen = table.select(model.columns).drop(model.dropped.difference(model.columns))
-        return chosen.uncertain(model.retained)
+        chosen = chosen.uncertain(model.retained)
+        chosen.added = model.added
+        return chosen
     added_since = [
         key
         for key, column in table.columns.items()

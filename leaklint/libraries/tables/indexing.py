@@ -11,11 +11,13 @@ from leaklint.domain.marks import MarkKind
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Loop, Thing, Value
-from leaklint.domain.tables import Column, Form, Table, is_known
-from leaklint.flow.data.coercion import peek
+from leaklint.domain.tables import Column, Form, Table, is_known, statistic
+from leaklint.flow.data.coercion import peek, with_rows
 from leaklint.flow.data.combining import apply_statistics, combine
 from leaklint.flow.data.cutting import length_of, pick_rows
+from leaklint.flow.data.dealing import as_decided
 from leaklint.flow.data.deriving import are_aligned, lent_to, looked_up
+from leaklint.flow.data.windows import is_window
 from leaklint.flow.guesses.keys import seems_to_pick_rows
 from leaklint.flow.python.iteration import Range
 from leaklint.flow.text import is_text
@@ -27,7 +29,7 @@ from leaklint.libraries.tables.column_names import (
     keys_in,
     select_columns,
 )
-from leaklint.libraries.tables.writing import overwritten, with_rows_written, written_at
+from leaklint.libraries.tables.writing import as_column, overwritten, with_rows_written, written_at
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -116,6 +118,11 @@ def _read(m: Machine, table: Table, rows: Value, columns: Value, site: Site) -> 
     rows = run_on(m, rows, table, site)
     if isinstance(rows, Seq | Unknown | Range):
         rows = peek(m, rows) or rows
+    if table.is_summary and table.rows and isinstance(rows, Slice) and is_window(rows):
+        table = with_rows(m, table)
+    if table.is_summary and table.rows and isinstance(rows, Table) and rows.rows == table.rows:
+        # A mask decides which totals stay, and has no part in their values.
+        return combine(m, [table, statistic(rows.steps, rows.blended().origins)])
     if table.is_summary and isinstance(rows, Table):
         # A look-up by the values of other rows, or a choice among the statistics.
         # `rates[df["city"]]`, or `counts[counts > 10]`
@@ -124,8 +131,15 @@ def _read(m: Machine, table: Table, rows: Value, columns: Value, site: Site) -> 
         found = combine(m, [rows, table] if rows.holds_rows else [table, rows])
         return looked_up(found.recomputed())
     if isinstance(rows, Slice) and rows.is_everything:
+        if table.is_row and isinstance(columns, Slice) and is_window(columns):
+            # `trial[:, start : start + width]` has a row for each channel.
+            return pick_rows(m, table, columns, site)
         return select_columns(m, table, columns)
-    picked = table.copy() if table.is_summary else pick_rows(m, table, rows, site)
+    if table.is_summary:
+        keeps_positions = isinstance(rows, Slice) and not rows.start and rows.step is None
+        picked = table.copy() if keeps_positions else table.veiled(keeps_leads=False)
+    else:
+        picked = pick_rows(m, table, rows, site)
     if columns is EVERYTHING:
         return picked
     chosen = select_columns(m, picked, columns)
@@ -144,6 +158,7 @@ def store_item(m: Machine, table: Table, key: Value, value: Value, site: Site) -
 
 def _write(m: Machine, table: Table, rows: Value, columns: Value, value: Value, site: Site) -> None:
     is_partial = not (isinstance(rows, Slice) and rows.is_everything)
+    value = as_decided(m, value) if loop_of(rows) and is_text(columns) else value
     source = peek(m, value)
     mask = peek(m, rows) if is_partial else None
     # A mask that compares rows with a statistic decides which of them change.
@@ -230,6 +245,7 @@ def _new_columns(
         return [Column(0, object(), flags=flags) for _ in keys]
     if table.holds_rows and not (source.is_row or are_aligned(table, source)):
         source = source.veiled(keeps_leads=False)
+    source = as_column(m, source)
     if len(keys) > 1 and all(key in source.columns for key in keys):
         return [source.columns[key] for key in keys]
     column = source.blended()

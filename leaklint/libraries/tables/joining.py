@@ -13,7 +13,7 @@ from leaklint.flow.data.combining import apply_statistics, side_by_side, stack
 from leaklint.flow.data.copies import with_copies
 from leaklint.flow.data.cutting import PART_KEYS
 from leaklint.flow.guesses.sides import guess_training_part
-from leaklint.flow.values import Mapping, Seq, Unknown, constants_in
+from leaklint.flow.values import External, Mapping, Seq, Unknown, constants_in
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.step_making import learn, learned_in_place, runs_along_rows, spelled
 from leaklint.libraries.tables.merging import matched
@@ -65,6 +65,8 @@ def _are_versions_of_one_table(parts: list[Table]) -> bool:
 
 
 def _repeat(call: Call) -> Value:
+    if isinstance(call.arg(0, "a"), int | float | External):
+        return Table(()).shaped(Form.ARRAY)
     table = call.table(0, "a")
     if table is None:
         return Unknown()
@@ -73,7 +75,7 @@ def _repeat(call: Call) -> Value:
 
 
 def add_columns(call: Call, parts: list[Table]) -> Table:
-    result = side_by_side(parts)
+    result = side_by_side(parts, keeps_namesakes=True)
     if result.holds_rows:
         apply_statistics(call.m, result.steps, None)
     return result

@@ -12,7 +12,7 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine, note_numbered
-from leaklint.flow.data.deriving import computed, looked_up
+from leaklint.flow.data.deriving import computed, looked_up, shared_class
 from leaklint.flow.python.iteration import Zipped
 from leaklint.flow.python.operators import binary, compare
 from leaklint.flow.values import Mapping, Seq, Unknown
@@ -109,6 +109,8 @@ def with_operands(use: Kind | None) -> MethodHandler:
                 if other.holds_rows and use is Kind.IMPUTE and table.only_column:
                     made = result.derivation()
                     result = table.plus(result.steps).derived(lambda _: made)  # noqa: B023
+                elif use is Kind.IMPUTE and (picked_by := shared_class(m, table, other)):
+                    result = computed(m, result, call.site, *picked_by)
         return result
 
     return handle

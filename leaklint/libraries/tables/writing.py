@@ -8,7 +8,7 @@ from leaklint.domain.amounts import loop_of
 from leaklint.domain.derivation import Mix, Motion, Veil
 from leaklint.domain.reach import events_under
 from leaklint.domain.site import Site
-from leaklint.domain.symbols import Value
+from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Column, Form, Table, is_known
 from leaklint.flow.data.windows import bundled, stored
 from leaklint.flow.text import is_text
@@ -33,12 +33,23 @@ def with_rows_written(m: Machine, table: Table, position: Value, source: Table |
     """`table[position] = source`, as when a loop fills an empty array with windows."""
     if source is None or not source.holds_rows:
         return table
-    written = Veil((_one_row_each(m, position, source).derivation(),))
-    if not table.columns and (table.rest is None or table.rest.made is None):
+    written = _one_row_each(m, position, source).derivation()
+    is_empty = not table.columns and (table.rest is None or table.rest.made is None)
+    if not (is_empty and type(position) is Loop and not position.start and source.is_row):
+        written = Veil((written,))
+    if is_empty:
         table = table.copy()
         table.rest = (table.rest or Column()).made_as(written)
         return table
     return table.derived(lambda made: Mix((made, written)))
+
+
+def as_column(m: Machine, source: Table) -> Table:
+    """`df["mean"] = [nan] * width + means` is padded, at an end that is out of sight."""
+    if source.is_row or not m.ledger.timeline.has_short_moves:
+        return source
+    is_short = any(event.is_short for event in events_under([source.derivation()]))
+    return source.veiled(keeps_leads=False) if is_short else source
 
 
 def overwritten(m: Machine, table: Table, key: Value, source: Table | None) -> Table:

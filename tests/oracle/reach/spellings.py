@@ -144,7 +144,8 @@ SERIES_SPLITS = {"plain folds": "cross_val_score(Ridge(), X, y, cv=3)"}
 PANEL_SPLITS = {
     "folds by site": 'cross_val_score(Ridge(), X, y, groups=df["site"], cv=GroupKFold(3))',
     "one site held out": (
-        f'held = (df["site"] == 1).to_numpy()\n{_SIDES} = X[~held], X[held], y[~held], y[held]{_SCORE}'
+        'held = (df["site"] == 1).to_numpy()\n'
+        f"{_SIDES} = X[~held], X[held], y[~held], y[held]{_SCORE}"
     ),
 }
 ARRAY_SPLITS = {

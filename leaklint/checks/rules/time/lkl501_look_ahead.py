@@ -100,7 +100,8 @@ def _gives_away(examples: Examples, feature: Reading, label: Reading) -> bool:
         if examples.labels.dropped or not examples.labels.exact:
             return False
     if feature.lead.motion is Motion.SMOOTH:
-        return True
+        # `x[i - 3 : i + 3].mean()` is no later than the label `x[i + 3]`.
+        return not (feature.lead.loop and label.in_loop and label.lead is None)
     if not examples.are_aligned or (not label.in_loop and label.is_point and least(label.last) < 0):
         return False
     if not feature.in_loop:
