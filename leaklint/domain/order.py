@@ -10,6 +10,8 @@ class Sorting(Enum):
     NEWEST_FIRST = auto()
     REVERSED = auto()
     """Nothing tells whether that put the rows into time order, or out of it."""
+    TURNED = auto()
+    """The same for one column, which is mostly turned to look ahead: `s[::-1].cummax()[::-1]`."""
     UNRELATED = auto()
     """By something other than time, so that neighbours are not consecutive."""
     SHUFFLED = auto()
@@ -27,8 +29,10 @@ def sorting_of(order: Order | None) -> Sorting:
     return order.sorting if order else Sorting.ASCENDING
 
 
-def reversed_sorting(order: Order | None) -> Sorting:
+def reversed_sorting(order: Order | None, *, is_series: bool = False) -> Sorting:
     sorting = sorting_of(order)
-    if sorting in (Sorting.NEWEST_FIRST, Sorting.REVERSED):
+    if sorting in (Sorting.NEWEST_FIRST, Sorting.REVERSED, Sorting.TURNED):
         return Sorting.ASCENDING
-    return Sorting.REVERSED if sorting is Sorting.ASCENDING else sorting
+    if sorting is Sorting.ASCENDING:
+        return Sorting.TURNED if is_series else Sorting.REVERSED
+    return sorting

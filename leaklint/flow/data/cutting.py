@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from leaklint.domain.amounts import Amount, add, amount_of, loop_of
 from leaklint.domain.basis import Ground, Guess
 from leaklint.domain.derivation import NOISE
-from leaklint.domain.order import reversed_sorting
+from leaklint.domain.order import Sorting, reversed_sorting, sorting_of
 from leaklint.domain.overlap import contains, narrowings
 from leaklint.domain.rows import (
     MOST_PARTS,
@@ -27,7 +27,7 @@ from leaklint.domain.site import Site
 from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Form, Table, row_numbers
 from leaklint.flow.data.deriving import is_shuffled, note_scatter
-from leaklint.flow.data.windows import indexed, is_window, windowed
+from leaklint.flow.data.windows import cropped, indexed, is_window, thinned, windowed
 from leaklint.flow.guesses.keys import numbers_folds
 from leaklint.flow.guesses.sides import seam_between_sides, side_named_by
 from leaklint.flow.values import Slice, Unknown, symbol_of
@@ -67,7 +67,7 @@ def pick_rows(m: Machine, table: Table, key: Value, site: Site) -> Table:
     if table.is_row:
         if isinstance(key, Slice) and is_window(key) and loop_of(key.start) is not table.loop:
             return windowed(m, table, key, site, of_one_row=True)
-        return table.veiled()
+        return cropped(m, table.veiled(), key, site) if isinstance(key, Slice) else table.veiled()
     if isinstance(key, Slice):
         return _slice(m, table, key, site)
     if isinstance(key, Table):
@@ -113,13 +113,13 @@ def _one_at_a_time(m: Machine, table: Table, loop: Loop | None, site: Site) -> T
 def _slice(m: Machine, table: Table, key: Slice, site: Site) -> Table:
     if key.start is None and key.stop is None and key.step in (None, 1, -1):
         if key.step == -1:
-            return table.reordered("reversed", reversed_sorting(table.order))
+            return _reversed(table)
         return table.copy()
     if key.step is not None and key.step != 1:
         cut = m.cut(CutKind.FLAG, (table.rows, table.order, "every", key.step), site)
         note_scatter(m, cut, "dealt out in turn")
         side = key.start if type(key.start) is int else 0
-        return table.on_rows(narrow(table.rows, cut, side))
+        return thinned(table.on_rows(narrow(table.rows, cut, side)), key.step)
     loop = loop_of(key.start)
     if loop and loop is loop_of(key.stop):
         # A window or a batch. Its rows are those of the whole loop, a few at a time.
@@ -129,7 +129,14 @@ def _slice(m: Machine, table: Table, key: Slice, site: Site) -> Table:
         else:
             rows = _between(m, table, key.start, key.stop, site)
         return windowed(m, rows.per_row(loop).recomputed(), key, site, of_one_row=False)
-    return _between(m, table, key.start, key.stop, site)
+    return cropped(m, _between(m, table, key.start, key.stop, site), key, site)
+
+
+def _reversed(table: Table) -> Table:
+    sorting = reversed_sorting(table.order, is_series=table.form is not Form.FRAME)
+    # What looked back while the frame was upside down now looks ahead.
+    was_turned = sorting_of(table.order) is Sorting.REVERSED
+    return (table.veiled(keeps_leads=False) if was_turned else table).reordered("reversed", sorting)
 
 
 def _between(m: Machine, table: Table, start: Value, stop: Value, site: Site) -> Table:

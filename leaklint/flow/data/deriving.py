@@ -60,8 +60,8 @@ def moved(
         motion = Motion.FORWARD_FILL
     elif sorting is Sorting.NEWEST_FIRST:
         first, last = plus(0, last, -1), plus(0, first, -1)
-    is_turned = sorting is Sorting.REVERSED
-    is_placed = is_placed and not (is_turned and table.only_column)
+    is_turned = sorting in (Sorting.REVERSED, Sorting.TURNED)
+    is_placed = is_placed and sorting is not Sorting.TURNED
     knows_direction = not is_turned or motion is Motion.SMOOTH
     place = site, m.calls, table.rows
     event = Event(motion, first, last, name, *place, is_placed, knows_direction, loop, is_short)

@@ -153,7 +153,7 @@ class Groups(LibraryObject):
         names = _names_in([how])
         if is_callable(how) and not isinstance(how, External):
             result = apply_to_whole(call, self.table, how)
-            if result.holds_rows:
+            if result.holds_rows or result.rows == self.table.rows:
                 return self._ungrouped(self._with_keys(call, result))
             steps = result.steps
         elif names[0] in shifts.METHODS:
