@@ -7,10 +7,12 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from leaklint.audit.escapes import escapes_before
 from leaklint.audit.listing import Use
+from leaklint.audit.origins import foreign_origins, is_data, is_gathered_plainly
 from leaklint.checks import shortfalls, wording
 from leaklint.checks.evidence import Evidence
 from leaklint.checks.held_out import scores_held_out_side
@@ -19,8 +21,8 @@ from leaklint.domain.experiments import Fit
 from leaklint.domain.ledger import Ledger
 from leaklint.domain.marks import Mark, MarkKind
 from leaklint.domain.overlap import Relation, dividing_cut, overlap, parting_cut, relate
-from leaklint.domain.record import Record
-from leaklint.domain.rows import DEEPEST_FILTER, MOST_PARTS, Path
+from leaklint.domain.record import Handover, Record
+from leaklint.domain.rows import DEEPEST_FILTER, MOST_PARTS, Between, Equal, Path
 from leaklint.domain.site import Site
 from leaklint.findings import Problem
 from leaklint.flow.guesses.scores import called_name, seems_to_split
@@ -28,7 +30,6 @@ from leaklint.libraries.harmless import (
     is_familiar,
     learns_nothing,
     may_work_in_place,
-    only_supplies_rows,
 )
 
 _SPLIT_HERE = "split the rows in this code, or name your splitter in `splitters`"
@@ -50,7 +51,8 @@ def doubts_about(use: Use) -> list[Doubt]:
         message = "these rows seem to be meant as held out, and the model was trained on them"
         return [Doubt(experiment.site, message, "check what the model is trained on")]
     origins = list(_origins(use))
-    found = [*origins, *([] if origins else _split(use)), *_steps(use), *_model(use), *_caps(use)]
+    found = origins or [*_split(use), *_foreign_columns(use)]
+    found += [*_steps(use), *_model(use), *_caps(use)]
     blamed = {doubt.site for doubt in found}
     found += [doubt for doubt in _escapes(use) if doubt.site not in blamed]
     return list(dict.fromkeys(found))
@@ -75,27 +77,31 @@ def feature_marks(use: Use) -> tuple[int, int]:
 
 
 def _origins(use: Use) -> Iterator[Doubt]:
-    experiment = use.experiment
-    for rows in (experiment.fit.features.rows, experiment.used.rows):
+    experiment, record = use.experiment, use.record
+    tables = (experiment.fit.features, experiment.used)
+    trained, used = ({path.origin: None for path in table.rows} for table in tables)
+    for rows in (table.rows for table in tables):
         if len(rows) >= MOST_PARTS or any(path.depth > DEEPEST_FILTER for path in rows):
             yield Doubt(experiment.site, "these rows are cut or stacked too often to follow")
-        for origin in dict.fromkeys(path.origin for path in rows):
-            if origin.guess is not None and not is_data(origin):
-                yield _origin_doubt(origin, origin.guess, use.record.is_uncalled)
+    for origin in trained | used:
+        if origin.guess is None or is_data(origin):
+            continue
+        is_split_here = origin in trained and origin in used
+        if not (is_split_here and is_gathered_plainly(origin, record, tables[0].steps)):
+            yield _origin_doubt(origin, origin.guess, record.is_uncalled)
 
 
-def is_data(origin: Path) -> bool:
-    """It is a file or a data set, of which the audit says nothing."""
-    source = origin.provenance
-    if source is None or source.is_fed:
-        return False
-    return not source.maker or only_supplies_rows(source.maker)
+def _foreign_columns(use: Use) -> Iterator[Doubt]:
+    for origin in foreign_origins(use.experiment.fit.features):
+        if source := origin.provenance:
+            message = f"some columns come from `{source.maker}`, which is out of sight"
+            yield Doubt(source.site, message, _remedy(source.maker))
 
 
 def _origin_doubt(origin: Path, guess: Guess, is_uncalled: bool) -> Doubt:
     if source := origin.provenance:
-        message = f"the rows come from `{source.maker}`, which may have learned from or mixed them"
-        return Doubt(source.site, message, "audit it with its module in reach, or read a file here")
+        message = f"the rows come from {_named(source.maker)}, which may have learned from them"
+        return Doubt(source.site, message, _remedy(source.maker, "read the rows from a file here"))
     rows = f"the rows of `{origin.name}`" if origin.name.isidentifier() else "these rows"
     if origin.is_given and is_uncalled:
         message = f"{rows} are handed to a function that no checked file calls"
@@ -122,6 +128,8 @@ def _not_apart(trained: Path, used: Path, fit: Fit, site: Site) -> Doubt | None:
     cut = dividing_cut((trained,), (used,))
     if cut is None and overlap((trained,), (used,)):
         return Doubt(site, "some of these rows trained the model", "score only held-out rows")
+    if cut is None and _is_next_period(trained, used):
+        return None
     if cut is None:
         picked = parting_cut((trained,), (used,))
         message = "nothing shows that the scored rows are apart from the training rows"
@@ -133,6 +141,15 @@ def _not_apart(trained: Path, used: Path, fit: Fit, site: Site) -> Doubt | None:
     else:
         message = "the rows are picked by an index that was not followed"
     return Doubt(cut.guess.site, message, _SPLIT_HERE)
+
+
+def _is_next_period(trained: Path, used: Path) -> bool:
+    """`df[df.year < year]` and `df[df.year == year]`."""
+    for (before, side), (during, other) in product(trained.sides, used.sides):
+        if isinstance(side, Between) and isinstance(other, Equal) and other.holds:
+            if side.stop == other.value and before.columns and before.columns == during.columns:
+                return "<=" not in ast.unparse(before.site_of((trained,)).node)
+    return False
 
 
 def _are_read_apart(*paths: Path) -> bool:
@@ -154,6 +171,8 @@ def _steps(use: Use) -> Iterator[Doubt]:
     # A model whose output is a feature hands on whatever its own features went through.
     for output in ledger.predictions_in(mask):
         inner = output.experiment
+        if output.site in use.record.pretrained and inner is None:
+            continue
         if inner is None or relate(inner.fit.features.rows, used) is not Relation.DISJOINT:
             message = (
                 "these predictions are features, and their model may have seen the scored rows"
@@ -183,11 +202,21 @@ def _is_harmless(site: Site, record: Record) -> bool:
     callees = record.ledger.callees.get(site, [""])
     if all(map(learns_nothing, callees)) or called_name(site.node) == "inverse_transform":
         return True
+    if isinstance(site.node, ast.Name):  # a notebook shows it
+        return True
+    handovers = [given for given in record.handovers if given.site == site]
+    if handovers and all(map(_sees_one_row, handovers)):
+        return True
     # `st.dataframe(df)` or `plot_acf(df)`, as against `np.putmask(X, ...)`.
-    is_discarded = any(given.is_discarded and given.site == site for given in record.handovers)
+    is_discarded = any(given.is_discarded for given in handovers)
     return is_discarded and all(
         is_familiar(name) and not may_work_in_place(name) for name in callees
     )
+
+
+def _sees_one_row(handover: Handover) -> bool:
+    """`np.fft.fft(window)` in a loop. A stranger could remember the rows before."""
+    return handover.is_per_row and is_familiar(handover.callee)
 
 
 def callee_of(mark: Mark, ledger: Ledger) -> str:
@@ -198,7 +227,7 @@ def callee_of(mark: Mark, ledger: Ledger) -> str:
 
 def _unseen(mark: Mark, ledger: Ledger, fit: Fit) -> Doubt:
     if name := callee_of(mark, ledger):
-        message = f"`{name}` is out of sight, and may learn from the rows that it is given"
+        message = f"{_named(name)} is out of sight, and may learn from the rows that it is given"
         return Doubt(mark.site, message, _remedy(name))
     what = wording.quoted(mark.site, _head(mark.site.node)) or "this"
     what = "a step of this pipeline" if mark.site == fit.site else what
@@ -228,11 +257,17 @@ def _escapes(use: Use) -> Iterator[Doubt]:
         elif isinstance(site.node, ast.Attribute) and not callee:
             yield Doubt(site, f"{name} is set by hand", "check by hand which rows it comes from")
         else:
-            name = f"`{callee}`" if "." in callee else name
+            name = _named(callee) if "." in callee else name
             yield Doubt(site, f"{name} is out of sight, and is handed {what}", _remedy(callee))
 
 
-def _remedy(callee: str) -> str:
+def _named(callee: str) -> str:
+    """`acme.prepare`. A long way through modules and objects is cut to its ends."""
+    package, *rest = callee.lstrip(".").split(".")
+    return f"`{callee}`" if len(rest) < 3 else f"`{rest[-1]}` of `{package}`"
+
+
+def _remedy(callee: str, for_a_library: str = "") -> str:
     package, dot, _ = callee.partition(".")
     if seems_to_split(callee):
         return _SPLIT_HERE
@@ -240,7 +275,7 @@ def _remedy(callee: str) -> str:
         return "check by hand that it learns nothing from the scored rows"
     declare = f'add "{callee}" to `stateless-steps` or `learning-steps`'
     if is_familiar(callee):
-        return declare
+        return for_a_library or declare
     return f'add "{package}" to `follow-packages`, or its folder to `source-roots`'
 
 

@@ -45,13 +45,19 @@ class Listed:
 class Listing:
     def __init__(self, source: Source, records: Sequence[Record]) -> None:
         self._source = source
-        self._scores: dict[object, Listed] = {}
+        self._scores: dict[tuple[Site, tuple[Site, ...], bool], Listed] = {}
         for record in records:
             self._add_run(record)
 
     @property
     def scores(self) -> list[Listed]:
-        return list(self._scores.values())
+        """Training rows that are watched beside held-out ones are no score."""
+        scores = self._scores
+        return [
+            score
+            for (own, outer, trains), score in scores.items()
+            if not (trains and score.proof is Proof.MONITOR and (own, outer, False) in scores)
+        ]
 
     def _add_run(self, record: Record) -> None:
         # A forward pass that turned out to train the network is an experiment no longer.

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from leaklint.audit.doubts import callee_of, feature_marks, is_data, unseen_marks
+from leaklint.audit.doubts import callee_of, feature_marks, unseen_marks
 from leaklint.audit.listing import Use
+from leaklint.audit.origins import is_data
 from leaklint.audit.places import place_of
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection

@@ -7,12 +7,14 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from leaklint.audit.doubts import Doubt, cap_doubt
+from leaklint.audit.escapes import models_in, tables_in
 from leaklint.audit.listing import Listed
 from leaklint.domain.experiments import Fit
 from leaklint.domain.record import Record
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Step
 from leaklint.flow.guesses import scores as by_name
+from leaklint.libraries.harmless import is_familiar
 from leaklint.sources import Source
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -23,6 +25,8 @@ def untraced_calls(
     source: Source, records: Sequence[Record], scores: Sequence[Listed]
 ) -> Iterator[tuple[Doubt, bool]]:
     """Each with whether it lies in a function, which another file may call."""
+    if not scores:
+        yield from _models_handed_on(source, records)
     if not any(by_name.may_score_or_train(cell.text) for cell in source.cells.values()):
         return
     calls, defined = _calls_and_functions(source.tree)
@@ -50,6 +54,19 @@ def untraced_calls(
             continue
         site = Site(source, node)
         yield Doubt(site, message, cap_doubt(stop).remedy if stop else _BY_HAND), is_in_function
+
+
+def _models_handed_on(source: Source, records: Sequence[Record]) -> Iterator[tuple[Doubt, bool]]:
+    """`acme.run(model, X, y)`, in a file with no other score."""
+    for record in records:
+        for given in record.handovers:
+            node = given.site.node
+            if given.site.source is not source or not given.callee or is_familiar(given.callee):
+                continue
+            if isinstance(node, ast.Call) and any(models_in(given)) and any(tables_in(given)):
+                if not (by_name.seems_to_score(node) or by_name.seems_to_train(node)):
+                    message = "this is out of sight, and is handed a model and rows to score"
+                    yield Doubt(given.site, message, _BY_HAND), record.is_uncalled
 
 
 _BY_HAND = "check by hand which rows it is given"

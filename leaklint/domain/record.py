@@ -46,8 +46,6 @@ class Scoring(NamedTuple):
 class Handover:
     """A call of code that is out of sight, and what it could reach."""
 
-    __slots__ = ("callee", "is_discarded", "is_lost", "reaches_all", "site", "things", "time")
-
     def __init__(
         self,
         site: Site,
@@ -62,6 +60,8 @@ class Handover:
         """The call is a statement, so that its result goes nowhere."""
         self.reaches_all = reaches_all
         """It can reach any variable, as `exec` can."""
+        self.is_per_row = False
+        """It gets one row at a time."""
         self.is_lost = False
         """Its result keeps no trace of the tables that it was given."""
 
@@ -78,6 +78,8 @@ class Record:
         self.scorings: list[Scoring] = []
         self.baselines: list[Site] = []
         """Metrics of two traced tables, with no model behind either: yesterday's value, say."""
+        self.pretrained: set[Site] = set()
+        """Where a network predicts with the public weights that it came with."""
         self.is_uncalled = False
         self.fits: list[Fit] = []
         self.experiments: list[Experiment] = []

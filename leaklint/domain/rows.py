@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 from enum import Enum, auto
-from itertools import count
 from typing import Literal, NamedTuple, TypeAlias
 
 from leaklint.domain.basis import Ground, Guess, Provenance
 from leaklint.domain.site import Site
-from leaklint.domain.symbols import Loop, Value
+from leaklint.domain.symbols import CLOCK, Loop, Value
 
 Role = Literal["train", "test"]
 
 DEEPEST_FILTER = 48
 MOST_PARTS = 24
-_SERIALS = count()
 
 
 class CutKind(Enum):
@@ -133,7 +131,7 @@ class Path:
         side: Side = 0,
         guess: Guess | None = None,
     ) -> None:
-        self.serial = next(_SERIALS)
+        self.serial = next(CLOCK)
         self.parent = parent
         self.cut = cut
         self.side = side

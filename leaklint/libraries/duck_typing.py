@@ -35,6 +35,7 @@ from leaklint.libraries.estimators.transformers import (
 )
 from leaklint.libraries.frameworks.packages import telling_method
 from leaklint.libraries.frameworks.training_loops import optimiser_step
+from leaklint.libraries.harmless import is_familiar, is_pretrained
 from leaklint.libraries.locations import path_attribute, path_method
 from leaklint.libraries.splitting.splitters import Splitter
 from leaklint.libraries.step_making import STATISTICS
@@ -56,6 +57,14 @@ _NETWORK_METHODS = frozenset({"parameters", "zero_grad", "state_dict", "load_sta
 _MOVES = frozenset({"to", "cuda", "cpu", "float", "double", "eval", "train"})
 
 
+def _model_for(value: Unknown, name: str) -> Model:
+    """A familiar library's model learns from what it is given alone, unless it was stored."""
+    maker = value.provenance.maker if value.provenance else ""
+    model = Model(name, {})
+    model.is_pretrained = is_pretrained(maker)
+    return model if is_familiar(maker) and "load" not in maker else model.unlisted()
+
+
 class Unlisted(Estimator):
     """An object that was fitted. What it is asked next shows whether it is a step or a model."""
 
@@ -64,7 +73,7 @@ class Unlisted(Estimator):
         kind = kind_by_name(value.maker or value.name) or kind_by_name(value.name)
         self.transformer = Transformer(self.name, {}, kind, site)
         self.transformer.guess = Guess(Ground.NAME, site, self.name)
-        self.model = Model(self.name, {}).unlisted()
+        self.model = _model_for(value, self.name)
         if value.is_made:
             self.model.guess = Guess(Ground.UNSEEN, site, self.name)
         self.is_loaded = value.is_loaded
@@ -178,7 +187,7 @@ def _shows_a_table(receiver: Unknown, name: str) -> bool:
 
 def _recognise(call: Call, receiver: Unknown, name: str) -> LibraryObject | None:
     if name in _NETWORK_METHODS or name in ("compile", "load_weights"):
-        return Model(receiver.name, {}).unlisted() if not call.args or name != "compile" else None
+        return _model_for(receiver, receiver.name) if not call.args or name != "compile" else None
     first = call.arg(0, *FEATURES)
     if first is None or isinstance(first, str | Function):
         return None
@@ -199,7 +208,7 @@ def _recognise(call: Call, receiver: Unknown, name: str) -> LibraryObject | None
 def unknown_call(call: Call, callee: Unknown) -> Value:
     is_network = seems_a_network(callee) and call.values()
     if callee.stand_in is None and is_network and peek(call.m, call.values()[0]):
-        callee.stand_in = Model(callee.name, {}).unlisted()
+        callee.stand_in = _model_for(callee, callee.name)
     stand_in = callee.stand_in
     if isinstance(stand_in, Unlisted):
         return stand_in.model.call(call)

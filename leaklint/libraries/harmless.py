@@ -18,7 +18,8 @@ _COMPUTING = frozenset(
     torchmetrics torchtext lightning pytorch_lightning tensorflow keras tf_keras keras_preprocessing
     scikeras skorch timm transformers datasets evaluate tokenizers trl setfit sentence_transformers
     pyspark mlxtend category_encoders feature_engine smote_variants skopt optuna hyperopt bayes_opt
-    iterstrat sktime tslearn pmdarima prophet fbprophet darts statsforecast mlforecast
+    iterstrat sktime tslearn pmdarima prophet fbprophet neuralprophet
+    darts statsforecast mlforecast
     neuralforecast utilsforecast pywt PyEMD ta talib pandas_ta nltk gensim textblob jieba skimage
     umap pyod boruta numba albumentations imutils leaklint kedro airflow metaflow click hydra
     typer""".split()  # noqa: SIM905
@@ -28,7 +29,8 @@ _PER_VALUE = (
     *("PIL", "bs4", "contractions", "cv2", "dateutil", "emoji", "regex", "spacy", "unidecode"),
     *("nltk.stem", "nltk.tokenize", "nltk.corpus", "nltk.PorterStemmer", "nltk.WordNetLemmatizer"),
     *("nltk.SnowballStemmer", "nltk.pos_tag", "skimage.io", "skimage.color", "skimage.transform"),
-    *("torchvision.transforms", "librosa", "holidays", "textblob", "vaderSentiment"),
+    *("torchvision.transforms", "librosa", "imutils", "holidays", "textblob", "vaderSentiment"),
+    *("scipy.special", "numpy.vectorize"),
 )
 _CAN_LEARN = (
     *("statistics", "collections", "pickle", "functools", "itertools", "heapq", "operator"),
@@ -46,8 +48,22 @@ _SUPPLIERS = (
     *("librosa.load", "numpy.random", "numpy.arange", "numpy.fromfile", "numpy.linspace"),
     *("pandas.date_range", "statsmodels.datasets", "statsmodels.api.datasets", "sklearn.datasets"),
     *("csv", "sqlite3", "sqlalchemy", "psycopg2", "pymysql", "pymongo", "google.cloud.bigquery"),
-    *("requests", "kagglehub", "quandl", "ccxt", "alpha_vantage", "hopsworks", "nltk.corpus"),
+    *(
+        "io.open",
+        "requests",
+        "kagglehub",
+        "quandl",
+        "ccxt",
+        "alpha_vantage",
+        "hopsworks",
+        "nltk.corpus",
+    ),
 )
+_MODEL_ZOOS = (
+    *("keras.applications", "tensorflow.keras.applications", "torchvision.models", "timm"),
+    *("sentence_transformers", "tensorflow_hub"),
+)
+_KERAS_PER_VALUE = ("one_hot", "load_img", "img_to_array", "preprocess_input")
 _KERAS_READERS = ("load_data", "flow_from_directory", "image_dataset_from_directory")
 
 
@@ -59,6 +75,11 @@ def only_supplies_rows(qualified: str) -> bool:
     """It reads or makes up data, as `read_csv` does."""
     parts = qualified.split(".")
     return _is_below(qualified, _SUPPLIERS) or ("keras" in parts and parts[-1] in _KERAS_READERS)
+
+
+def is_pretrained(qualified: str) -> bool:
+    """A network that comes with public weights, which the user's rows had no part in."""
+    return _is_below(qualified, _MODEL_ZOOS)
 
 
 def only_shows(qualified: str) -> bool:
@@ -84,7 +105,7 @@ def learns_nothing(qualified: str) -> bool:
     if package == "transformers":
         # A tokenizer that is loaded is called on texts, and never trained on them.
         return len(rest) in (2, 3) and "Tokenizer" in rest[0] and "train" not in rest[-1][:5]
-    if "keras" in (package, *rest) and rest[-1:] in (["one_hot"], ["load_img"], ["img_to_array"]):
+    if "keras" in (package, *rest) and rest[-1:] and rest[-1] in _KERAS_PER_VALUE:
         return True
     is_standard = package in sys.stdlib_module_names
     return is_standard or _is_below(qualified, _PER_VALUE) or only_supplies_rows(qualified)

@@ -63,6 +63,9 @@ def combine(
     for table in others:
         if table.is_row and table.holds_rows and not result.is_row and result.holds_rows:
             result.loop = table.loop
+        elif table.loop and not table.is_row and table.form is not Form.LIST and not result.loop:
+            # What a loop over the rows left behind, such as `total += price`.
+            result = result.plus(m.mark(MarkKind.UNSEEN, site or m.site(m.statement)))
     return result
 
 

@@ -21,7 +21,7 @@ from leaklint.flow.data.cutting import masked, split
 from leaklint.flow.data.deriving import is_shuffled, note_scatter
 from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.text import is_text
-from leaklint.flow.values import Instance, LibraryObject, Mapping, Seq, Unknown
+from leaklint.flow.values import Instance, LibraryObject, Mapping, Seq, Unknown, symbol_of
 from leaklint.libraries.estimators.resuming import Memory
 from leaklint.libraries.estimators.transformers import FEATURES, LABELS, Estimator, Transformer
 from leaklint.libraries.tables.applying import is_callable
@@ -104,6 +104,8 @@ class Model(Estimator):
         self.fit: Fit | None = None
         self.guess: Guess | None = None
         self.is_listed = True
+        self.is_pretrained = False
+        self._without_validation: dict[Fit, Fit] = {}
         self.layers: list[Value] = []
         """Of a network: a preprocessing layer among them shapes every input."""
         self._learned: dict[Kind, int] = {}
@@ -143,7 +145,7 @@ class Model(Estimator):
         return super().attribute(m, name, site) if is_method else m.derived(name, self)
 
     def store_attribute(self, call: Call, name: str, value: Value) -> None:
-        if name.endswith("_"):
+        if name.endswith("_") and not name.endswith(("_in_", "classes_")):
             # `model.coef_ = ...`
             hand_over(call, "", self)
         super().store_attribute(call, name, value)
@@ -226,6 +228,8 @@ class Model(Estimator):
         table = peek(call.m, Seq([table for table in tables if table.rows == tables[0].rows]))
         if table is None or not table.holds_rows:
             return Unknown()
+        if self.is_pretrained and self.fit is None:
+            call.m.record.pretrained.add(call.site)
         output = ForwardPass(call, self, table, self._experiment(call, table))
         return _output_of(call.m, output, table)
 
@@ -257,12 +261,17 @@ class Model(Estimator):
     def _validate_within(self, call: Call, fit: Fit) -> None:
         """Keras's `validation_split` holds out the last rows of what it is given."""
         m = call.m
-        cut = m.cut(CutKind.FLAG, None, call.site)
+        share = symbol_of(call.arg(None, "validation_split"))
+        # A further fit of this model on the same table holds out the same rows.
+        key = (self.identity, fit.features.rows, fit.features.order, share)
+        cut = m.cut(CutKind.FLAG, key, call.site)
         if is_shuffled(fit.features):
             note_scatter(m, cut)
         training, held_out = split(fit.features, cut)
         inner = copy.copy(fit)
         inner.features = training
+        inner.earlier = fit.earlier and self._without_validation.get(fit.earlier, fit.earlier)
+        self._without_validation[fit] = inner
         experiment = Experiment(inner, held_out, call.site, m.calls)
         experiment.note_score(Proof.MONITOR, call.site)
         m.record.inner_experiments.append(experiment)
@@ -309,6 +318,8 @@ class Model(Estimator):
 
     def use(self, call: Call, features: Table, *, scored: bool) -> Table:
         m, output = call.m, None
+        if self.is_pretrained and self.fit is None:
+            m.record.pretrained.add(call.site)
         for fit in (self.fit, *self.memory.earlier_on(features.rows)):
             experiment = self._experiment(call, features, fit)
             mark = Prediction(m.ledger.next_bit, call.site, experiment)

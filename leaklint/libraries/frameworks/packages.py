@@ -22,6 +22,7 @@ _BY_PACKAGE = {
     **named("pyspark", "spark_ml"),
     **named("darts", "darts"),
     **named("statsforecast mlforecast neuralforecast utilsforecast", "nixtla"),
+    **named("statsmodels pmdarima prophet fbprophet neuralprophet", "classical_forecasts"),
     **named("kedro", "stages.kedro"),
     **named("airflow", "stages.airflow"),
     **named("argparse click dvc fire hydra typer", "stages.command_lines"),

@@ -21,7 +21,7 @@ from leaklint.flow.data.windows import is_window
 from leaklint.flow.guesses.keys import seems_to_pick_rows
 from leaklint.flow.python.iteration import Range
 from leaklint.flow.text import is_text
-from leaklint.flow.values import Function, LibraryObject, Seq, Slice, Unknown
+from leaklint.flow.values import External, Function, LibraryObject, Seq, Slice, Unknown
 from leaklint.libraries.expressions.expression import Expression, run_on
 from leaklint.libraries.tables.column_names import (
     ColumnNames,
@@ -238,8 +238,7 @@ def _new_columns(
 ) -> list[Column]:
     if source is None:
         if isinstance(value, Thing):
-            provenance = getattr(value, "provenance", None)
-            m.ledger.callees.setdefault(site, set()).add(getattr(provenance, "maker", ""))
+            m.ledger.callees.setdefault(site, set()).add(_maker_of(value))
             return [Column(m.mark(MarkKind.UNSEEN, site), object()) for _ in keys]
         flags = tuple((path, value) for path in table.rows)
         return [Column(0, object(), flags=flags) for _ in keys]
@@ -258,6 +257,16 @@ def _new_columns(
         )
         for _ in keys
     ]
+
+
+def _maker_of(value: Thing) -> str:
+    """For the audit: a range, a list of constants or a sum of counters is plain Python."""
+    if isinstance(value, Unknown) and value.provenance:
+        return value.provenance.maker or "io.open"
+    is_plain = not isinstance(value, Unknown | External) or (
+        isinstance(value, Unknown) and not (value.from_data or value.name or value.parent)
+    )
+    return "builtins.object" if is_plain else ""
 
 
 def _among(source: Table) -> Veil:
