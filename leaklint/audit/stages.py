@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from leaklint.audit.doubts import callee_of, feature_marks, unseen_marks
 from leaklint.audit.listing import Use
-from leaklint.audit.origins import is_data
+from leaklint.audit.origins import is_data, is_gathered_plainly
 from leaklint.audit.places import place_of
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection
@@ -39,7 +39,9 @@ class _Way:
         self._use, self._findings, self._linted = use, findings, linted
         self._fit = use.experiment.fit
         self._trained, self._used = self._fit.features.rows, use.experiment.used.rows
-        self._is_training = use.is_on_training_rows
+        # Where a finding says that they were meant as held out, the picture has both lanes.
+        is_overlap = any(found.code == "LKL301" for found in findings)
+        self._is_training = use.is_on_training_rows and not is_overlap
         self._in_training, self._in_use = feature_marks(use)
         self._cuts = self._splits()
 
@@ -77,9 +79,13 @@ class _Way:
             yield Stage("source", name, detail, place_of(site, self._linted), lane)
 
     def _describe_origin(self, origin: Path) -> tuple[str, str, Site]:
+        is_plain = is_gathered_plainly(origin, self._use.record, self._fit.features.steps)
         if source := origin.provenance:
             name = source.name.strip() or source.maker or "a file"
-            return name, "" if is_data(origin) else "not followed", source.site
+            name = "random numbers" if name.startswith("numpy.random") else name
+            return name, "" if is_data(origin) or is_plain else "not followed", source.site
+        if origin.guess is not None and is_plain:
+            return "rows gathered in the code", "", origin.guess.site
         if origin.guess is not None:
             return origin.name or "rows", "of unknown origin", origin.guess.site
         return "rows made in the code", "", self._use.experiment.site

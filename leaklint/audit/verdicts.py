@@ -113,7 +113,9 @@ class _Auditor:
         for use in listed.uses:
             if use not in self._doubts:
                 self._doubts[use] = doubts_about(use)
-        doubts = [doubt for use in listed.uses for doubt in self._doubts[use]]
+        # A finding on a score of the training rows says all that its doubt would.
+        told = [use for use in listed.uses if use in self._findings and use.is_on_training_rows]
+        doubts = [doubt for use in listed.uses if use not in told for doubt in self._doubts[use]]
         for use, shaped in listed.uses.items():
             doubts += doubts_after_predicting(use, shaped) if shaped else ()
         for site in listed.untrained:
@@ -177,7 +179,9 @@ def _metric(called: str, use: Use, listed: Listed) -> str:
     """A call of `fit` gives a score where it validates or searches."""
     experiment = use.experiment
     if listed.site == experiment.fit.site and called.startswith(("fit", "train")):
-        return f"validation in {called}"
+        is_folds = any(cut.is_folds for path in experiment.used.rows for cut, _ in path.sides[-1:])
+        is_search = is_folds and experiment.proof is Proof.METRIC
+        return "cross-validation" if is_search else f"validation in {called}"
     return called
 
 

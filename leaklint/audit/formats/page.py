@@ -11,7 +11,7 @@ from jinja2 import Environment, StrictUndefined
 
 from leaklint import __version__
 from leaklint.audit.formats import wording
-from leaklint.registry import RULES
+from leaklint.findings import IMPACTS
 from leaklint.reports import Style
 from leaklint.reports.text import counted, printable
 from leaklint.scores import VERDICTS, Audit, Leak, Place, Reason, Score
@@ -49,8 +49,8 @@ def render(audit: Audit, style: Style) -> Iterator[str]:
         finalize=_visible,
     )
     environment.globals.update(where=wording.where, silence=wording.silence, assurance=_assurance)
-    environment.globals.update(rule_name=lambda code: RULES[code].name)
-    worst_first = sorted(audit.scores, key=lambda score: VERDICTS.index(score.verdict))
+    environment.globals.update(worst=_worst)
+    worst_first = sorted(audit.scores, key=_gravity)
     groups = enumerate(wording.alike(worst_first), 1)
     counts = Counter(score.verdict for score in audit.scores)
     yield environment.from_string(_resource("page.html")).render(
@@ -61,6 +61,15 @@ def render(audit: Audit, style: Style) -> Iterator[str]:
         stylesheet=_resource("page.css"),
         version=__version__,
     )
+
+
+def _worst(score: Score) -> Leak:
+    return max(score.findings, key=lambda leak: IMPACTS.index(leak.impact))
+
+
+def _gravity(score: Score) -> tuple[int, int]:
+    impact = IMPACTS.index(_worst(score).impact) if score.findings else 0
+    return VERDICTS.index(score.verdict), -impact
 
 
 def _assurance(score: Score) -> str:
