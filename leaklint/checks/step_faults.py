@@ -107,7 +107,7 @@ def _detections(charges: list[_Charge]) -> Iterator[Detection]:
     }
     for charge in by_calls.values():
         faults = (charge.fault, *(other.fault for other in ranked if other is not charge))
-        yield _detection(charge, impact, list(also.values()))._replace(
+        yield _detection(charge, impact, [also[line] for line in sorted(also)])._replace(
             faults=faults, formerly=formerly
         )
 

@@ -9,13 +9,14 @@ from leaklint.checks.variables import variable_for, variable_holding
 from leaklint.domain.bindings import Standpoint
 from leaklint.domain.experiments import Experiment, Fit, Proof
 from leaklint.domain.overlap import dividing_cut
-from leaklint.domain.rows import Cut
+from leaklint.domain.rows import Cut, Rows
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Step
 from leaklint.flow.guesses.spellings import is_called_held_out
 
 LONGEST_QUOTE = 40
 HELD_OUT = "the held-out rows"
+UNNAMED = "a table"
 _APPLYING = ("apply", "map", "applymap", "transform", "pipe", "agg")
 
 
@@ -68,7 +69,7 @@ def _maker(step: Step) -> str:
 def step_data(step: Step, at: Standpoint) -> str:
     is_spelled = step.group_keys is None and at.site == step.site
     spelled = quoted(step.site, step.learner.data) if is_spelled else None
-    return spelled or _code(variable_holding(step.rows, at)) or "the table"
+    return spelled or _code(variable_holding(step.rows, at)) or UNNAMED
 
 
 def _code(name: str | None) -> str | None:
@@ -120,10 +121,19 @@ def story(experiment: Experiment, cut: Cut | None) -> list[Label]:
     return labels
 
 
+def _splitter_between(trained: Rows, used: Rows) -> Cut | None:
+    """Classes that were parted and stacked again before the split are no split themselves."""
+    theirs = dict(trained[0].sides) if trained else {}
+    for cut, side in used[0].sides if used else ():
+        if (cut.by_chance or cut.whole) and theirs.get(cut, side) != side:
+            return cut
+    return None
+
+
 def _split_label(experiment: Experiment, cut: Cut) -> Label:
     trained, used = experiment.fit.features.rows, experiment.used.rows
     # The first cut of the held-out rows alone may be a mere filter.
-    cut = dividing_cut(trained, used) or cut
+    cut = _splitter_between(trained, used) or dividing_cut(trained, used) or cut
     if cut.is_folds:
         return Label(cut.site_of(used), "cross-validated here")
     has_two_sides = cut.by_chance or cut.whole or any(c is cut for p in trained for c, _ in p.sides)

@@ -42,6 +42,25 @@ CLEAR = {
     "made-up rows": "rng = np.random.default_rng(0)\n"
     "df = pd.DataFrame({'a': rng.random(99), 'y': rng.normal(size=99)})\nX, y = df[['a']], df.y\n"
     + REST,
+    "images read in a loop": "import cv2, os\nX, y = [], []\nfor name in os.listdir('a'):\n"
+    "    X.append(cv2.resize(cv2.imread(name), (9, 9)))\n    y.append(name.split('_')[0])\n"
+    "X = np.array(X) / 255\n" + REST,
+    "a function of one row": READ + "X = np.array([np.fft.fft(row) for row in X.values])\n" + REST,
+    "a counter as a column": READ + "X['t'] = np.arange(len(X))\n" + REST,
+    "a table that is shown": "import streamlit as st\n" + READ + "st.dataframe(X)\n" + REST,
+    "an indicator": "import talib\n" + READ + "X['r'] = talib.RSI(X.area)\n"
+    "Ridge().fit(X[:90], y[:90]).score(X[90:], y[90:])",
+    "the next season": READ + "a, b = df[df.year < year], df[df.year == year]\n"
+    "Ridge().fit(a[['x']], a.y).score(b[['x']], b.y)",
+    "features from public weights": "from keras.applications import VGG16\n"
+    + READ
+    + "X = VGG16().predict(X)\n"
+    + REST,
+    "a familiar library's own model": "from sktime.classification import Arsenal\n"
+    + SOUND.replace("Ridge", "Arsenal"),
+    "training rows that are only watched": READ
+    + SPLIT
+    + "XGBRegressor().fit(X_train, y_train, eval_set=[(X_train, y_train), (X_test, y_test)])",
     "beside a baseline": SOUND + "mean_squared_error(df.price, df.last_price)",
     "beside a plot": SOUND + "acme.draw(y_test, model.predict(X_test))",
     "beside a function that nothing uses": SOUND + "def old(m, a, b):\n    return m.score(a, b)",
@@ -142,6 +161,27 @@ def test_a_declared_function_is_taken_at_its_word():
     assert verdicts(UNSEEN) == ["clear"]
     write("leaklint.toml", 'learning-steps = ["acme.prepare"]')
     assert verdicts(UNSEEN) == ["leaky"]
+
+
+def test_a_second_fit_holds_out_the_same_rows():
+    fit = "net.fit(X, y, validation_split=0.2)\n"
+    assert verdicts(READ + "net = Sequential()\n" + fit + fit) == ["clear", "clear"]
+
+
+FORECASTS = {
+    "from statsmodels.tsa.arima.model import ARIMA": "ARIMA(ROWS.price).fit().forecast(9)",
+    "import statsmodels.api as sm": "sm.tsa.SARIMAX(ROWS.price).fit().get_forecast().predicted_mean",
+    "from pmdarima import auto_arima": "auto_arima(ROWS.price).predict(n_periods=9)",
+    "from prophet import Prophet": "Prophet().fit(ROWS).predict(test[['ds']])['yhat']",
+}
+
+
+@pytest.mark.parametrize("imports", FORECASTS)
+@pytest.mark.parametrize(("rows", "verdict"), [("train", "clear"), ("df", "leaky")])
+def test_a_forecast_is_scored_on_the_rows_that_it_is_set_against(imports, rows, verdict):
+    text = f"{imports}\n{READ}train, test = df[:-9], df[-9:]\n"
+    text += f"mean_squared_error(test.price, {FORECASTS[imports].replace('ROWS', rows)})"
+    assert verdicts(text) == [verdict]
 
 
 def test_a_score_on_the_training_rows():

@@ -123,3 +123,22 @@ def test_one_name_is_not_used_for_both_sides():
         "print(model.score(X, y))"
     )
     assert "trained on `X`, which includes the held-out rows" in finding.message
+
+
+def test_classes_that_are_parted_and_stacked_again_are_not_the_split():
+    finding = only_finding(
+        'df = pd.read_csv("homes.csv")\nmany, few = df[df.sold == 0], df[df.sold == 1]\n'
+        "both = pd.concat([many, few.sample(900, replace=True)])\n"
+        'cross_val_score(Ridge(), both[["area"]], both.sold)'
+    )
+    assert labels(finding)["cross-validated here"] == 4
+    assert "split here" not in labels(finding)
+
+
+def test_a_table_without_a_name_is_described():
+    finding = only_finding(
+        READ + 'counts = pd.concat([train["the_town"], test["the_town"]]).value_counts()\n'
+        'a, b = (part[["the_town"]].replace(counts) for part in (train, test))\n'
+        "Ridge().fit(a, train.y).predict(b)"
+    )
+    assert "learns from a table that holds `test`" in finding.message

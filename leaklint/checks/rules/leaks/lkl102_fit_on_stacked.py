@@ -12,10 +12,8 @@ def _claims(fault: Fault) -> bool:
 
 
 def _describe(names: Names) -> tuple[str, str]:
-    message = (
-        f"{names.step} learns from {names.data}, "
-        f"which holds {names.held_out} as well as the training rows"
-    )
+    data = f"{names.data}, which" if "`" in names.data else f"{names.data} that"
+    message = f"{names.step} learns from {data} holds {names.held_out} as well as the training rows"
     if names.is_extended:
         message = f"{names.step} goes on to learn from {names.held_out}, after the training rows"
     if names.is_fitted:

@@ -11,8 +11,9 @@ def _claims(fault: Fault) -> bool:
 
 def _describe(names: Names) -> tuple[str, str]:
     verb = "makes new rows from" if names.is_fitted else "repeats rows of"
+    what = f"{verb} {names.data}" if "`" in names.data else "makes more rows from the same ones"
     return (
-        f"{names.step} {verb} {names.data}, so copies or near copies of "
+        f"{names.step} {what}, so copies or near copies of "
         f"{names.held_out} end up among the training rows",
         "resample the training side only; under cross-validation, use imbalanced-learn's pipeline",
     )
