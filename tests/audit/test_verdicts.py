@@ -45,7 +45,9 @@ CLEAR = {
     "images read in a loop": "import cv2, os\nX, y = [], []\nfor name in os.listdir('a'):\n"
     "    X.append(cv2.resize(cv2.imread(name), (9, 9)))\n    y.append(name.split('_')[0])\n"
     "X = np.array(X) / 255\n" + REST,
-    "a function of one row": READ + "X = np.array([np.fft.fft(row) for row in X.values])\n" + REST,
+    "a function of one row": READ
+    + "X = np.array([np.linalg.slogdet(row) for row in X.values])\n"
+    + REST,
     "a counter as a column": READ + "X['t'] = np.arange(len(X))\n" + REST,
     "a table that is shown": "import streamlit as st\n" + READ + "st.dataframe(X)\n" + REST,
     "an indicator": "import talib\n" + READ + "X['r'] = talib.RSI(X.area)\n"
@@ -170,7 +172,7 @@ def test_a_second_fit_holds_out_the_same_rows():
 
 FORECASTS = {
     "from statsmodels.tsa.arima.model import ARIMA": "ARIMA(ROWS.price).fit().forecast(9)",
-    "import statsmodels.api as sm": "sm.tsa.SARIMAX(ROWS.price).fit().get_forecast().predicted_mean",
+    "import statsmodels.api": "sm.tsa.SARIMAX(ROWS.price).fit().get_forecast().predicted_mean",
     "from pmdarima import auto_arima": "auto_arima(ROWS.price).predict(n_periods=9)",
     "from prophet import Prophet": "Prophet().fit(ROWS).predict(test[['ds']])['yhat']",
 }

@@ -25,7 +25,7 @@ def hand_over(call: Call, callee: str, *others: Value, reaches_all: bool = False
     snapshots = tuple([thing.copy() if type(thing) is Table else thing for thing in things])
     handover = Handover(call.site, callee, snapshots, next(CLOCK), is_discarded, reaches_all)
     tables = [thing for thing in things if type(thing) is Table]
-    handover.is_per_row = bool(tables) and all([table.is_row for table in tables])
+    handover.is_per_row = bool(tables) and all(table.is_row for table in tables)
     if things or reaches_all:
         m.record.handovers.append(handover)
     return handover
