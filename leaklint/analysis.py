@@ -23,6 +23,8 @@ from leaklint.registry import RULES
 from leaklint.sources import Source
 
 _DEEPEST_RECURSION = 15_000
+# The one rule that needs no fit and no split needs one of these.
+_QUARTILES = ("quantile", "percentile", "nanquantile", "nanpercentile", "iqr")
 
 
 class Analysis(NamedTuple):
@@ -47,16 +49,17 @@ def analyse(
     With `may_leave_file`, a mistake that lies wholly inside an imported module is placed there.
     """
     project = project or Project()
+    signs = _QUARTILES if "LKL402" in codes else ()
 
     def shown_by(module: Source) -> list[Shown]:
         def alone() -> list[Shown]:
-            _, records = _interpret(module, extensions, root, project)
+            _, records = _interpret(module, extensions, root, project, signs)
             placement = Placement(module, records, lambda _: [], may_leave_file=False)
             return list(map(Shown.of, distinct(run_checks(placement, RULES.values(), RULES))))
 
-        return project.once(("shown", module.path, extensions, root), alone)
+        return project.once(("shown", module.path, extensions, root, signs), alone)
 
-    finder, records = _interpret(source, extensions, root, project)
+    finder, records = _interpret(source, extensions, root, project, signs)
     warnings = warnings_for(source, records)
     if finder is None:
         placement = Placement(source, records, shown_by, may_leave_file)
@@ -83,15 +86,22 @@ def _deep_recursion() -> Iterator[None]:
 
 @_deep_recursion()
 def _interpret(
-    source: Source, extensions: Extensions, root: str | None, project: Project
+    source: Source,
+    extensions: Extensions,
+    root: str | None,
+    project: Project,
+    signs: tuple[str, ...],
 ) -> tuple[ModuleFinder | None, list[Record]]:
     finder = None
     if root is not None:
         finder = ModuleFinder(project, source, root, extensions, PACKAGES.__contains__)
-    relevance = Relevance(source, finder, extensions.splitters + extensions.learning_steps)
+    relevance = Relevance(source, finder, extensions.splitters + extensions.learning_steps + signs)
     if not (relevance.of_file() or leads_to_another_program(source.content)):
         return finder, []
-    return finder, interpret(source, Knowledge(extensions), finder)
+    # Scouting looks for fits and splits alone.
+    return finder, interpret(
+        source, Knowledge(extensions), finder, (), None if signs else relevance
+    )
 
 
 def _has_a_model(record: Record) -> bool:

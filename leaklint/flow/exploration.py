@@ -8,6 +8,7 @@ from typing import NamedTuple
 from leaklint.domain.basis import Cap
 from leaklint.domain.experiments import Experiment
 from leaklint.domain.record import Record
+from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Step
 from leaklint.domain.symbols import Thing, Value
 from leaklint.flow.values import Unknown
@@ -16,6 +17,7 @@ Choice = tuple[Hashable, bool]
 """A condition's place, and its answer."""
 Way = tuple[Choice, ...]
 """The choices that lead somewhere."""
+MayLearn = Callable[[Choice, Site], bool]
 
 MOST_TRIES = 2
 MOST_SETTERS = 4
@@ -51,8 +53,11 @@ class Exploration:
         self._taken: set[Choice] = set()
         self._wanted: dict[Choice, list[Way]] = {}
         self._worth_a_score: dict[Choice, Way] = {}
+        self._idle: set[Choice] = set()
         self._tries: dict[Choice, int] = {}
         self._places: dict[Hashable, Cap] = {}
+        self._readers: dict[Hashable, Cap] = {}
+        """Where the conditions on flags stand. Their `_places` are where the flags are set."""
         self._runs: list[_Run] = []
         self._experiments: dict[Hashable, Way] = {}
         self._met: dict[Hashable, set[Hashable]] = {}
@@ -134,7 +139,12 @@ class Exploration:
             self.flags.setdefault(name, {})[arm.place] = setter
 
     def settled_by_flags(
-        self, place: Hashable, truth: bool, names: Iterable[str], other_matters: bool
+        self,
+        place: Hashable,
+        truth: bool,
+        names: Iterable[str],
+        other_matters: bool,
+        at: Callable[[], Cap] | None = None,
     ) -> Way:
         """`if scale:`, on a constant that other arms would have set otherwise."""
         found = {at: s for name in sorted(names) for at, s in self.flags.get(name, {}).items()}
@@ -143,6 +153,7 @@ class Exploration:
         self._taken.add((place, truth))
         if other_matters and goal not in self._wanted:
             self._places.setdefault(place, self._places[setters[-1].place])
+            self._readers[place] = at() if at else self._places[place]._replace(calls=())
             ways = [_flipping(setters, [one]) for one in reversed(setters)]
             self._want(goal, [*ways, _flipping(setters, setters)] if len(setters) > 1 else ways)
         return _flipping(setters, [])
@@ -157,9 +168,16 @@ class Exploration:
         """An arm that returned early is not to be repeated on the way to what lies past it."""
         self._choices.pop(arm.place, None)
 
-    def plan_next(self, record: Record) -> bool:
-        """Take in a finished run, and prepare another; False when none is needed."""
+    def plan_next(self, record: Record, may_learn: MayLearn | None = None) -> bool:
+        """Take in a finished run, and prepare another; False when none is needed.
+
+        With `may_learn`, an imported module's arm gets a run only if that says so.
+        """
         self._remember(record)
+        for goal, _ in self._pending() if may_learn else ():
+            at = self._readers.get(goal[0]) or self._places[goal[0]]
+            if may_learn and at.is_imported and not may_learn(goal, at.site):
+                self._idle.add(goal)
         self._start_run()
         self._forced = self._plan_arms() or self._plan_meeting()
         return bool(self._forced)
@@ -182,7 +200,8 @@ class Exploration:
         pending = []
         for goal, ways in self._wanted.items():
             tries = self._tries.get(goal, 0)
-            if goal not in self._taken and tries < max(MOST_TRIES, len(ways)):
+            is_open = goal not in self._taken and goal not in self._idle
+            if is_open and tries < max(MOST_TRIES, len(ways)):
                 pending.append((goal, ways[tries % len(ways)]))
         return pending
 

@@ -11,6 +11,8 @@ MOST_RUNS = 24
 MOST_CHEAP_RUNS = 128
 """Of a short script with a model, until it has spent `CHEAP` statements."""
 CHEAP = 5_000
+THOROUGH = 1_000
+"""No cap: past this many statements, imported code is first asked what it can lead to."""
 STATEMENTS = 40_000
 STATEMENTS_PER_LINE = 10
 # Past this share of the budget, loops are no longer unrolled and no further arms are tried.
@@ -37,6 +39,10 @@ class Budget:
     @property
     def is_low(self) -> bool:
         return self.left < self._total * _THRIFT
+
+    @property
+    def is_long(self) -> bool:
+        return self._total - self.left > THOROUGH
 
     def spend(self) -> None:
         self.left -= 1

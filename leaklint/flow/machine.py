@@ -27,17 +27,9 @@ if TYPE_CHECKING:
     from leaklint.flow.call_stack import Signal
     from leaklint.flow.library import Library
     from leaklint.flow.limits import Budget
+    from leaklint.flow.scouting import Scouting
     from leaklint.project.modules import ModuleFinder
-    from leaklint.project.relevance import Relevance
     from leaklint.sources import Source
-
-
-class Scouting:
-    """A run that only finds out whether there is any fit or split to judge."""
-
-    def __init__(self, relevance: Relevance) -> None:
-        self.relevance = relevance
-        self.has_passed_over = False
 
 
 class Machine(ABC):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property, partial
 
 from leaklint.domain.extensions import Extensions
@@ -36,6 +36,13 @@ class ModuleFinder:
         self._found: dict[tuple[str, int, str], str | None] = {}
         self._additions: dict[str, Additions] = {}
         self._sources: dict[str, Source | None] = {self.entry_path: entry}
+
+    @cached_property
+    def outlook(self) -> Hashable:
+        """Equal for entries from which every import of another module leads to the same file."""
+        added = self._added_by(self._entry, self.entry_path), self._added_on_import
+        folder = os.path.dirname(self.entry_path)
+        return folder, added, self.root, self._source_roots, self.installed.key
 
     def may_be_local(self, name: str, level: int) -> bool:
         top = name.partition(".")[0]

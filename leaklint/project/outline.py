@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -29,12 +29,15 @@ class Import(NamedTuple):
 class Mentions:
     """What some statements name, at any depth. Comments and docstrings are no part of it."""
 
-    def __init__(self, statements: Iterable[ast.stmt]) -> None:
+    def __init__(self, statements: Sequence[ast.AST]) -> None:
+        self.line: int = getattr(statements[0], "lineno", 0) if statements else 0
         self.words: set[str] = set()
         """Variables and strings. Attributes too, each after a dot."""
         self.reads: set[tuple[str, ...]] = set()
         """Each variable that is read, with the attributes that follow it."""
         self.stores: set[str] = set()
+        self.called: set[str] = set()
+        """The variables that are called."""
         self.imports: dict[str, list[Import]] = defaultdict(list)
         """By the name that they bind, which may be `*`."""
         self.shares_state = False
@@ -64,6 +67,12 @@ class Mentions:
                     reads.add((node.id, *chain))
                 else:
                     pending.append(node)
+            elif kind is ast.Call:
+                if type(node.func) is ast.Name:
+                    self.called.add(node.func.id)
+                pending.append(node.func)
+                pending += node.args
+                pending += node.keywords
             elif kind is ast.Expr:
                 if type(node.value) is not ast.Constant:
                     pending.append(node.value)
@@ -110,7 +119,7 @@ class Outline:
         self.definitions: dict[str, list[Definition]] = defaultdict(list)
         self._others: list[ast.stmt] = []
         self._guarded: list[ast.stmt] = []
-        self._mentions: dict[Definition, Mentions] = {}
+        self._mentions: dict[ast.AST, Mentions] = {}
         for node in tree.body:
             if isinstance(node, Definition):
                 self.definitions[node.name].append(node)
@@ -142,10 +151,10 @@ class Outline:
             for node in (definition.body if isinstance(definition, ast.ClassDef) else [definition])
         }
 
-    def of(self, definition: Definition) -> Mentions:
-        if definition not in self._mentions:
-            self._mentions[definition] = Mentions([definition])
-        return self._mentions[definition]
+    def of(self, node: ast.AST) -> Mentions:
+        if node not in self._mentions:
+            self._mentions[node] = Mentions([node])
+        return self._mentions[node]
 
 
 def _is_main_guard(test: ast.expr) -> bool:

@@ -1,130 +1,134 @@
-"""Telling, without running it, that some code can lead to no finding.
+"""Telling, without running it, what some code can lead to.
 
-Every finding needs a fit, a split, a name for one side of a split, or one of a few steps. Code
-that mentions no such sign, and no name that leads to one in any module, is not run.
+Every finding needs a fit, a split, or a name for one side of a split. Code that mentions no such
+sign, and no name that leads to one in any module, cannot complete a finding by itself.
 """
 
 from __future__ import annotations
 
 import ast
-import re
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
-from leaklint.project.outline import Import, Mentions, outline_of
+from leaklint.project import signs
+from leaklint.project.outline import Mentions, outline_of
+from leaklint.project.references import Part, References, references_of
 
 if TYPE_CHECKING:
     from leaklint.project.modules import ModuleFinder
     from leaklint.sources import Source
 
-# It is tried on each word of `Mentions`, where an attribute starts with a dot.
-_SIGN = (
-    r"^\.?(?:partial_)?fit(?:_|$)|^\.(?:backward$|predict|cv$)|cross_val_|cross_validate"
-    r"|(?<![ns]s)(?<!res)[Tt]rain|TRAIN(?!T)|(?<![a-z])trn|[xXyY]_tr$|tr_[xXyY]$"
-    r"|ning_curve|tion_curve|permutation_test|KFold|ShuffleSplit|SeriesSplit|Leave\w+Out"
-    r"|random_split|[Cc]olumn_?[Tt]ransformer|quantile|percentile|iqr$"
-)
+Methods = Mapping[str, Sequence[tuple["Source", ast.AST]]]
+"""By their names, each after a dot."""
 _DATA_WORDS = ("pandas", "numpy", "sklearn", "polars", "torch", "keras", ".fit", ".mean(")
 
 
-class _SignFound(Exception):
-    pass
-
-
 class Relevance:
-    """Of the parts of one file. `declared` are the qualified names that the settings describe."""
+    """As seen from one file. `declared` are further signs, such as names from the settings."""
 
     def __init__(self, source: Source, finder: ModuleFinder | None, declared: Iterable[str]):
         self._source = source
-        self._outline = outline_of(source.tree)
         self._finder = finder
         names = [name.rpartition(".")[2] for name in declared]
-        self._declared = {*names, *(f".{name}" for name in names)}
-        self._barren: set[object] = set()
-        self._seen: set[object] = set()
-        self._pending: list[tuple[Source, Mentions]] = []
+        self._declared = frozenset({*names, *(f".{name}" for name in names)})
+        self._references: dict[Mentions, References] = {}
+        self._experiments: dict[Mentions, bool] = {}
+        self._learning: dict[Mentions, bool] = {}
 
     def of_file(self) -> bool:
         # Most files that matter say so at once, and a wrong yes only costs time.
         texts = (cell.text for cell in self._source.cells.values())
         if any(".fit(" in text or "_train" in text for text in texts):
             return True
-        outline = self._outline
-        parts = (outline.of(node) for nodes in outline.definitions.values() for node in nodes)
-        return any(map(self._leads_to_a_sign, (outline.on_import, outline.as_script, *parts)))
+        return any(map(self._may_experiment, self._own_parts()))
 
-    def of_function(self, function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> bool:
-        """Whether to run a function that nothing calls. A class's methods share their answer."""
-        holder = self._outline.holder_of(function)
+    def of_function(self, source: Source, function: ast.AST) -> bool:
+        """Whether it may lead to a fit or a split. A class's methods share their answer."""
+        outline = outline_of(source.tree)
+        holder = outline.holder_of(function)
         if holder is None:
             return True
-        mentions = self._outline.of(holder)
-        return mentions.shares_state or self._leads_to_a_sign(mentions)
+        mentions = outline.of(holder)
+        return mentions.shares_state or self._may_experiment(self._part(source, mentions))
 
-    def _leads_to_a_sign(self, start: Mentions) -> bool:
-        self._seen, self._pending = set(), []
-        try:
-            self._reach(self._source, start)
-            for source, mentions in self._pending:
-                for name, *attributes in sorted(mentions.reads):
-                    for target in mentions.imports.get(name, ()):
-                        self._follow(source, target, attributes)
-                    self._look_up(source, name, attributes)
-        except _SignFound:
-            return True
-        self._barren |= self._seen
+    def names_held_out_rows(self, function: ast.AST | None) -> bool:
+        """Whether a function or class of the file, or else all of it, names a split or a score."""
+        outline = outline_of(self._source.tree)
+        holder = function and (outline.holder_of(function) or function)
+        own = [outline.of(holder)] if holder else [part for _, part in self._own_parts()]
+        return any(any(map(signs.of_held_out_rows, mentions.words)) for mentions in own)
+
+    def may_learn(self, source: Source, code: Iterable[ast.AST], methods: Methods) -> bool:
+        """Whether running `code` may learn from rows, or divide or join them."""
+        outline = outline_of(source.tree)
+
+        def next_to(part: Part) -> list[Part] | None:
+            references = self._references_of(part)
+            if references.is_open or references.calls_a_variable:
+                return None
+            named = (method for word in part[1].words for method in methods.get(word, ()))
+            own = [self._part(home, outline_of(home.tree).of(node)) for home, node in named]
+            return [*own, *references.parts]
+
+        starts = (self._part(source, outline.of(node)) for node in code)
+        return any(self._leads_to(s, signs.of_learning, next_to, self._learning) for s in starts)
+
+    def _own_parts(self) -> list[Part]:
+        outline = outline_of(self._source.tree)
+        defined = (outline.of(node) for nodes in outline.definitions.values() for node in nodes)
+        every = (outline.on_import, outline.as_script, *defined)
+        return [self._part(self._source, mentions) for mentions in every]
+
+    def _part(self, source: Source, mentions: Mentions) -> Part:
+        return (self._finder.real_path_of(source) if self._finder else source.path), mentions
+
+    def _may_experiment(self, start: Part) -> bool:
+        def next_to(part: Part) -> Sequence[Part] | None:
+            references = self._references_of(part)
+            return None if references.is_open else references.parts
+
+        return self._leads_to(start, signs.of_an_experiment, next_to, self._experiments)
+
+    def _leads_to(
+        self,
+        start: Part,
+        is_sign: Callable[[str], bool],
+        next_to: Callable[[Part], Sequence[Part] | None],
+        known: dict[Mentions, bool],
+    ) -> bool:
+        """`next_to` gives None where anything may come next."""
+        if start[1] in known:
+            return known[start[1]]
+        came_from: dict[Mentions, Mentions | None] = {start[1]: None}
+        pending = [start]
+        for part in pending:
+            at: Mentions | None = part[1]
+            words = part[1].words
+            is_found = part[1] in known or any(map(is_sign, words)) or self._declared & words
+            if is_found or (parts := next_to(part)) is None:
+                while at is not None:
+                    known[at], at = True, came_from[at]
+                return True
+            for other in parts:
+                if other[1] not in came_from and known.get(other[1], True):
+                    came_from[other[1]] = at
+                    pending.append(other)
+        known.update(dict.fromkeys(came_from, False))
         return False
 
-    def _is_new(self, key: object) -> bool:
-        if key in self._seen or key in self._barren:
-            return False
-        self._seen.add(key)
-        return True
-
-    def _reach(self, source: Source, mentions: Mentions) -> None:
-        if self._is_new(mentions):
-            if _shows_a_sign(mentions) or not self._declared.isdisjoint(mentions.words):
-                raise _SignFound
-            self._pending.append((source, mentions))
-
-    def _look_up(self, source: Source, name: str, attributes: list[str]) -> None:
-        """A global name of a module."""
-        outline = outline_of(source.tree)
-        for definition in outline.definitions.get(name, ()):
-            self._reach(source, outline.of(definition))
-        for level in (outline.on_import, outline.as_script)[: 1 + (source is self._source)]:
-            if name in level.stores:
-                self._reach(source, level)
-            for target in level.imports.get(name, ()):
-                self._follow(source, target, attributes)
-            for star in level.imports.get("*", ()):
-                self._follow(source, star._replace(member=name), attributes)
-
-    def _follow(self, importer: Source, target: Import, attributes: list[str]) -> None:
-        if _is_sign(target.member) or target.member in self._declared:
-            raise _SignFound
-        finder = self._finder
-        path = finder and finder.locate(target.module, target.level, importer)
-        names = [target.member, *attributes] if target.member else attributes
-        for position, name in enumerate(names):
-            if not (finder and path and self._is_new((path, *names[position:]))):
-                return
-            if source := finder.read(path):
-                self._look_up(source, name, names[position + 1 :])
-            path = finder.submodule(path, name)
-        if path:  # the module itself is passed on, as in `getattr(models, name)`
-            raise _SignFound
+    def _references_of(self, part: Part) -> References:
+        path, mentions = part
+        if mentions not in self._references:
+            finder = self._finder
+            work = partial(references_of, part, self._source, finder, self._declared)
+            if finder is None or path == finder.entry_path:
+                self._references[mentions] = work()
+            else:
+                key = (mentions, finder.outlook, self._declared)
+                self._references[mentions] = finder.project.once(key, work)
+        return self._references[mentions]
 
 
 def handles_data(source: Source) -> bool:
     return any(word in cell.text for cell in source.cells.values() for word in _DATA_WORDS)
-
-
-def _shows_a_sign(mentions: Mentions) -> bool:
-    return any(map(_is_sign, mentions.words))
-
-
-@lru_cache(maxsize=50_000)
-def _is_sign(word: str) -> bool:
-    return re.search(_SIGN, word) is not None

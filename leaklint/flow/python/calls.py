@@ -23,6 +23,7 @@ from leaklint.flow.python import access, containers
 from leaklint.flow.python.builtin_functions import call_builtin
 from leaklint.flow.python.conditions import either_value
 from leaklint.flow.python.iteration import each_of, items_of
+from leaklint.flow.python.shortcuts import call_imported
 from leaklint.flow.values import (
     Class,
     External,
@@ -154,6 +155,13 @@ def _instantiate(call: Call, made: Class) -> Instance:
 
 
 def run_function(call: Call, function: Function, args: list[Value]) -> Value:
+    m = call.m
+    if m.budget.is_long and function.scope.source is not (m.calls or [call.site])[0].source:
+        return call_imported(call, function, args, _enter)
+    return _enter(call, function, args)
+
+
+def _enter(call: Call, function: Function, args: list[Value]) -> Value:
     m, node = call.m, function.node
     under_way = m.entered.get(node, 0)
     # A second level lets a helper call itself for each table of a list; more adds nothing.

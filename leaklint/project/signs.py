@@ -1,0 +1,39 @@
+"""Words that show what code may do. They are those of `Mentions`: an attribute has its dot."""
+
+import re
+from functools import lru_cache
+
+_TRAINING_ROWS = r"(?<![ns]s)(?<!res)[Tt]rain|TRAIN(?!T)|(?<![a-z])trn|[xXyY]_tr$|tr_[xXyY]$"
+_SPLITS = (
+    r"^\.cv$|cross_val_|cross_validate|ning_curve|tion_curve|permutation_test"
+    r"|KFold|ShuffleSplit|SeriesSplit|Leave\w+Out|random_split"
+    r"|^\.(?:forecast|backtest|historical_forecasts|randomSplit|split_after|split_before)$"
+)
+_FITS = r"^\.?(?:partial_)?fit(?:_|$)|^\.backward$"
+_EXPERIMENT = rf"{_FITS}|{_SPLITS}|{_TRAINING_ROWS}|^\.predict|[Cc]olumn_?[Tt]ransformer"
+_HELD_OUT = rf"{_SPLITS}|{_TRAINING_ROWS}|^\.(?:predict|score$|evaluate$)|find_pipelines"
+_LEARNING = (
+    rf"{_SPLITS}|test_split|^\.?(?:partial_)?fit(?:_transform|_resample|_predict|_on_texts)?$"
+    r"|^\.?(?:nan|reduce_)?(?:mean|median|mode|std|var|quantile|percentile|average|iqr)$"
+    r"|^\.(?:nan|a)?(?:min|max)$|^\.?(?:\w+_)?scale$|^\.?(?:zscore|normalize|winsorize|boxcox)$"
+    r"|^\.(?:adapt|groupby|group_by|value_counts|corr|corrwith|rank|factorize|codes|sample)$"
+    r"|^\.?(?:get_dummies|qcut|cut|resample|shuffle|concat|concatenate|vstack|fillna|interpolate)$"
+    r"|^\.(?:shift|diff|pct_change|rolling|ewm|expanding|bfill|backfill|roll|cumsum)$"
+    r"|(?:Scaler|Encoder|Imputer|Vectorizer|Sampler|Discretizer|Pipeline|PCA|SVD)$|SMOTE|Select[KFP]"
+    r"|filtfilt$|(?:savgol|gaussian|median|uniform)_filter|decompose$|^\.?(?:i?r?fft|[ds]wt|wavedec)$"
+)
+
+
+@lru_cache(maxsize=50_000)
+def of_an_experiment(word: str) -> bool:
+    return re.search(_EXPERIMENT, word) is not None
+
+
+@lru_cache(maxsize=50_000)
+def of_held_out_rows(word: str) -> bool:
+    return re.search(_HELD_OUT, word) is not None
+
+
+@lru_cache(maxsize=50_000)
+def of_learning(word: str) -> bool:
+    return re.search(_LEARNING, word) is not None
