@@ -144,7 +144,7 @@ class Exploration:
         truth: bool,
         names: Iterable[str],
         other_matters: bool,
-        at: Callable[[], Cap] | None = None,
+        at: Callable[[], Cap],
     ) -> Way:
         """`if scale:`, on a constant that other arms would have set otherwise."""
         found = {at: s for name in sorted(names) for at, s in self.flags.get(name, {}).items()}
@@ -153,7 +153,7 @@ class Exploration:
         self._taken.add((place, truth))
         if other_matters and goal not in self._wanted:
             self._places.setdefault(place, self._places[setters[-1].place])
-            self._readers[place] = at() if at else self._places[place]._replace(calls=())
+            self._readers[place] = at()
             ways = [_flipping(setters, [one]) for one in reversed(setters)]
             self._want(goal, [*ways, _flipping(setters, setters)] if len(setters) > 1 else ways)
         return _flipping(setters, [])

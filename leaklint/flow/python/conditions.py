@@ -56,7 +56,7 @@ def settled_by_flags(
         return ()
     is_guard = isinstance(place, ast.If) and truth and leaves(place.body)
     other_matters = other is None or is_guard or matters(other) or only_renames(other)
-    return m.exploration.settled_by_flags(place, truth, names, other_matters)
+    return m.exploration.settled_by_flags(place, truth, names, other_matters, m.cap)
 
 
 def note_flags(m: Machine, node: ast.stmt, arm: Arm, block: list[ast.stmt]) -> None:
