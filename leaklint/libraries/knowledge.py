@@ -164,6 +164,12 @@ def _declared(name: str, kind: Kind | None, call: Call) -> Value:
     return step_making.learned_in_place(call, kind, table, name).uncertain()
 
 
+def _table_method(call: Call, table: Table, name: str) -> Value:
+    return packages.telling_method(call, table, name) or methods.call_table_method(
+        call, table, name
+    )
+
+
 class Knowledge:
     def __init__(self, extensions: Extensions) -> None:
         self._declared: dict[str, FunctionHandler] = {}
@@ -178,7 +184,7 @@ class Knowledge:
             splitter = partial(splitters.Splitter, qualified)
             self._declared[qualified] = splitter if is_class else splitters.train_test_split
 
-    table_method = staticmethod(methods.call_table_method)
+    table_method = staticmethod(_table_method)
     table_attribute = staticmethod(attributes.table_attribute)
     table_each = staticmethod(attributes.table_each)
     is_of_class = staticmethod(attributes.is_of_class)

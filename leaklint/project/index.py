@@ -149,7 +149,7 @@ class Project:
         if root not in self._surveys:
             from leaklint.project.writers import Survey
 
-            self._surveys[root] = Survey(root, self._bytes)
+            self._surveys[root] = Survey(root, self._bytes, self._buffers)
         return self._surveys[root].may_write(name)
 
     def _kind(self, path: str) -> str:

@@ -66,7 +66,7 @@ class Installed:
 def _locations(project: Project, package: str, environment: str | None) -> tuple[str, ...]:
     """A module's file, or a package's folders: a namespace package may have several."""
     # astroid takes longer to import than most files take to check.
-    from astroid.interpreter._import import spec
+    from astroid import modutils
 
     parts, folders = package.split("."), []
     found: list[str] = []
@@ -79,13 +79,15 @@ def _locations(project: Project, package: str, environment: str | None) -> tuple
         if not [path for path in (base, base + ".py") if project.kind(path)]:
             continue
         try:
-            located = spec.find_spec(parts[-1:], [os.path.dirname(base)])
+            located = modutils.file_info_from_modpath(parts[-1:], [os.path.dirname(base)])
         except ImportError:
             continue
-        if located.type is spec.ModuleType.PY_NAMESPACE:
+        if modutils.is_namespace(located):
             found.append(base)
         # It may also name a built-in or a compiled module.
-        elif located.location in (base, base + ".py"):
+        elif located.location == os.path.join(base, "__init__.py"):
+            return (project.real(base),)
+        elif located.location == base + ".py":
             return (project.real(located.location),)
     return tuple(dict.fromkeys(map(project.real, found)))
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from leaklint.project.skimming import ANY, lines_with, only_reads, with_line_breaks, written_in
@@ -17,7 +17,9 @@ _LARGEST_SETTINGS = 100_000
 class Survey:
     """One reading of every program below `root`."""
 
-    def __init__(self, root: str, content_of: Callable[[str], bytes]) -> None:
+    def __init__(
+        self, root: str, content_of: Callable[[str], bytes], unsaved: Iterable[str]
+    ) -> None:
         self._root = root
         self._content_of = content_of
         self._by_name: dict[str, list[str]] = {}
@@ -26,7 +28,8 @@ class Survey:
         self._modules: dict[str, bytes] = {}
         self._lines: dict[bytes, list[tuple[str, bytes]]] = {}
         paths = find_files([root], root=root)[0] if _is_a_project(root) else ()
-        for path in map(os.path.realpath, paths):
+        inside = [path for path in unsaved if path.startswith(os.path.join(root, ""))]
+        for path in {*map(os.path.realpath, paths), *inside}:
             text = with_line_breaks(content_of(path))
             for name in written_in(text):
                 self._by_name.setdefault(name, []).append(path)

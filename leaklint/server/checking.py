@@ -32,10 +32,13 @@ class Checked(NamedTuple):
     grounds: Grounds | None = None
     """Kept only while there is a finding."""
 
-    def depends_on(self, real: str) -> bool:
-        """Whether the check read this file, or looked in vain for it or for its folder."""
+    def depends_on(self, real: str, text: str) -> bool:
+        """Whether the check read this file, looked in vain for it or for its folder, or sought
+        the writers of a file that its `text` names."""
         return any(
-            fact.path == real or (not fact.answer and real.startswith(fact.path + os.sep))
+            fact.path == real
+            or (not fact.answer and real.startswith(fact.path + os.sep))
+            or (fact.question == "writers" and os.path.basename(fact.path) in text)
             for fact in self.result.dependencies
         )
 

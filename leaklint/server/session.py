@@ -66,10 +66,11 @@ class Session:
         key = owner_of(self._server.workspace, uri)
         if key.endswith(".py") and (path := to_fs_path(uri)):
             real = os.path.realpath(path)
+            text = self._server.workspace.text_documents.get(key)
             for other in self._open:
                 # What a check that is under way will read is not known yet.
                 outcome = None if self._scheduler.is_due(other) else self._outcomes.get(other)
-                if outcome is None or outcome.checked.depends_on(real):
+                if outcome is None or outcome.checked.depends_on(real, text.source if text else ""):
                     self._scheduler.invalidate(other, _PAUSE_SECONDS)
         self._open.add(key)
         self._scheduler.invalidate(key)

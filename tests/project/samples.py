@@ -9,6 +9,10 @@ SCORE = (
     "X_a, X_b, y_a, y_b = train_test_split(X, y)\nprint(Ridge().fit(X_a, y_a).score(X_b, y_b))\n"
 )
 TRAIN = "from prep import prepare\n" + LOAD + "X = prepare(X, y)\n" + SCORE  # the call: line 4
+# Two stages that share only a file. The fill is on line 2.
+FILLED = 'table = pd.read_csv("raw.csv")\ntable = table.fillna(table.mean())\n'
+FILLED += 'table.to_csv("clean.csv")\n'
+READER = LOAD.replace("rows.csv", "clean.csv") + SCORE
 
 
 def prep(*steps):

@@ -10,7 +10,7 @@ from leaklint import lint_paths
 from leaklint.reports import FORMATS
 from leaklint.runner import linter, many_files
 from leaklint.runner.cache import storage
-from tests.project.samples import FILL, LOAD, SCORE, SELECT, TRAIN, prep, write_all
+from tests.project.samples import FILL, FILLED, LOAD, READER, SCORE, SELECT, TRAIN, prep, write_all
 from tests.scratch import CLEAN, COMMAND, LEAKY, found, git, invoke, notebook, posix_only, write
 
 BOTH = [("a.ipynb", "LKL101"), ("train.py", "LKL101")]
@@ -48,6 +48,31 @@ def test_only_what_an_edit_bears_on_is_checked_again(checked):
     assert checked() == ["prep.py", "train.py"]
     write("prep/__init__.py", prep())
     assert checked() == [os.path.join("prep", "__init__.py"), "train.py"]
+
+
+def test_a_reader_is_checked_again_when_its_files_writers_change(checked):
+    write_all({"prepare.py": FILLED, "reader.py": READER})
+    assert ("prepare.py", "LKL101") in found()
+    checked()
+    assert checked() == []
+    write("notes.py", 'summary.to_csv("notes.csv")')
+    assert checked() == ["notes.py"]
+    write("notes.py", 'summary.to_csv("clean.csv")')
+    assert checked() == ["notes.py", "reader.py"]
+    assert found() == BOTH
+    os.remove("notes.py")
+    assert ("prepare.py", "LKL101") in found()
+    write("prepare.py", FILLED.replace("table.mean()", "0"))
+    assert checked() == ["prepare.py", "reader.py"]
+    assert found() == BOTH
+
+
+def test_a_path_in_a_settings_file_is_part_of_what_a_result_rests_on():
+    reader = READER.replace('"clean.csv"', 'yaml.safe_load(open("params.yaml"))["rows"]')
+    write_all({"prepare.py": FILLED, "reader.py": reader, "params.yaml": "rows: clean.csv"})
+    assert ("prepare.py", "LKL101") in found()
+    write("params.yaml", "rows: other.csv")
+    assert found() == BOTH
 
 
 def test_other_settings_or_other_code_start_afresh(checked, monkeypatch):

@@ -1,8 +1,10 @@
+import shutil
+
 import pytest
 
 from leaklint.runner import many_files
-from tests.project.samples import FILL, TRAIN, places, prep, write_all
-from tests.scratch import LEAKY, found, git, invoke, notebook, write
+from tests.project.samples import FILL, FILLED, READER, TRAIN, places, prep, write_all
+from tests.scratch import CHECKOUT, LEAKY, found, git, invoke, notebook, write
 
 pytestmark = pytest.mark.usefixtures("project")
 FLAG = "--with-dependents"
@@ -34,6 +36,43 @@ def test_files_that_use_a_named_one_are_checked_and_no_others(monkeypatch):
     assert found(FLAG, "--jobs", "1", "shop/steps.py") == found(FLAG, "shop") == users
     assert "unused.py" in checked
     assert "stranger.py" not in checked
+
+
+def test_later_stages_of_a_named_writer_are_checked():
+    middle = 'pd.read_csv("clean.csv").dropna().to_parquet("rows.parquet")'
+    last = READER.replace('read_csv("clean.csv")', 'read_parquet("rows.parquet")')
+    write_all({"prepare.py": FILLED, "middle.py": middle, "last.ipynb": notebook(last)})
+    write("stranger.py", LEAKY)
+    assert found("prepare.py") == []
+    assert found(FLAG, "prepare.py") == found(FLAG, "middle.py") == [("prepare.py", "LKL101")]
+
+
+def test_a_module_of_a_writer_has_the_readers_as_dependents():
+    writer = "from prep import prepare\n" + FILLED.replace(
+        "table.fillna(table.mean())", "prepare(table, 0)"
+    )
+    write_all({"prep.py": prep(FILL), "prepare.py": writer, "train.py": READER})
+    assert found(FLAG, "prep.py") == found() != []
+
+
+def test_a_notebook_that_runs_a_named_one_is_checked():
+    write("prepare.ipynb", notebook(FILLED.rpartition("table.to_csv")[0]))
+    write("train.ipynb", notebook("%run prepare.ipynb", READER.partition("\n")[2]))
+    assert found(FLAG, "prepare.ipynb") == [("train.ipynb", "LKL101")]
+
+
+def test_a_kedro_node_has_the_registry_as_a_dependent():
+    shutil.copytree(CHECKOUT / "fixtures/projects/kedro/registry_joins_two_pipelines", "shop")
+    write("shop/pyproject.toml", "")
+    nodes = "shop/src/shop/pipelines/features/nodes.py"
+    assert found(nodes) == []
+    assert found(FLAG, nodes) == [(nodes, "LKL104")]
+
+
+def test_a_stage_whose_arguments_dvc_gives_has_dependents():
+    shutil.copytree(CHECKOUT / "fixtures/projects/paths/dvc_arguments_and_params", "shop")
+    write("shop/pyproject.toml", "")
+    assert found(FLAG, "shop/src/prepare.py") == [("shop/src/prepare.py", "LKL104")]
 
 
 def test_a_setting_in_another_module_can_cause_a_finding():

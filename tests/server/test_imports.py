@@ -1,3 +1,4 @@
+from tests.project.samples import FILLED, READER
 from tests.scratch import CALL, EVALUATE, HELPER, SETUP, report, write
 from tests.server.editor import uri_of
 
@@ -30,6 +31,30 @@ def test_unsaved_text_of_a_module_counts_until_it_is_closed(editor):
     ]
     editor.close(helper)
     assert editor.shown(script) == editor.shown(cell) == []
+
+
+def test_unsaved_text_of_an_earlier_stage_counts(editor):
+    harmless = FILLED.replace("table.mean()", "0")
+    write("prepare.py", harmless)
+    write("train.py", READER)
+    reader, writer = editor.open("train.py", READER), editor.open("prepare.py", harmless)
+    assert editor.shown(reader) == editor.shown(writer) == []
+    editor.replace(writer, "fillna(0)", "fillna(table.mean())")
+    while not editor.diagnostics[writer]:  # unasked
+        editor.listen()
+    assert editor.underlined(writer) == [("LKL101", "table.mean()")]
+
+
+def test_a_stage_that_starts_or_stops_writing_the_file_makes_or_breaks_the_link(editor):
+    elsewhere = FILLED.replace("clean.csv", "other.csv")
+    write("prepare.py", elsewhere)
+    reader, writer = editor.open("train.py", READER), editor.open("prepare.py", elsewhere)
+    assert editor.shown(reader) == editor.shown(writer) == []
+    editor.replace(writer, "other.csv", "clean.csv")
+    editor.shown(writer), editor.shown(reader)
+    assert editor.underlined(writer) == [("LKL101", "table.mean()")]
+    second = editor.open("second.py", 'made_up().to_csv("clean.csv")')
+    assert editor.shown(second) == editor.shown(reader) == editor.shown(writer) == []
 
 
 def test_a_module_that_was_never_saved_is_found(editor):

@@ -8,7 +8,7 @@ from leaklint.domain.symbols import Value
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.machine import Machine
-from leaklint.flow.values import External, Function, LibraryObject, Unknown
+from leaklint.flow.values import External, Function, LibraryObject
 from leaklint.libraries.frameworks.graphs import Decorating, run_graphs
 from leaklint.libraries.handlers import FunctionHandler, named
 
@@ -57,9 +57,10 @@ def framework_handler(qualified: str) -> FunctionHandler | None:
     return handler
 
 
-def telling_method(call: Call, receiver: Unknown, name: str) -> Value:
+def telling_method(call: Call, receiver: Value, name: str) -> Value:
     """None, unless only one framework's tables have a method of this name."""
-    if name not in _BY_METHOD or any(peek(call.m, value) for value in call.args):
+    # `helpers.train_test_split(X, y)` is a function of some module.
+    if name not in _BY_METHOD or (name == "train_test_split" and peek(call.m, call.arg(0))):
         return None
     table = call.m.as_table(receiver)
     result: Value = import_module(f"{__package__}.{_BY_METHOD[name]}").adopted(call, table, name)

@@ -72,6 +72,9 @@ def stored(call: Call, path: Value, part: Value = None) -> Value:
     spelled = path_of(_opened(m, path))
     if spelled is None:
         return None
+    if own := m.record.writes.get(spelled):
+        # Spelled alike from other parts: `join(folder, "train.csv")` and `settings.train_path`
+        return own.value
     m.record.reads.add(spelled)
     return m.linked.get(spelled)
 
