@@ -81,7 +81,7 @@ class Listing:
         experiment = output.experiment
         fit = next((fit for fit in record.fits if fit.site == output.site), None)
         if experiment is None and fit is not None:
-            if scoring.proof < Proof.METRIC:  # the loss that trains the network
+            if scoring.proof < Proof.SUMMED:  # the loss that trains the network
                 return
             experiment = Experiment(fit, fit.features, output.site, fit.calls)
         if experiment is not None:

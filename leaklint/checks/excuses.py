@@ -15,6 +15,7 @@ def is_excused(step: Step, experiment: Experiment, cut: Cut | None, trained_by: 
     """`trained_by` lists the steps that shaped the training rows."""
     return (
         _stays_on_one_side(step, cut)
+        or _stays_in_one_row(step, experiment.fit.features)
         or _is_private(experiment, step)
         or _only_moves_zero(step, trained_by)
         or _fills_leftovers(step, trained_by)
@@ -70,7 +71,7 @@ def _may_be_for_something_else(step: Step, experiment: Experiment) -> bool:
 def _is_private(experiment: Experiment, step: Step) -> bool:
     """Only a metric inside `fit` is a result, and it speaks only for the steps inside it too."""
     since = experiment.private_since
-    return bool(since) and (step.bit < since or experiment.proof is not Proof.METRIC)
+    return bool(since) and (step.bit < since or experiment.proof < Proof.SUMMED)
 
 
 def _only_moves_zero(step: Step, trained_by: list[Step]) -> bool:
@@ -88,3 +89,12 @@ def _only_moves_zero(step: Step, trained_by: list[Step]) -> bool:
 def _stays_on_one_side(step: Step, cut: Cut | None) -> bool:
     """A statistic per day, say, where the split is by day."""
     return bool(cut and step.group_keys and cut.columns & step.group_keys)
+
+
+def _stays_in_one_row(step: Step, features: Table) -> bool:
+    """A total per customer, where the model has one row for each customer."""
+    distinct, joins = features.keying
+    if step.joins - joins:
+        # `customers.merge(orders, on="id").groupby("id")` sums up rows that the model never has.
+        return True
+    return bool(distinct and step.group_keys and distinct <= step.group_keys)

@@ -75,7 +75,9 @@ class Proof(IntEnum):
     """Code out of sight was handed the predictions and the labels."""
     MONITOR = 3
     """A loss, or a framework's own validation."""
-    METRIC = 4
+    SUMMED = 4
+    """`(y - predicted).mean()`, which may also be a step of some other analysis."""
+    METRIC = 5
 
 
 class Experiment:

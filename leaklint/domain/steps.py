@@ -8,6 +8,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from leaklint.domain.basis import Guess
+from leaklint.domain.keying import Join
 from leaklint.domain.rows import Rows
 from leaklint.domain.site import Site
 
@@ -73,6 +74,7 @@ class Step:
         "group_keys",
         "guess",
         "inputs",
+        "joins",
         "kind",
         "learner",
         "looked_for",
@@ -106,6 +108,8 @@ class Step:
         """The columns that a statistic sums up."""
         self.group_keys: frozenset[Hashable] | None = None
         """None unless it is a statistic per group."""
+        self.joins: frozenset[Join] = frozenset()
+        """The joins that its input had been through, on the keys of its groups."""
         self.applied: ast.AST | None = None
         """The statement that first wrote a statistic into rows."""
         self.looked_for: tuple[str, ...] = ()

@@ -7,6 +7,7 @@ from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 from leaklint.domain.derivation import Derivation, Mix, Pick, Veil, possibly, together
+from leaklint.domain.keying import UNKEYED
 from leaklint.domain.order import Order, Sorting
 from leaklint.domain.rows import Cut, Path, Rows, Side
 from leaklint.domain.symbols import Loop, Thing
@@ -96,6 +97,7 @@ class Table(Thing):
         "form",
         "group_keys",
         "is_summary",
+        "keying",
         "loop",
         "order",
         "owner",
@@ -129,6 +131,7 @@ class Table(Thing):
         """While this loop runs, the value is one row at a time."""
         self.group_keys: frozenset[Hashable] | None = None
         """Set where the value is one group at a time."""
+        self.keying = UNKEYED
         self.condition: tuple[tuple[Cut, Side], ...] = ()
         """As a mask: the sides that it picks."""
         self.owner: tuple[Table, Hashable] | None = None
@@ -153,6 +156,7 @@ class Table(Thing):
         self.order = other.order
         self.loop = other.loop
         self.group_keys = other.group_keys
+        self.keying = other.keying
         self.condition = other.condition
 
     @property
@@ -199,6 +203,11 @@ class Table(Thing):
     def on_rows(self, rows: Rows) -> Table:
         twin = self.copy()
         twin.rows = rows
+        return twin
+
+    def distinct_in(self, keys: Iterable[Hashable]) -> Table:
+        twin = self.copy()
+        twin.keying = self.keying._replace(distinct=frozenset(keys))
         return twin
 
     def shaped(self, form: Form) -> Table:

@@ -43,6 +43,7 @@ def learn(call: Call, kind: Kind, table: Table, learner: Learner) -> Step:
     step.inputs = table.steps
     step.of = table.blended().origins.union(table.columns)
     step.group_keys = table.group_keys or _picked_group(table)
+    step.joins = frozenset(join for join in table.keying.joins if join.keys == step.group_keys)
     return step
 
 

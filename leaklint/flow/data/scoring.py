@@ -47,7 +47,7 @@ def mark_scored(
             output.experiment.note_score(proof, site, truth)
 
 
-def note_summed(m: Machine, steps: int, site: Site, proof: Proof = Proof.METRIC) -> None:
+def note_summed(m: Machine, steps: int, site: Site, proof: Proof = Proof.SUMMED) -> None:
     """`(predicted == y).mean()`: residuals become a score."""
     for experiment in experiments_behind(m, steps):
         if experiment.proof is Proof.RESIDUAL:

@@ -74,6 +74,7 @@ class Groups(LibraryObject):
             return call.m.library.table_method(call, self._ungrouped(self.table), name)
         if name in ("head", "tail") and self.table.holds_rows:
             rows = self._ungrouped(self.table)
+            rows = rows.distinct_in(self.keys) if call.arg(0, "n") == 1 else rows
             key = (rows.rows, rows.order, self.table.group_keys, name, symbol_of(call.arg(0, "n")))
             return masked(rows, ((call.m.cut(CutKind.FLAG, key, call.site), 0),))
         if name in _PICKS_ROWS:
@@ -91,7 +92,7 @@ class Groups(LibraryObject):
         return plain
 
     def _step(self, call: Call, names: list[str], of: Table) -> int:
-        if self.table.is_row or not self.table.rows:
+        if self.table.is_row or not self.table.rows or names in (["all"], ["any"]):
             return 0
         counts = bool(names) and all(name in _COUNTS for name in names)
         kind = Kind.FREQUENCY if counts else Kind.STATISTIC

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from leaklint.domain.derivation import Mix, Veil, together
+from leaklint.domain.keying import Join, Keying
 from leaklint.domain.overlap import contains
 from leaklint.domain.rows import Rows, role_of_rows
 from leaklint.domain.symbols import Value
@@ -13,6 +14,7 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import apply_statistics, side_by_side
+from leaklint.flow.data.grouped_cuts import keep_groups_together
 from leaklint.flow.values import Seq, Unknown, constants_in
 from leaklint.libraries.handlers import FunctionHandler, MethodHandler
 from leaklint.libraries.tables.column_names import mark_aligned
@@ -65,12 +67,24 @@ def merge(call: Call, left: Table, right: Table | None, how: Value, suffixes: Va
     ):
         left, right, pair = right, left, pair[::-1]
     result = _with_columns_of(call, left, right, *pair)
+    if left.holds_rows and right.holds_rows:
+        _note_keys(call, result, left, right)
     if how == "inner":
         return matched(call, result, right)
     indicator = call.arg(None, "indicator")
     if indicator and left.holds_rows and right.holds_rows and how != "right":
         return _indicated(call, result, right, indicator if type(indicator) is str else "_merge")
     return result
+
+
+def _note_keys(call: Call, result: Table, left: Table, right: Table) -> None:
+    keys = frozenset(constants_in(call.arg(None, "on")) or ())
+    distinct = left.keying.distinct if right.keying.distinct == keys else frozenset()
+    result.keying = Keying(distinct, left.keying.joins | {Join(keys, call.site)})
+    for part, whole in ((left, right), (right, left)):
+        if part.rows != whole.rows and _lies_within(part.rows, whole.rows):
+            sides = cutting.membership(call.m, whole.rows, part.rows, call.site)
+            keep_groups_together(call.m, sides, part, keys)
 
 
 def _indicated(call: Call, table: Table, right: Table, name: str) -> Table:

@@ -16,6 +16,7 @@ from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine
 from leaklint.flow.data.deriving import computed, looked_up, note_time_order
+from leaklint.flow.data.grouped_cuts import keep_groups_together
 from leaklint.flow.guesses.series import seems_a_time
 from leaklint.flow.python.operators import binary, compare
 from leaklint.flow.values import Seq, Slice, constants_in, symbol_of
@@ -28,6 +29,7 @@ from leaklint.libraries.step_making import learned_in_place
 from leaklint.libraries.tables.applying import unfollowed
 from leaklint.libraries.tables.column_methods import named_like
 from leaklint.libraries.tables.column_names import (
+    keys_in,
     select_columns,
 )
 from leaklint.libraries.tables.indexing import Indexer, table_item
@@ -59,8 +61,13 @@ def is_in(call: Call, table: Table) -> Value:
     mask = computed(m, mask if constants_in(values) else looked_up(mask), call.site)
     if members is not None and members.holds_rows:
         mask.condition = cutting.membership(m, table.rows, members.rows, call.site)
+        if all(path.origin is not table.rows[0].origin for path in members.rows if table.rows):
+            # Values from elsewhere: `df["patient"].isin(train_ids)`.
+            members = members.distinct_in(table.columns)
     else:
         mask.condition = cutting.flag_of(m, table, call.site, ("in", symbol_of(values)))
+    if members is not None:
+        keep_groups_together(m, mask.condition, members, table.columns)
     if call.arg(None, "invert") is True:
         mask.condition = cutting.negate(m, mask.condition, call.site)
     return mask
@@ -115,7 +122,9 @@ def _query(call: Call, table: Table) -> Value:
 def _drop_duplicates(call: Call, table: Table) -> Value:
     """With `keep=False`, rows that a stack holds twice are gone altogether."""
     if call.arg(None, "keep") not in (False, "none") or not table.holds_rows:
-        return table.copy()
+        subset = call.arg(0, "subset")
+        listed = () if table.rest else table.columns
+        return table.distinct_in(listed if subset is None else keys_in(subset))
     for path in table.rows:
         twice = tuple(p for p in table.rows if p is not path and contains(path, p))
         if twice and len(twice) + 1 == len(table.rows):

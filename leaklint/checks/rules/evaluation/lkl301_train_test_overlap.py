@@ -65,7 +65,7 @@ def _is_trained_on_test_side(experiment: Experiment) -> bool:
 def _scores_itself(experiment: Experiment) -> bool:
     """A helper model, such as a propensity, only feeds a score that is of something else."""
     labels, truth = experiment.fit.labels, experiment.truth
-    if labels is None or truth is None:
+    if labels is None or truth is None or experiment.proof is Proof.SUMMED:
         return experiment.scored == experiment.site
     learned, scored = labels.blended(), truth.blended()
     return learned.identity == scored.identity if learned.identity else learned.made == scored.made
