@@ -8,7 +8,6 @@ from typing import NamedTuple
 from leaklint.domain.basis import Cap
 from leaklint.domain.experiments import Experiment
 from leaklint.domain.record import Record
-from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Step
 from leaklint.domain.symbols import Thing, Value
 from leaklint.flow.values import Unknown
@@ -17,7 +16,7 @@ Choice = tuple[Hashable, bool]
 """A condition's place, and its answer."""
 Way = tuple[Choice, ...]
 """The choices that lead somewhere."""
-MayLearn = Callable[[Choice, Site], bool]
+MayLearn = Callable[[Choice, Cap], bool]
 
 MOST_TRIES = 2
 MOST_SETTERS = 4
@@ -53,6 +52,7 @@ class Exploration:
         self._taken: set[Choice] = set()
         self._wanted: dict[Choice, list[Way]] = {}
         self._worth_a_score: dict[Choice, Way] = {}
+        self.has_fits = False
         self._idle: set[Choice] = set()
         self._tries: dict[Choice, int] = {}
         self._places: dict[Hashable, Cap] = {}
@@ -176,7 +176,7 @@ class Exploration:
         self._remember(record)
         for goal, _ in self._pending() if may_learn else ():
             at = self._readers.get(goal[0]) or self._places[goal[0]]
-            if may_learn and at.is_imported and not may_learn(goal, at.site):
+            if may_learn and at.is_imported and not may_learn(goal, at):
                 self._idle.add(goal)
         self._start_run()
         self._forced = self._plan_arms() or self._plan_meeting()
@@ -192,6 +192,7 @@ class Exploration:
         for key, use in uses.items():
             self._experiments.setdefault(key, self._ways.get(use, ()))
             self._met.setdefault(key, set()).update(steps)
+        self.has_fits = self.has_fits or bool(record.fits)
         self._runs.append(_Run(self._choices, steps))
         for goal, way in self._worth_a_score.items() if record.experiments else ():
             self._wanted.setdefault(goal, [way])

@@ -54,6 +54,8 @@ class Machine(ABC):
         self.notes: dict[Hashable, Value] = {}
         """What library handlers remember from one call to the next."""
         self.scouting: Scouting | None = None
+        self.options: dict[ast.stmt, list[Value]] = {}
+        """The things of which each statement has picked one by an option."""
         self.long_functions: set[ast.AST] = set()
         self.outcomes: dict[Hashable, Callable[[Call, list[Thing]], Value] | None] = {}
         """Of calls that learned nothing and changed nothing, for `python/shortcuts.py`."""

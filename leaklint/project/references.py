@@ -19,8 +19,10 @@ Part = tuple[str, Mentions]
 
 class References(NamedTuple):
     parts: tuple[Part, ...]
-    is_open: bool
-    """It imports a sign under another name, or passes on a module: `getattr(models, name)`."""
+    imports_a_sign: bool
+    """Under any name, as in `from sklearn.model_selection import KFold as K`."""
+    passes_a_module: bool
+    """As in `getattr(models, name)`."""
     calls_a_variable: bool
 
 
@@ -30,7 +32,7 @@ def references_of(
     path, mentions = part
     source = finder.read(path) if finder else entry
     if source is None:  # it has gone during the run
-        return References((), True, True)
+        return References((), True, True, True)
     search = _Search(finder, declared)
     for name, *attributes in mentions.reads:
         for target in mentions.imports.get(name, ()):
@@ -39,7 +41,8 @@ def references_of(
     outline = outline_of(source.tree)
     known = (outline.definitions, outline.on_import.imports, mentions.imports, vars(builtins))
     calls_a_variable = any(all(name not in names for names in known) for name in mentions.called)
-    return References(tuple(sorted(search.parts, key=_order)), search.is_open, calls_a_variable)
+    parts = tuple(sorted(search.parts, key=_order))
+    return References(parts, search.imports_a_sign, search.passes_a_module, calls_a_variable)
 
 
 def _order(part: Part) -> tuple[str, int]:
@@ -50,7 +53,7 @@ def _order(part: Part) -> tuple[str, int]:
 class _Search:
     def __init__(self, finder: ModuleFinder | None, declared: Collection[str]) -> None:
         self.parts: set[Part] = set()
-        self.is_open = False
+        self.imports_a_sign = self.passes_a_module = False
         self._finder = finder
         self._declared = declared
         self._seen: set[tuple[str, ...]] = set()
@@ -72,8 +75,7 @@ class _Search:
 
     def follow(self, importer: Source, target: Import, attributes: list[str]) -> None:
         if signs.of_an_experiment(target.member) or target.member in self._declared:
-            self.is_open = True
-            return
+            self.imports_a_sign = True
         finder = self._finder
         path = finder and finder.locate(target.module, target.level, importer)
         names = [target.member, *attributes] if target.member else attributes
@@ -85,4 +87,4 @@ class _Search:
                 self.look_up(source, path, name, names[position + 1 :])
             path = finder.submodule(path, name)
         if path:
-            self.is_open = True
+            self.passes_a_module = True

@@ -36,6 +36,9 @@ class Relevance:
         self._experiments: dict[Mentions, bool] = {}
         self._learning: dict[Mentions, bool] = {}
 
+    def is_linted(self, source: Source) -> bool:
+        return source is self._source
+
     def of_file(self) -> bool:
         # Most files that matter say so at once, and a wrong yes only costs time.
         texts = (cell.text for cell in self._source.cells.values())
@@ -62,17 +65,17 @@ class Relevance:
     def may_learn(self, source: Source, code: Iterable[ast.AST], methods: Methods) -> bool:
         """Whether running `code` may learn from rows, or divide or join them."""
         outline = outline_of(source.tree)
+        starts = [self._part(source, outline.of(node)) for node in code]
 
         def next_to(part: Part) -> list[Part] | None:
             references = self._references_of(part)
-            if references.is_open or references.calls_a_variable:
+            if references.passes_a_module or (references.calls_a_variable and part in starts):
                 return None
             named = (method for word in part[1].words for method in methods.get(word, ()))
             own = [self._part(home, outline_of(home.tree).of(node)) for home, node in named]
             return [*own, *references.parts]
 
-        starts = (self._part(source, outline.of(node)) for node in code)
-        return any(self._leads_to(s, signs.of_learning, next_to, self._learning) for s in starts)
+        return any(self._leads_to(s, _shows_learning, next_to, self._learning) for s in starts)
 
     def _own_parts(self) -> list[Part]:
         outline = outline_of(self._source.tree)
@@ -86,14 +89,18 @@ class Relevance:
     def _may_experiment(self, start: Part) -> bool:
         def next_to(part: Part) -> Sequence[Part] | None:
             references = self._references_of(part)
-            return None if references.is_open else references.parts
+            return (
+                None
+                if references.passes_a_module or references.imports_a_sign
+                else references.parts
+            )
 
-        return self._leads_to(start, signs.of_an_experiment, next_to, self._experiments)
+        return self._leads_to(start, _shows_an_experiment, next_to, self._experiments)
 
     def _leads_to(
         self,
         start: Part,
-        is_sign: Callable[[str], bool],
+        shows_a_sign: Callable[[Mentions], bool],
         next_to: Callable[[Part], Sequence[Part] | None],
         known: dict[Mentions, bool],
     ) -> bool:
@@ -104,8 +111,7 @@ class Relevance:
         pending = [start]
         for part in pending:
             at: Mentions | None = part[1]
-            words = part[1].words
-            is_found = part[1] in known or any(map(is_sign, words)) or self._declared & words
+            is_found = at in known or shows_a_sign(part[1]) or self._declared & part[1].words
             if is_found or (parts := next_to(part)) is None:
                 while at is not None:
                     known[at], at = True, came_from[at]
@@ -128,6 +134,16 @@ class Relevance:
                 key = (mentions, finder.outlook, self._declared)
                 self._references[mentions] = finder.project.once(key, work)
         return self._references[mentions]
+
+
+def _shows_an_experiment(mentions: Mentions) -> bool:
+    return any(map(signs.of_an_experiment, mentions.words))
+
+
+def _shows_learning(mentions: Mentions) -> bool:
+    """A variable counts only where it is called: `mode` is no statistic, and `mode(x)` is."""
+    used = (word for word in mentions.words if word[:1] == "." or word in mentions.called)
+    return any(map(signs.of_learning, used))
 
 
 def handles_data(source: Source) -> bool:

@@ -5,13 +5,13 @@ from functools import lru_cache
 
 _TRAINING_ROWS = r"(?<![ns]s)(?<!res)[Tt]rain|TRAIN(?!T)|(?<![a-z])trn|[xXyY]_tr$|tr_[xXyY]$"
 _SPLITS = (
-    r"^\.cv$|cross_val_|cross_validate|ning_curve|tion_curve|permutation_test"
+    r"cross_val_|cross_validate|ning_curve|tion_curve|permutation_test"
     r"|KFold|ShuffleSplit|SeriesSplit|Leave\w+Out|random_split"
     r"|^\.(?:forecast|backtest|historical_forecasts|randomSplit|split_after|split_before)$"
 )
 _FITS = r"^\.?(?:partial_)?fit(?:_|$)|^\.backward$"
-_EXPERIMENT = rf"{_FITS}|{_SPLITS}|{_TRAINING_ROWS}|^\.predict|[Cc]olumn_?[Tt]ransformer"
-_HELD_OUT = rf"{_SPLITS}|{_TRAINING_ROWS}|^\.(?:predict|score$|evaluate$)|find_pipelines"
+_EXPERIMENT = rf"{_FITS}|{_SPLITS}|{_TRAINING_ROWS}|^\.(?:predict|cv$)|[Cc]olumn_?[Tt]ransformer"
+_HELD_OUT = rf"{_SPLITS}|{_TRAINING_ROWS}|^\.(?:predict|cv$|score$|evaluate$)|find_pipelines"
 _LEARNING = (
     rf"{_SPLITS}|test_split|^\.?(?:partial_)?fit(?:_transform|_resample|_predict|_on_texts)?$"
     r"|^\.?(?:nan|reduce_)?(?:mean|median|mode|std|var|quantile|percentile|average|iqr)$"

@@ -32,6 +32,7 @@ def are_alternatives(values: list[Value]) -> bool:
 def pick(m: Machine, key: Value, options: list[tuple[Value, Value]]) -> Value:
     """The choice agrees with any `if key == ...` of the same run."""
     *rivals, last = sorted(representatives([value for _, value in options]))
+    m.options[m.statement] = [value for _, value in options]
     depth = len(m.exploration.enclosing)
     for position in rivals:
         name, test = options[position][0], Unknown()
