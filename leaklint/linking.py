@@ -63,12 +63,16 @@ class Linker:
         self._run = run
         self._key = key
         self._stages: dict[Hashable, Stage] = {}
+        self._unlinked: dict[str, list[str]] = {}
 
     def links_of(
         self, source: Source, finder: ModuleFinder, records: list[Record]
     ) -> tuple[Link, ...]:
         reads = frozenset().union(*(record.reads for record in records))
-        return self._links(_program(source, finder, records), reads, ()) if reads else ()
+        links = self._links(_program(source, finder, records), reads, ()) if reads else ()
+        for record in records:
+            record.unlinked, record.is_superseded = self._unlinked, bool(links)
+        return links
 
     def _links(
         self, reader: _Program, reads: frozenset[str], later: tuple[str, ...]
@@ -76,9 +80,12 @@ class Linker:
         links, own = [], reader.finder.entry_path
         for spelled in sorted(reads) if len(later) < LONGEST_CHAIN else ():
             place = place_of(reader.finder, spelled)
-            writer = self._only_writer(reader, place)
+            writers = self._writers(reader, place)
+            writer = writers[0] if len(writers) == 1 else None
             output = writer and writer.outputs.get(place)
             if not (writer and output and output.choices is not None):
+                if others := [w.finder.entry_path for w in writers if w is not reader]:
+                    self._unlinked[os.path.basename(place)] = others
                 continue
             path = writer.finder.entry_path
             # One mode of a script may load the model that another saves. Its tables are a cache.
@@ -91,15 +98,15 @@ class Linker:
                 links.append(Link(spelled, output.spelled, self._stages[key]))
         return tuple(links)
 
-    def _only_writer(self, reader: _Program, place: str) -> _Program | None:
+    def _writers(self, reader: _Program, place: str) -> list[_Program]:
         name, own = os.path.basename(place), reader.finder.entry_path
         paths = [path for path in self._project.may_write(reader.finder.root, name) if path != own]
         if len(paths) > MOST_CANDIDATES:
-            return None
+            return []
         programs = [reader, *filter(None, map(self._summary, paths))]
         writers = [(p, out) for p in programs if (out := p.outputs.get(place, p.outputs.get(name)))]
         # `main.py` that only calls `prepare.run()` is no second writer, nor is `run` itself.
-        direct = [
+        return [
             program
             for program, output in writers
             if not any(
@@ -108,7 +115,6 @@ class Linker:
                 if other is not program
             )
         ]
-        return direct[0] if len(direct) == 1 else None
 
     def _summary(self, path: str) -> _Program | None:
         def summarise() -> _Program | None:

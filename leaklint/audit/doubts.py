@@ -6,7 +6,8 @@ Nothing here knows a rule. It reads the basis that is kept with each fact.
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ class Doubt(NamedTuple):
     remedy: str = ""
 
 
-def doubts_about(use: Use) -> list[Doubt]:
+def doubts_about(use: Use, unlinked: Mapping[str, Sequence[str]]) -> list[Doubt]:
     """A score on the training rows promises nothing, so only its being one is in doubt."""
     experiment = use.experiment
     if use.is_on_training_rows:
@@ -52,7 +53,7 @@ def doubts_about(use: Use) -> list[Doubt]:
         return [Doubt(experiment.site, message, "check what the model is trained on")]
     origins = list(_origins(use))
     found = origins or [*_split(use), *_foreign_columns(use)]
-    found += [*_steps(use), *_model(use), *_caps(use)]
+    found += [*_steps(use), *_model(use), *_caps(use), *_earlier_stages(use, unlinked)]
     blamed = {doubt.site for doubt in found}
     found += [doubt for doubt in _escapes(use) if doubt.site not in blamed]
     return list(dict.fromkeys(found))
@@ -89,6 +90,17 @@ def _origins(use: Use) -> Iterator[Doubt]:
         is_split_here = origin in trained and origin in used
         if not (is_split_here and is_gathered_plainly(origin, record, tables[0].steps)):
             yield _origin_doubt(origin, origin.guess, record.is_uncalled)
+
+
+def _earlier_stages(use: Use, unlinked: Mapping[str, Sequence[str]]) -> Iterator[Doubt]:
+    rows = (*use.experiment.fit.features.rows, *use.experiment.used.rows) if unlinked else ()
+    for source in dict.fromkeys(path.origin.provenance for path in rows):
+        for name, writers in unlinked.items():
+            if source and f"/{source.name}".replace(" ", "/").endswith(f"/{name}"):
+                who = " and ".join(sorted(map(os.path.basename, writers))[:3])
+                message = f"{name} is written by {who}, and was not followed from there"
+                remedy = "have one program write it, by a path that the code spells out"
+                yield Doubt(source.site, message, remedy)
 
 
 def _foreign_columns(use: Use) -> Iterator[Doubt]:

@@ -41,7 +41,7 @@ class _Auditor:
         self, source: Source, analysis: Analysis, silence_of: Callable[[Detection], Silence] | None
     ) -> None:
         self._source, self._analysis, self._silence_of = source, analysis, silence_of
-        self._listing = Listing(source, analysis.records)
+        self._listing = Listing(source, [run for run in analysis.records if not run.is_superseded])
         self._findings: dict[Use, list[_Finding]] = defaultdict(list)
         self._doubts: dict[Use, list[Doubt]] = {}
 
@@ -112,7 +112,7 @@ class _Auditor:
     def _doubts_of(self, listed: Listed) -> list[Doubt]:
         for use in listed.uses:
             if use not in self._doubts:
-                self._doubts[use] = doubts_about(use)
+                self._doubts[use] = doubts_about(use, self._analysis.records[0].unlinked)
         # A finding on a score of the training rows says all that its doubt would.
         told = [use for use in listed.uses if use in self._findings and use.is_on_training_rows]
         doubts = [doubt for use in listed.uses if use not in told for doubt in self._doubts[use]]

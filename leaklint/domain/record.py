@@ -90,6 +90,10 @@ class Record:
         self.column_lists: list[ColumnList] = []
         self.reads: set[str] = set()
         """The files that it read without having written them, as the code spells them."""
+        self.unlinked: dict[str, list[str]] = {}
+        """By name, those that other programs write in a way that was not followed, and who."""
+        self.is_superseded = False
+        """The code is run again, on what other programs have written to those files."""
         self.writes: dict[str, Write] = {}
         self.choices: dict[Hashable, bool] | None = None
         """What would make a run of the module go this way again. None for a function's run."""

@@ -74,7 +74,12 @@ def _is_below(qualified: str, prefixes: tuple[str, ...]) -> bool:
 def only_supplies_rows(qualified: str) -> bool:
     """It reads or makes up data, as `read_csv` does."""
     parts = qualified.split(".")
-    return _is_below(qualified, _SUPPLIERS) or ("keras" in parts and parts[-1] in _KERAS_READERS)
+    is_read = qualified.startswith(("pandas.read_", "pandas.ExcelFile", "json.load"))
+    return (
+        is_read
+        or _is_below(qualified, _SUPPLIERS)
+        or ("keras" in parts and parts[-1] in _KERAS_READERS)
+    )
 
 
 def is_pretrained(qualified: str) -> bool:

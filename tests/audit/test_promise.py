@@ -98,3 +98,26 @@ def test_no_faulty_case_passes():
         write(f"{number}/case.py", path.read_text(encoding="utf-8"))
     leaky = {Path(s.path).parent.name for s in audit_paths(".").scores if s.verdict == "leaky"}
     assert [path.name for n, path in enumerate(FAULTY_CASES) if str(n) not in leaky] == []
+
+
+TRAINING_STAGE = READ.replace("homes", "clean") + SPLIT + TRAIN + SCORE
+COPY = "pd.read_csv('raw.csv').dropna().to_csv('clean.csv')"
+
+
+def test_a_file_that_two_programs_write_may_hold_anything():
+    write("leaklint.toml", "")
+    write("prepare.py", COPY)
+    assert verdicts(TRAINING_STAGE) == ["clear"]
+    write("prepare_again.py", COPY)
+    (score,) = audited(TRAINING_STAGE)
+    assert score.verdict == "unknown"
+    assert "prepare.py" in score.reasons[0].message
+
+
+def test_a_stored_model_is_judged_by_the_program_that_trains_it():
+    write("leaklint.toml", "")
+    store = "joblib.dump(model, 'model.pkl')\nX_test.assign(price=y_test).to_csv('test.csv')"
+    write("fit.py", "import joblib\n" + READ + SPLIT + TRAIN + store)
+    text = "import joblib\nfrom sklearn.metrics import r2_score\nrows = pd.read_csv('test.csv')\n"
+    text += "r2_score(rows.price, joblib.load('model.pkl').predict(rows.drop(columns='price')))"
+    assert verdicts(text, name="evaluate.py") == ["clear"]
