@@ -7,9 +7,9 @@ from leaklint.findings import Problem
 from leaklint.fixes.engine.mending import Judged, Mender, counterparts_in
 from leaklint.fixes.output.diffs import diff_lines
 from leaklint.fixes.output.writing import NotWrittenError, holds, write
-from leaklint.registry import RULES
 from leaklint.results import FileResult, Mended
 from leaklint.runner.linter import Input, Linter, Verdict
+from leaklint.selection import DEFAULT_CODES
 from leaklint.sources import Source
 
 
@@ -78,14 +78,17 @@ def _mender(
 ) -> tuple[Mender, Judged]:
     def judge(version: Source) -> Judged:
         seen = verdict if version is source else linter.judge(version, given.has_path)
-        return Judged(version, seen.live, _every(linter, given, version), len(seen.problems))
+        return Judged(version, seen.live, _every(linter, given, version, seen), len(seen.problems))
 
     return Mender(judge, unsafe), judge(source)
 
 
-def _every(linter: Linter, given: Input, source: Source) -> list[Detection]:
+def _every(linter: Linter, given: Input, source: Source, seen: Verdict) -> list[Detection]:
     """A fix must not cause a finding of a default rule, even one that this run leaves out."""
     settings = linter.finder.for_file(source.path)
-    codes = settings.codes_for(source.path) | {code for code in RULES if RULES[code].default}
+    codes = settings.codes_for(source.path)
+    if codes >= DEFAULT_CODES and seen.analysis is not None:
+        return seen.analysis.detections
     root = linter.finder.root_of(source.path) if given.has_path else None
-    return analyse(source, codes, settings.extensions, root).detections
+    codes |= DEFAULT_CODES
+    return analyse(source, codes, settings.extensions, root, linter.project).detections

@@ -10,8 +10,6 @@ from leaklint.sources.refusals import UnreadableFileError
 
 def check_file(linter: Linter, given: Input) -> FileResult:
     """Never raises: whatever goes wrong is a problem of this one file."""
-    if linter.details.fixing and linter.project:  # an earlier fix may have changed any file
-        linter = linter._replace(project=Project())
     project = linter.project or Project()
     with project.noting() as facts:
         result = _check(linter, project, given)
