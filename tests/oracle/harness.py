@@ -71,15 +71,17 @@ def record_fits(program, table):
 
 
 def run_with_real_models(program):
-    """Run the program as its author would, on plain 0/1 labels. Raises whatever it raises."""
+    """Run the program as its author would, on plain 0/1 labels, and give its variables."""
     table = rows.original_rows()
-    _run(program, table.assign(**{rows.LABEL: rows.classes_of(table[rows.LABEL])}))
+    return _run(program, table.assign(**{rows.LABEL: rows.classes_of(table[rows.LABEL])}))
 
 
 def _run(program, table):
     reader = (pd, "read_csv", lambda name: rows.read_file(table, name))
+    variables = {"__name__": "__main__", "print": lambda *_: None}
     with _replaced([reader]), warnings.catch_warnings(action="ignore"):
-        exec(compile(program, "w.py", "exec"), {"__name__": "__main__", "print": lambda *_: None})
+        exec(compile(program, "w.py", "exec"), variables)
+    return variables
 
 
 @contextmanager

@@ -4,21 +4,16 @@ import ast
 
 from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.syntax import (
+    argument,
     called,
-    calls_in,
     is_constant,
-    is_in_place,
     keyword,
     name_of,
-    root,
+    receiver,
     start,
 )
 from leaklint.fixes.code.variables import Mentions, definition, is_steady, value_of, variable
 
-_LOOKS = frozenset(
-    """print display head tail info describe isnull isna notnull sum any len type format nunique
-    unique value_counts Counter sorted items min max mean std round""".split()  # noqa: SIM905
-)
 FRAME_ATTRIBUTES = frozenset(
     """T columns dtypes dtype shape size ndim axes index values empty loc iloc at iat flat str dt
     cat plot style""".split()  # noqa: SIM905
@@ -111,14 +106,33 @@ def is_column_key(program: Program, key: ast.expr) -> bool:
             return is_column_key(program, left) and is_column_key(program, right)
         case ast.ListComp(elt=ast.Name(), generators=[clause]):
             return is_column_key(program, clause.iter)
+        case ast.Subscript(value=ast.Attribute(attr="columns")):
+            return True
+        case ast.Attribute(value=ast.Subscript(value=ast.Attribute(attr="dtypes")), attr="index"):
+            return True
         case ast.Call(func=ast.Attribute(value=inner)) | ast.Call(args=[inner]):
             return called(key) in _LISTING_COLUMNS and is_column_key(program, inner)
         case ast.Name():
             loop = loop_over(program, key)
             value = loop.iter if loop else value_of(program, key)
             is_frame = bool(loop) and called(value) == "select_dtypes"  # which yields its names
-            return is_frame or (value is not key and is_column_key(program, value))
+            is_named = not loop and _is_given_as_columns(program, variable(program, key.id, key))
+            return is_frame or is_named or (value is not key and is_column_key(program, value))
     return False
+
+
+@remembered
+def _is_given_as_columns(program: Program, mentions: Mentions) -> bool:
+    """`columns=names`, or `df[names] = scaler.fit_transform(df[names])` for a helper's list."""
+
+    def shows_it(mention: ast.Name) -> bool:
+        up = program.parents[mention]
+        if called(getattr(program.parents[up], "value", None)) == "fit_transform":
+            made = definition(program, mention.id, program.statement(mention))
+            return bool(program.functions(called(getattr(made, "value", None))))
+        return getattr(up, "arg", "") == "columns"
+
+    return any(shows_it(one) for one in mentions.names if isinstance(one.ctx, ast.Load))
 
 
 def dropped_columns(call: ast.Call) -> ast.expr | None:
@@ -131,15 +145,21 @@ def dropped_columns(call: ast.Call) -> ast.expr | None:
     return None if call.args else keyword(call, "columns")
 
 
-def is_look(statement: ast.stmt) -> bool:
-    """Whether it only shows a table's head, size or summary, which any table has."""
-    return isinstance(statement, ast.Expr) and not any(
-        called(call) not in _LOOKS or is_in_place(call) for call in calls_in(statement)
-    )
-
-
-def is_shown(statement: ast.stmt) -> bool:
-    """Whether it only prints or plots."""
-    if not isinstance(statement, ast.Expr):
-        return False
-    return is_look(statement) or name_of(root(statement.value)) in ("plt", "sns")
+def picks_text_columns(program: Program, key: ast.expr | None) -> bool:
+    """`df.select_dtypes("object").columns`, or one of those in a loop."""
+    match key:
+        case ast.Name():
+            loop = loop_over(program, key)
+            value = loop.iter if loop else value_of(program, key)
+            return value is not key and picks_text_columns(program, value)
+        case ast.Call() if called(key) == "select_dtypes":
+            wanted = column_names(program, argument(key, 0, "include"))
+            is_text = wanted is not None and wanted <= {"object", "O", "category", "string", "str"}
+            return is_text or column_names(program, keyword(key, "exclude")) == frozenset(
+                {"number"}
+            )
+        case ast.Call() if called(key) in ("list", "tolist", "to_list"):
+            return picks_text_columns(program, receiver(key) or argument(key, 0))
+        case ast.Attribute(value=table, attr="columns"):
+            return picks_text_columns(program, table)
+    return False

@@ -7,13 +7,21 @@ from leaklint.fixes.change import Altered, Aspect
 from leaklint.fixes.code.call_effects import TRANSFORMS, effect_of
 from leaklint.fixes.code.columns import columns_picked, concerning
 from leaklint.fixes.code.program import Program, remembered
-from leaklint.fixes.code.syntax import FUNCTIONS, argument, called, is_stored, receiver, root
+from leaklint.fixes.code.syntax import (
+    FUNCTIONS,
+    SCORING,
+    argument,
+    called,
+    is_stored,
+    parameters_given,
+    receiver,
+    root,
+)
 from leaklint.fixes.code.variables import readers
 from leaklint.libraries.step_making import STATISTICS
 
 PRINTING = frozenset({"print", "display", "format", "str", "repr"})
 PREDICTING = frozenset({"predict", "predict_proba", "predict_log_proba", "decision_function"})
-_SCORING = ("score", "_error", "_loss", "_report", "confusion_matrix", "evaluate", "cross_validate")
 _NOTHING = Aspect(0)
 _SIZES = Aspect.LENGTH | Aspect.COLUMNS
 
@@ -135,7 +143,7 @@ class _Flow:
         elif is_given and name in ("append", "extend") and (container := root(receiver(call))):
             self.into_variable(container, how)
             self.reach(call, how)
-        elif name in PRINTING or name.endswith(_SCORING) or (is_given and name == "fit"):
+        elif name in PRINTING or name.endswith(SCORING) or (is_given and name == "fit"):
             return
         elif name in PREDICTING or name == "cross_val_predict":
             self.reach(call, how._replace(columns=None), Aspect.LENGTH)
@@ -157,18 +165,9 @@ class _Flow:
 
     def _into_helper(self, helper: ast.AST, call: ast.Call, node: ast.expr, how: Reached) -> None:
         assert isinstance(helper, FUNCTIONS)
-        program, signature = self._program, helper.args
-        names = [one.arg for one in (*signature.posonlyargs, *signature.args) if one.arg != "self"]
-        if isinstance(given := program.parents[node], ast.keyword):
-            chosen = (
-                [given.arg] if given.arg in (*names, *(k.arg for k in signature.kwonlyargs)) else []
-            )
-        else:
-            is_plain = not any(isinstance(one, ast.Starred) for one in call.args)
-            chosen = [*names[call.args.index(node) :][:1]] if is_plain else []
-        every = [one.arg for one in ast.walk(signature) if isinstance(one, ast.arg)]
-        for parameter in chosen or every:
-            among = concerning(program, str(parameter), helper.body[0], how.columns)
+        program = self._program
+        for parameter in parameters_given(helper, call, node):
+            among = concerning(program, parameter, helper.body[0], how.columns)
             for mention in among.names:
                 if not is_stored(mention):
                     self.reach(mention, how._replace(caller=call))

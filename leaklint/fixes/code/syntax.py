@@ -12,6 +12,8 @@ SCOPES = (*FUNCTIONS, ast.ClassDef)
 LOOPS = (ast.For, ast.AsyncFor, ast.While)
 INLINE_SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 FITTING = frozenset({"fit", "fit_transform", "partial_fit", "fit_on_texts", "adapt"})
+SCORING = ("score", "_error", "_loss", "_report", "confusion_matrix", "evaluate", "cross_validate")
+"""How the names of the calls end that judge predictions, or a model."""
 COMPOSITES = frozenset(
     """Pipeline make_pipeline ColumnTransformer make_column_transformer FeatureUnion make_union
     """.split()  # noqa: SIM905
@@ -45,6 +47,18 @@ def argument(call: ast.Call, position: int, *names: str) -> ast.expr | None:
 
 def arguments(call: ast.Call) -> list[ast.expr]:
     return [*call.args, *(given.value for given in call.keywords)]
+
+
+def parameters_given(
+    helper: ast.FunctionDef | ast.AsyncFunctionDef, call: ast.Call, given: ast.expr
+) -> list[str]:
+    """The parameter that takes an argument, or every one where that cannot be told."""
+    signature = helper.args
+    every = [one.arg for one in ast.walk(signature) if isinstance(one, ast.arg)]
+    names = [one.arg for one in (*signature.posonlyargs, *signature.args) if one.arg != "self"]
+    if given in call.args and not is_unpacking(call):
+        return names[call.args.index(given) :][:1] or every
+    return [k.arg for k in call.keywords if k.value is given and k.arg and k.arg in every] or every
 
 
 def is_unpacking(call: ast.Call) -> bool:

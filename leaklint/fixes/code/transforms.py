@@ -21,7 +21,9 @@ class Transform(NamedTuple):
     """The statement after which the result stands, which may be a later `toarray`."""
 
 
-def transform_behind(program: Program, name: str, user: ast.stmt) -> Transform | None:
+def transform_behind(
+    program: Program, name: str, user: ast.stmt, through_frames: bool = False
+) -> Transform | None:
     statement = definition(program, name, user)
     if not isinstance(statement, ast.Assign) or not assigned_name(statement):
         return None
@@ -30,7 +32,22 @@ def transform_behind(program: Program, name: str, user: ast.stmt) -> Transform |
         if earlier is None or not is_steady(program, [name], earlier.statement, statement):
             return None
         return earlier._replace(is_densified=True, finished=statement)
-    return as_transform(statement.value, statement)
+    value = statement.value
+    if through_frames and (inner := _framed(value)):
+        if not isinstance(inner, ast.Name):
+            return as_transform(inner, statement)
+        earlier = transform_behind(program, inner.id, statement)
+        is_same = earlier and is_steady(program, [inner.id], earlier.finished, statement)
+        return earlier._replace(finished=statement) if earlier and is_same else None
+    return as_transform(value, statement)
+
+
+def _framed(value: ast.expr) -> ast.expr | None:
+    """The `X` of `pd.DataFrame(X, columns=names)` or `np.array(X)`."""
+    match value:
+        case ast.Call(args=[inner]) if called(value) in ("DataFrame", "array", "asarray"):
+            return inner if all(k.arg in ("columns", "index") for k in value.keywords) else None
+    return None
 
 
 def as_transform(value: ast.expr, statement: ast.stmt) -> Transform | None:

@@ -11,6 +11,7 @@ from leaklint.fixes.code.syntax import (
     COMPOSITES,
     FITTING,
     INLINE_SCOPES,
+    SCORING,
     assigned_name,
     assigned_value,
     called,
@@ -18,6 +19,7 @@ from leaklint.fixes.code.syntax import (
     holds,
     is_in_place,
     is_stored,
+    parameters_given,
     start,
     within,
 )
@@ -28,6 +30,7 @@ _MUTATING = (
     | {name for name, effect in METHODS.items() if effect.mutates}
     | {"sort", "reverse", "remove", "clear", "fill", "resize", "set_params", "set_output"}
 )
+_READING = frozenset({"fit", "predict", "predict_proba", "decision_function", "len", "print"})
 
 
 class Mentions:
@@ -169,7 +172,9 @@ def may_change(program: Program, mention: ast.Name) -> bool:
     if isinstance(parent, ast.Assign):
         return True
     if isinstance(parent, ast.Call) and parent.func is not mention:
-        return "shuffle" in called(parent) or _is_changing_helper(program, called(parent))
+        return "shuffle" in called(parent) or _is_changed_by_helper(program, parent, mention)
+    if isinstance(parent, ast.keyword) and isinstance(call := program.parents[parent], ast.Call):
+        return parent.arg == "out" or _is_changed_by_helper(program, call, mention)
     node: ast.AST = mention
     while isinstance(up := program.parents[node], ast.Attribute | ast.Subscript):
         if up.value is not node:
@@ -181,6 +186,30 @@ def may_change(program: Program, mention: ast.Name) -> bool:
         return False
     is_appended = called(up) == "append" and isinstance(program.parents[up], ast.Expr)
     return is_in_place(up) or called(up) in _MUTATING or is_appended
+
+
+def _is_changed_by_helper(program: Program, call: ast.Call, given: ast.Name) -> bool:
+    return _is_changing_helper(program, called(call)) and not all(
+        _is_only_handed_on(program, helper, parameter)
+        for helper in program.functions(called(call))
+        for parameter in parameters_given(helper, call, given)
+    )
+
+
+@remembered
+def _is_only_handed_on(
+    program: Program, helper: ast.FunctionDef | ast.AsyncFunctionDef, parameter: str
+) -> bool:
+    """Whether a helper does nothing with a parameter but give it to models, metrics and prints."""
+
+    def is_harmless(mention: ast.Name) -> bool:
+        up = program.parents[mention]
+        up = program.parents[up] if isinstance(up, ast.keyword) else up
+        is_library = isinstance(up, ast.Call) and not program.functions(called(up))
+        is_read = is_library and (called(up) in _READING or called(up).endswith(SCORING))
+        return is_read or getattr(up, "attr", "") in ("shape", "copy")
+
+    return all(map(is_harmless, variable(program, parameter, helper.body[0]).names))
 
 
 @remembered

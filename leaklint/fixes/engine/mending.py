@@ -148,7 +148,9 @@ class Mender:
         require(_hidden(after) == _hidden(start), "it touches a finding that is not reported")
         left = _identities(after.live)
         if new := left - known:
-            raise _Rejected(f"the result would have a new finding, {min(new)[0]}", set(new))
+            uncovered = next(one for one in after.live if _identity(one) in new)
+            reason = f"it would uncover {uncovered.code}, where {self.why_not(after, uncovered)}"
+            raise _Rejected(reason, set(new))
         if stayed := left - (known - _identities(taken)):
             raise _Rejected("the finding would remain", set(stayed))
         return after

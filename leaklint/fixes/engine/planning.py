@@ -41,6 +41,7 @@ REWRITES = (
     Rewrite("training_part", "LKL101"),
     Rewrite("unstack", "LKL102"),
     Rewrite("training_rows", "LKL101 LKL102"),
+    Rewrite("series.leading_rows", "LKL101"),
     Rewrite("lookup_from_training_rows", "LKL101 LKL102 LKL104"),
     Rewrite("reuse_fit", "LKL201 LKL202 LKL203"),
     Rewrite("reuse_statistic", "LKL201"),

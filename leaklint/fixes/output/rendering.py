@@ -11,7 +11,15 @@ from leaklint.fixes.code.syntax import shape
 from leaklint.sources.decoding import utf8
 
 Range = tuple[int, int, int, int]
-_TIGHT = (cst.Name, cst.Attribute, cst.Call, cst.Subscript, cst.BaseString, cst.BaseNumber)
+_TIGHT = (
+    cst.Name,
+    cst.Attribute,
+    cst.Call,
+    cst.Subscript,
+    cst.BaseString,
+    cst.BaseNumber,
+    cst.DictComp,
+)
 
 
 def render(text: str, node: ast.expr | ast.stmt, replacements: Replacements) -> str:

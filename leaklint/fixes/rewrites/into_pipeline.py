@@ -11,8 +11,8 @@ from leaklint.fixes.code.syntax import argument, called, is_unpacking, keyword
 from leaklint.fixes.code.variables import value_of
 from leaklint.fixes.edits.naming import imported
 from leaklint.fixes.steps import learning
-from leaklint.fixes.steps.before_folds import Chain, RawNames, chain_behind
-from leaklint.fixes.steps.searches import (
+from leaklint.fixes.steps.folds.before_folds import Chain, RawNames, chain_behind
+from leaklint.fixes.steps.folds.searches import (
     Search,
     prefix_parameters,
     search_fitted_by,
@@ -46,6 +46,10 @@ def into_pipeline(program: Program, detection: Detection) -> Change:
         first = 0 if is_search else 1
         chain = chain_behind(program, argument(call, first, "X"), argument(call, first + 1, "y"))
         require(learners <= chain.statements(), "the step's result is changed before the folds")
+        is_meant = any(
+            link.is_fitted_elsewhere and link.fit not in learners for link in chain.links
+        )
+        require(not is_meant, "another step is fitted on other rows, which may be on purpose")
         _require_portable_options(program, search.built if search else call, chain)
         first_steps = (
             s

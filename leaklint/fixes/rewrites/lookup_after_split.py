@@ -37,7 +37,7 @@ def lookup_after_split(program: Program, detection: Detection) -> Change:
         require(alike(target.slice, lookup.column), _NOT_A_COLUMN)
         require(value is lookup.node or alike(receiver(value), target), _NOT_A_COLUMN)
     carried = lookup.columns(program) if is_fill else column_names(program, target.slice)
-    split, position = ColumnPath(program, carried, False).to_split(table, last)
+    split, position = ColumnPath(program, change, carried, False).to_split(table, last)
     train, test = split.parts(position, side)
 
     column = program.text(target.slice)

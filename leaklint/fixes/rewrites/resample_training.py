@@ -4,42 +4,54 @@ import ast
 
 from leaklint.checks.detection import Detection
 from leaklint.fixes.change import Aspect, Change, require
-from leaklint.fixes.code.columns import is_look, is_shown
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import called, holds, keyword, name_of
+from leaklint.fixes.code.showing import is_look, only_shows
+from leaklint.fixes.code.syntax import arguments, assigned_name, called, keyword, name_of
 from leaklint.fixes.code.table_types import type_of
-from leaklint.fixes.code.transforms import resampling
+from leaklint.fixes.code.transforms import as_transform, resampling
 from leaklint.fixes.code.variables import is_steady, readers
 from leaklint.fixes.code.written_sizes import written_number
 from leaklint.fixes.edits.layout import move
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.fewer_rows import require_sampler_unread
-from leaklint.fixes.steps.splits import Split, split_that_reads, training_side
+from leaklint.fixes.steps.parts import parts_after
+from leaklint.fixes.steps.splits import Split, has_no_folds, split_that_reads, training_side
 
 
 def resample_training(program: Program, detection: Detection) -> Change:
     change = Change()
-    change.is_complete = learning.has_one_cut(detection)
     statement = program.statement(learning.steps_of(program, detection, change)[0].site.node)
     call, results = resampling(statement)
     side = training_side(detection)
     users = [user for name in results for user in readers(program, name, statement)]
-    split, *_ = split_that_reads(program, users, statement)
-    require(list(map(name_of, split.call.args)) == results, "more than the result is split")
+    link = _transform_of(program, results[0], users, statement)
+    carried = [assigned_name(link) or results[0], results[1]]
+    later = readers(program, carried[0], link) if link else []
+    split, *_ = split_that_reads(program, [*later, *users], statement)
+    require(list(map(name_of, split.call.args)) == carried, "more than the result is split")
     _require_same_split(program, change, call, split)
-    needed = program.ids_in(call)
-    require(is_steady(program, needed, statement, split.statement), "the table changes")
-    require(not set(split.targets) & program.ids_in(call.func), "the sampler is rebound")
+    parts = parts_after(program, detection, split, 0, side)
+    is_last = len(parts.splits) > 1 and has_no_folds(detection)
+    change.is_complete = is_last or learning.has_one_cut(detection)
+    for given, user in zip(call.args, (link or split.statement, split.statement), strict=True):
+        require(is_steady(program, program.ids_in(given), statement, user), "the table changes")
+    sampler = program.ids_in(call.func)
+    is_same = is_steady(program, sampler, statement, parts.last.statement)
+    require(is_same and sampler.isdisjoint(parts.rebound), "the sampler is rebound")
     require_sampler_unread(program, call)
 
     raw = dict(zip(results, map(program.quote, call.args), strict=True))
-    training = dict(zip(results, (split.parts(at, side)[0] for at in (0, 1)), strict=True))
-    change.replaced |= {user: raw[user.id] for user in users if holds(split.call, user)}
-    given = [*program.names_in(statement)[:2], *call.args]
-    code = program.quote(statement, dict(zip(given, [*training.values()] * 2, strict=True)))
-    others = [user for user in users if not holds(split.call, user)]
+    training = dict(zip(results, map(parts.training_part_of, split.call.args), strict=True))
+    passed = [user for user in users if program.statement(user) in (link, split.statement)]
+    change.replaced |= {user: raw[user.id] for user in passed}
+    given_names = [*program.names_in(statement)[:2], *call.args]
+    code = program.quote(statement, dict(zip(given_names, [*training.values()] * 2, strict=True)))
+    others = [user for user in users if user not in passed]
     shown = {program.statement(user) for user in others}
-    require(all(map(is_shown, shown)), "the resampled table is also used elsewhere")
+    elsewhere = shown | {program.statement(user) for user in later} - {split.statement}
+    is_unused = all(only_shows(program, one, True) for one in elsewhere)
+    require(is_unused, "the resampled table is also used elsewhere")
+    change.is_unsafe_unless(not link, "the sampler would come after a step that now follows it")
     prints = _prints_below(program, statement, split)
     if shown.issubset(prints):  # they go along, and count the training rows
         prints = prints[: max((prints.index(one) + 1 for one in shown), default=0)]
@@ -47,12 +59,25 @@ def resample_training(program: Program, detection: Detection) -> Change:
         renamed: dict[ast.expr, str] = {user: training[user.id] for user in others}
         for one in prints:
             lines += move(program, change, one, [program.quote(one, renamed)])
-        change.insert_after(split.statement, *lines)
+        change.insert_after(parts.last.statement, *lines)
     else:
-        require(needed.isdisjoint(results), "the resampled table is also shown")
+        require(program.ids_in(call).isdisjoint(results), "the resampled table is also shown")
         change.risks.append("the old resampling stays, for the code that shows its result")
-        change.insert_after(split.statement, code)
+        change.insert_after(parts.last.statement, code)
     return change
+
+
+def _transform_of(
+    program: Program, features: str, users: list[ast.Name], above: ast.stmt
+) -> ast.stmt | None:
+    """`X = scaler.fit_transform(X)`, which can take the raw rows as well."""
+    for user in users:
+        statement = program.statement(user)
+        if user.id == features and isinstance(statement, ast.Assign) and assigned_name(statement):
+            found = as_transform(statement.value, statement)
+            if found and arguments(found.call) == [user] and program.are_siblings(statement, above):
+                return statement
+    return None
 
 
 def _require_same_split(program: Program, change: Change, call: ast.Call, split: Split) -> None:

@@ -2,37 +2,44 @@
 
 import ast
 from collections.abc import Callable
+from functools import partial
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind
 from leaklint.fixes.change import Aspect, Change, Inapplicable, Line, require
-from leaklint.fixes.code.columns import column_names, is_column_key, is_look
+from leaklint.fixes.code.columns import column_names, is_column_key
 from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.showing import is_look
 from leaklint.fixes.code.syntax import alike, assigned_name, name_of, root, start
 from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.variables import has_other_name, is_steady, readers
 from leaklint.fixes.edits.layout import move_unchanged
 from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.column_loops import column_loop, moved_in_loop
 from leaklint.fixes.steps.column_path import CARRIED, ColumnPath
 from leaklint.fixes.steps.followers import followers
 from leaklint.fixes.steps.moved_step import NOT_ROW_WISE, MovedStep
-from leaklint.fixes.steps.splits import Split, split_that_reads, training_side
+from leaklint.fixes.steps.parts import Parts, parts_after
+from leaklint.fixes.steps.splits import Split, has_no_folds, split_that_reads, training_side
+
+_Dividing = Callable[[Split, int], Parts]
 
 
 def split_first(program: Program, detection: Detection) -> Change:
     change = Change()
     step = MovedStep(program, change, detection)
-    side = training_side(detection)
-    change.is_complete = learning.has_one_cut(detection)
+    side = training_side(detection, beside_folds=True)
     if not assigned_name(step.statements[-1]):
         is_shared = has_other_name(program, name_of(root(step.target)), step.statements[-1])
         require(not is_shared, "the table also goes by another name")
     mover = _move_table if isinstance(step.target, ast.Name) else _move_columns
-    mover(program, change, step, side)
+    parts = mover(program, change, step, partial(parts_after, program, detection, side=side))
+    is_last = len(parts.splits) > 1 and has_no_folds(detection)
+    change.is_complete = is_last or learning.has_one_cut(detection)
     return change
 
 
-def _move_table(program: Program, change: Change, step: MovedStep, side: int) -> None:
+def _move_table(program: Program, change: Change, step: MovedStep, divided: _Dividing) -> Parts:
     step.require_row_wise()
     step.follow_chain()
     result, last = name_of(step.target), step.statements[-1]
@@ -46,23 +53,24 @@ def _move_table(program: Program, change: Change, step: MovedStep, side: int) ->
     if raw != program.text(given):
         change.replaced[given] = program.quote(step.table)
     learning.require_splittable(program, change, step.steps[0], step.table)
-    step.require_undisturbed(split.statement, set(split.targets))
+    parts = divided(split, position)
+    step.require_undisturbed(parts.last.statement, parts.rebound)
     if raw == result and type_of(program, step.table) not in ("list", ""):
         # `X = scale(X)`, then `X.shape`: a look that stays where it is shows the raw table.
         looks = [user for user in users if _is_bare_look(program, user, split)]
         change.alters(Aspect.TYPE, *looks)
         users = [user for user in users if user not in looks]
-    following = followers(program, [*users, *_state_users(program, step)], step.statements, split)
-    parts = split.parts(position, side)
+    following = followers(program, [*users, *_state_users(program, step)], step.statements, parts)
     if step.makes_frame:
-        change.alters(Aspect.INDEX, *(n for n in split.results if n.id in parts))
-    code, transformed = _code(step, split, side, parts, lambda part: part)
+        change.alters(Aspect.INDEX, *(n for n in split.results if n.id in split.parts(position, 0)))
+    code, transformed = _code(step, parts, lambda part: part)
     if users:  # other code still gets the whole table, transformed as the parts are
-        is_kept = set(split.targets).isdisjoint({result, *program.ids_in(step.table)})
+        is_kept = parts.rebound.isdisjoint({result, *program.ids_in(step.table)})
         require(is_kept, "the transformed table is also used elsewhere")
         code.append(f"{result} = {transformed(program.quote(step.table))}")
     lines = [line for one in following for line in move_unchanged(program, change, one)]
-    change.insert_after(split.statement, *code, *lines)
+    change.insert_after(parts.last.statement, *code, *lines)
+    return parts
 
 
 def _is_bare_look(program: Program, user: ast.Name, split: Split) -> bool:
@@ -80,7 +88,7 @@ def _state_users(program: Program, step: MovedStep) -> list[ast.Name]:
     ]
 
 
-def _move_columns(program: Program, change: Change, step: MovedStep, side: int) -> None:
+def _move_columns(program: Program, change: Change, step: MovedStep, divided: _Dividing) -> Parts:
     target, last = step.target, step.statements[-1]
     if not isinstance(target, ast.Subscript) or not alike(target.value, step.table):
         raise Inapplicable(NOT_ROW_WISE)
@@ -100,14 +108,19 @@ def _move_columns(program: Program, change: Change, step: MovedStep, side: int) 
     require(is_same, "the table changes before the step is applied")
     is_numeric = all(one.kind in (Kind.SCALE, Kind.STATISTIC, Kind.IMPUTE) for one in step.steps)
     is_numeric &= all(one.learner.name not in ("mode", "SimpleImputer") for one in step.steps)
-    split, position = ColumnPath(program, columns, is_numeric).to_split(table, last)
-    step.require_undisturbed(split.statement, set(split.targets))
-    following = followers(program, _state_users(program, step), step.statements, split)
+    loop = column_loop(program, step.statements)
+    path = ColumnPath(program, change, columns, is_numeric)
+    parts = divided(*path.to_split(table, loop or last))
+    step.require_undisturbed(parts.last.statement, parts.rebound)
+    following = followers(program, _state_users(program, step), step.statements, parts)
     require(not any(table in program.ids_in(one) for one in following), "the table is shown")
-    parts = split.parts(position, side)
-    code, _ = _code(step, split, side, parts, lambda p: program.quote(target, {target.value: p}))
+    code, _ = _code(step, parts, lambda part: program.quote(target, {target.value: part}))
+    if loop:
+        require(not following and not others, NOT_ROW_WISE)
+        code = moved_in_loop(program, change, loop, code, parts)
     lines = [line for one in following for line in move_unchanged(program, change, one)]
-    change.insert_after(split.statement, *code, *lines)
+    change.insert_after(parts.last.statement, *code, *lines)
+    return parts
 
 
 def _copy_to_new_column(
@@ -142,17 +155,9 @@ def _is_refit(program: Program, user: ast.Name) -> bool:
 
 
 def _code(
-    step: MovedStep, split: Split, side: int, parts: tuple[str, str], target: Callable[[str], str]
+    step: MovedStep, parts: Parts, target: Callable[[str], str]
 ) -> tuple[list[Line], Callable[[str], str]]:
-    """The lines for the two parts, and the code that transforms any other table."""
-
-    def part_of(labels: ast.expr) -> str:
-        return split.parts(split.position_of(labels), side)[0]
-
-    train, test = parts
-    setup, training, of = step.refitted(train, part_of)
-    return [
-        *setup,
-        f"{target(train)} = {training}{step.comments}",
-        f"{target(test)} = {of(test)}",
-    ], of
+    """The lines for the parts, and the code that transforms any other table."""
+    setup, training, of = step.refitted(parts.training, parts.training_part_of)
+    others = (f"{target(part)} = {of(part)}" for part in parts.others)
+    return [*setup, f"{target(parts.training)} = {training}{step.comments}", *others], of

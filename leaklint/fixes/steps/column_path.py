@@ -2,9 +2,15 @@
 
 import ast
 
-from leaklint.fixes.change import Doubt, require
-from leaklint.fixes.code.columns import column_names, concerning, dropped_columns, is_look
+from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.code.columns import (
+    column_names,
+    concerning,
+    dropped_columns,
+    picks_text_columns,
+)
 from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.showing import only_shows
 from leaklint.fixes.code.syntax import (
     argument,
     assigned_name,
@@ -26,8 +32,11 @@ _NEEDING_NUMBERS = frozenset({"mean", "std", "min", "max", "round", "format"})
 class ColumnPath:
     """`columns` is None where nobody can say which they are, so that any column may be one."""
 
-    def __init__(self, program: Program, columns: frozenset[str] | None, is_numeric: bool) -> None:
+    def __init__(
+        self, program: Program, change: Change, columns: frozenset[str] | None, is_numeric: bool
+    ) -> None:
         self._program = program
+        self._change = change
         self._columns = columns
         self._is_numeric = is_numeric
         """Whether they hold numbers even before the step."""
@@ -70,13 +79,11 @@ class ColumnPath:
                 map(called, program.calls_in(statement))
             ):
                 return False
-        name = assigned_name(statement)
-        if not name or not isinstance(statement, ast.Assign):
-            return is_look(statement)
-        is_count = isinstance(statement.value, ast.Call) and is_look(ast.Expr(statement.value))
-        return is_count and all(
-            map(is_look, map(program.statement, readers(program, name, statement)))
-        )
+        if only_shows(program, statement, False):
+            return True
+        is_plot = self._is_numeric and only_shows(program, statement, True)
+        self._change.is_unsafe_unless(not is_plot, "a plot would show the columns as they came")
+        return is_plot
 
     def _carrier(self, node: ast.expr) -> ast.expr | None:
         """The largest expression around a table that still holds the columns, untouched."""
@@ -97,7 +104,7 @@ class ColumnPath:
         if isinstance(up, ast.Attribute) and isinstance(call, ast.Call) and call.func is up:
             if called(call) == "pop" and self._are_others(argument(call, 0)):
                 return None
-            if self._drops_them(call):
+            if self._drops_them(call) or (self._is_numeric and picks_text_columns(program, call)):
                 return None
             return self._carrier(call) if self._passes_them_on(call) else node
         if isinstance(up, ast.Attribute):
@@ -121,6 +128,13 @@ class ColumnPath:
     def _passes_them_on(self, call: ast.Call) -> bool:
         """It may drop or sort rows, if their values in these columns have no say."""
         name = called(call)
+        if name == "drop_duplicates" and not call.args and not keyword(call, "subset"):
+            self._change.risks.append("other rows may count as duplicates")
+            return True
+        if name == "replace" and self._is_numeric:  # `df.replace("n/a", "No")`
+            old = argument(call, 0, "to_replace")
+            words = ast.List([k for k in old.keys if k]) if isinstance(old, ast.Dict) else old
+            return self._are_others(words)
         if name in ("dropna", "drop_duplicates"):
             return self._are_others(keyword(call, "subset")) and keyword(call, "axis") is None
         if name == "sort_values":
@@ -130,5 +144,7 @@ class ColumnPath:
         return name in ("copy", "reset_index", "sort_index", "sample", "drop")
 
     def _are_others(self, key: ast.expr | None) -> bool:
+        if self._is_numeric and picks_text_columns(self._program, key):
+            return True
         named = column_names(self._program, key)
         return named is not None and self._columns is not None and named.isdisjoint(self._columns)

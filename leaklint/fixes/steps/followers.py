@@ -4,19 +4,20 @@ import ast
 from collections.abc import Collection, Iterable
 
 from leaklint.fixes.change import require
-from leaklint.fixes.code.columns import is_look
 from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.showing import is_look
 from leaklint.fixes.code.syntax import assigned_name, called, end, holds, start
 from leaklint.fixes.code.variables import is_steady, readers
-from leaklint.fixes.steps.splits import Split
+from leaklint.fixes.steps.parts import Parts
 
 _READING_STATE = frozenset({"len", "list", "get_feature_names", "get_feature_names_out", "tolist"})
 
 
 def followers(
-    program: Program, users: Iterable[ast.Name], moving: Collection[ast.stmt], split: Split
+    program: Program, users: Iterable[ast.Name], moving: Collection[ast.stmt], parts: Parts
 ) -> list[ast.stmt]:
     """In order. `users` read what the `moving` statements make; those below the split may stay."""
+    split = parts.last
     cells = {program.source.span(one).cell for one in (*moving, split.statement)}
     first = min(map(start, moving))
     found: set[ast.stmt] = set()
@@ -38,5 +39,5 @@ def followers(
     for statement in found:
         names = program.ids_in(statement)
         is_same = is_steady(program, names - made, statement, split.statement)
-        require(is_same and names.isdisjoint(split.targets), "code before the split cannot move")
+        require(is_same and names.isdisjoint(parts.rebound), "code before the split cannot move")
     return sorted(found, key=start)

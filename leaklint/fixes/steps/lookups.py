@@ -6,9 +6,10 @@ from typing import NamedTuple
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Step
 from leaklint.fixes.change import Aspect, Change, Doubt, Inapplicable, applies_if, require
-from leaklint.fixes.code.columns import column_names, is_column_key, is_look
+from leaklint.fixes.code.columns import column_names, is_column_key
 from leaklint.fixes.code.imports import packages
 from leaklint.fixes.code.program import Program, remembered
+from leaklint.fixes.code.showing import is_look
 from leaklint.fixes.code.syntax import alike, assigned_name, called
 from leaklint.fixes.code.variables import is_inline_variable, readers, value_of
 from leaklint.fixes.edits.naming import fresh_name, imported, snake_case

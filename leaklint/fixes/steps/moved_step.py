@@ -8,7 +8,7 @@ from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind, Step
 from leaklint.fixes.change import Change, Inapplicable, Line, applies_if, require
 from leaklint.fixes.code.call_effects import TRANSFORMS, effect_of
-from leaklint.fixes.code.columns import is_column_key
+from leaklint.fixes.code.columns import is_column_key, loop_over
 from leaklint.fixes.code.imports import is_library_function
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import (
@@ -39,6 +39,7 @@ from leaklint.fixes.edits.naming import imported
 from leaklint.fixes.steps import learning
 
 NOT_ROW_WISE = "the statement does more than apply the step"
+_OWN_LABEL = "a training row's own label would stay in its encoding"
 _SCALERS = {
     "scale": "StandardScaler",
     "minmax_scale": "MinMaxScaler",
@@ -107,8 +108,8 @@ class MovedStep:
             is_crossed = step.learner.name in _CROSS_FITTING and (
                 called(call) != "fit" or not assigned_name(statement)
             )
-            require(is_crossed, "a training row's own label would stay in its encoding")
-        if called(call) == "fit_transform":
+            require(is_crossed, _OWN_LABEL)
+        if called(call) == "fit_transform" or self._whole(step) is not call:
             return statement
         require(program.parents[call] is statement, NOT_ROW_WISE)
         for user in readers(program, assigned_name(statement) or name_of(subject), statement):
@@ -117,6 +118,21 @@ class MovedStep:
             ):
                 return program.statement(user)
         raise Inapplicable("the step is applied out of sight")
+
+    def _whole(self, step: Step) -> ast.expr:
+        """Its call, with the `.transform(X)` that a `fit` goes straight on to."""
+        call, parents = learning.call_of(step), self._program.parents
+        match parents[parents[call]]:
+            case ast.Call(func=ast.Attribute(attr="transform"), args=[_], keywords=[]) as outer:
+                if called(call) == "fit" and receiver(outer) is call:
+                    require(step.kind is not Kind.TARGET, _OWN_LABEL)
+                    return outer
+        return learning.whole_statistic(self._program, step)
+
+    def _applied_to(self, step: Step) -> ast.expr:
+        whole = self._whole(step)
+        is_chained = isinstance(whole, ast.Call) and called(whole) == "transform"
+        return whole.args[0] if is_chained else learning.data_of(step)  # type: ignore[attr-defined]
 
     def _scaler_class(self, step: Step) -> str:
         """The class that does what a function does with its defaults."""
@@ -166,16 +182,18 @@ class MovedStep:
         if is_constant or alike(node, self.table) or name_of(node) in self.state:
             return True
         parts: list[ast.expr]
-        learned = {learning.whole_statistic(program, step): step for step in self.steps}
+        learned = {self._whole(step): step for step in self.steps}
         match node:
             case _ if node in learned:
-                parts = [learning.data_of(learned[node])]
+                parts = [learning.data_of(learned[node]), self._applied_to(learned[node])]
             case ast.BinOp(left=left, right=right) | ast.Compare(left=left, comparators=[right]):
                 parts = [left, right]
             case ast.UnaryOp(operand=inner) | ast.Attribute(value=inner, attr="values"):
                 parts = [inner]
             case ast.Subscript(value=inner, slice=key) if is_column_key(program, key):
                 parts = [inner]
+            case ast.Attribute(value=ast.Name(id="np" | "numpy"), attr="nan" | "NaN"):
+                return True
             case ast.Dict(values=parts):
                 pass
             case ast.Call() if (operands := self._operands(node)) is not None:
@@ -235,6 +253,8 @@ class MovedStep:
             for name in program.names_in(statement):
                 if isinstance(name.ctx, ast.Store) or name in self._inlined:
                     continue
+                if (loop := loop_over(program, name)) and not holds(loop, until):
+                    continue  # the loop moves too
                 pairs = zip(stops[at:], stops[at + 1 :], strict=False)
                 is_same = all(is_steady(program, [name.id], *pair) for pair in pairs)
                 if name in table_names:
@@ -278,7 +298,7 @@ class MovedStep:
         change.moved += self._chain
         hoisted: dict[str, str] = {}
         for step in self.steps:
-            call = learning.whole_statistic(program, step)
+            call = self._whole(step)
             if program.statement(call) in self._learners:
                 continue
             if not learning.is_statistic(step):
@@ -327,8 +347,8 @@ class MovedStep:
     ) -> tuple[str, Callable[[str], str]]:
         """The calls that stand for a `fit_transform`, or for a scaling function."""
         program, change = self._program, self._change
-        call, data = learning.call_of(step), learning.data_of(step)
-        replacements = self._on(call, training) | labels
+        call, data, whole = learning.call_of(step), self._applied_to(step), self._whole(step)
+        replacements = self._on(whole, training) | labels
         if not learning.is_fitted(step):
             maker = _SCALERS[step.learner.name]
             subject = learning.object_name(program, change, maker)
@@ -340,13 +360,13 @@ class MovedStep:
             setup.append(f"{subject} = {take_code(program, change, built)}")
             replacements = {n: c for n, c in replacements.items() if not holds(built, n)}
             replacements[built] = subject
-        elif called(call) == "fit":
+        elif called(call) == "fit" and whole is call:
             replacements[call.func] = f"{subject}.fit_transform"
 
         def transformed(part: str) -> str:
             return f"{subject}.transform({program.quote(data, self._on(data, part))})"
 
-        return program.quote(call, replacements), transformed
+        return program.quote(whole, replacements), transformed
 
     def _spelled(self, node: ast.expr, part: str, done: dict[ast.expr, str]) -> str:
         program = self._program

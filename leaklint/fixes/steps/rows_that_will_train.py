@@ -187,8 +187,12 @@ class RowsThatWillTrain:
             if given.arg == "stratify" and not self._is_known(given.value):
                 options.append(f"stratify={self._labels(given.value)}")
             else:
-                require(self._is_known(given.value), _UNKNOWN_YET)
-                options.append(f"{given.arg}={program.quote(given.value)}")
+                value = (
+                    given.value if self._is_known(given.value) else value_of(program, given.value)
+                )
+                require(value is given.value or isinstance(value, ast.Constant), _UNKNOWN_YET)
+                require(self._is_known(value), _UNKNOWN_YET)
+                options.append(f"{given.arg}={program.quote(value)}")
         return (
             sorted(options, key="random_state=0".__eq__)
             if call in self._change.replaced

@@ -92,16 +92,32 @@ def cuts_after_step(detection: Detection) -> list[tuple[tuple[Cut, Side], ...]]:
     ]
 
 
-def training_side(detection: Detection) -> int:
-    """0 unless the model trains on what `train_test_split` returns second."""
+def training_side(detection: Detection, beside_folds: bool = False) -> int:
+    """0 unless the model trains on what `train_test_split` returns second.
+
+    With `beside_folds`, the whole table may be cross-validated too, which is left to a second fix.
+    """
     sides = {
         next((side for cut, side in cuts if _is_split(cut)), None)
         for cuts in cuts_after_step(detection)
+        if not (beside_folds and cuts and cuts[0][0].is_folds)
     }
     side = sides.pop() if len(sides) == 1 else None
     if side not in (0, 1) or not isinstance(side, int):
         raise Inapplicable("the rows are not divided by one `train_test_split`")
     return side
+
+
+def second_draw(detection: Detection) -> tuple[ast.AST | None, int]:
+    """The one split that divides the training rows again, if any does, and its training side."""
+    draws = ([step for step in cuts if _is_split(step[0])] for cuts in cuts_after_step(detection))
+    found = {(cut.site.node, side) for each in draws for cut, side in each[1:]}
+    call, side = found.pop() if len(found) == 1 else (None, 0)
+    return (call, side) if isinstance(side, int) else (None, 0)
+
+
+def has_no_folds(detection: Detection) -> bool:
+    return not any(cut.is_folds for cuts in cuts_after_step(detection) for cut, _ in cuts)
 
 
 def _is_split(cut: Cut) -> bool:

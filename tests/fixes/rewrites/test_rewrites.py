@@ -25,6 +25,8 @@ model = LogisticRegression().fit(X_train, y_train)
 print(model.score(X_test, y_test))
 """
 SCALE = "scaler = StandardScaler()\nX = scaler.fit_transform(X)\n"
+VALIDATION = "X_train, X_val, y_train, y_val = train_test_split(X_train, y_train, random_state=0)\n"
+OVERSAMPLE = "X, y = SMOTE(random_state=0).fit_resample(X, y)\n"
 LOAD = 'df = pd.read_csv("data.csv")\n'
 BY_CITY = 'X = df[["code", "speed"]]\ny = df["target"]\n' + SPLIT + SCORE
 PICK_CITY = PICK.replace("age", "city")
@@ -536,8 +538,76 @@ CASES = {
         'X_train = train.drop(columns="target")\n' + SCORE,
         "X_test = X_test.reindex(columns=X_train.columns, fill_value=0)\n",
     ),
+    "a fit that goes straight on": (
+        "LKL101",
+        ONE_TABLE + "X = StandardScaler().fit(X).transform(X.astype(float))\n" + SPLIT + SCORE,
+        "X_test = standard_scaler.transform(X_test.astype(float))\n",
+    ),
+    "two splits in a row": (
+        "LKL101",
+        ONE_TABLE + SCALE + SPLIT + VALIDATION + SCORE + "print(model.score(X_val, y_val))\n",
+        VALIDATION + "X_train = scaler.fit_transform(X_train)\nX_val = scaler.transform(X_val)\n"
+        "X_test = scaler.transform(X_test)\n",
+    ),
+    "oversampling before two splits": (
+        "LKL105",
+        ONE_TABLE + OVERSAMPLE + SPLIT + VALIDATION + SCORE + "print(model.score(X_val, y_val))\n",
+        VALIDATION + "X_train, y_train = SMOTE(random_state=0).fit_resample(X_train, y_train)\n",
+    ),
+    "a loop over the columns": (
+        "LKL101",
+        LOAD + 'for c in ["age", "income"]:\n    middle = df[c].median()\n'
+        '    df[c] = df[c].fillna(middle)\nX = df[["age", "income"]]\ny = df["target"]\n'
+        + SPLIT
+        + SCORE,
+        SPLIT + 'for c in ["age", "income"]:\n    middle = X_train[c].median()\n',
+    ),
+    "a fill, and then the text columns are encoded": (
+        "LKL101",
+        LOAD + 'df["age"] = df["age"].fillna(df["age"].mean())\ndf = df.replace("Lima", "Cusco")\n'
+        'for c in df.select_dtypes("object").columns:\n'
+        "    df[c] = df[c].str.len()\n" + BY_CITY.replace('"code"', '"age", "city"'),
+        SPLIT + 'age_mean = X_train["age"].mean()\n',
+    ),
+    "a fill, and then duplicates are dropped": (
+        "LKL101",
+        LOAD
+        + 'df["age"] = df["age"].fillna(df["age"].mean())\ndf = df.drop_duplicates()\n'
+        + BY_CITY.replace("code", "age"),
+        SPLIT + 'age_mean = X_train["age"].mean()\n',
+    ),
+    "a table that is split, and also cross-validated": (
+        "LKL101",
+        ONE_TABLE
+        + SCALE.replace("\nX =", "\nZ =")
+        + SPLIT.replace("(X", "(Z")
+        + SCORE
+        + "cross_val_score(LogisticRegression(), Z, y, cv=2)\n",
+        "cross_val_score(make_pipeline(scaler, LogisticRegression()), X, y, cv=2)\n",
+    ),
+    "folds of a frame": (
+        "LKL103",
+        ONE_TABLE + "Z = pd.DataFrame(StandardScaler().fit_transform(X), columns=columns)\n"
+        "cross_val_score(LogisticRegression(), Z, y, cv=2)\n",
+        'y = df["target"]\ncross_val_score(make_pipeline(StandardScaler(), ',
+    ),
+    "searches over a table of grids": (
+        "LKL103",
+        ONE_TABLE + SCALE + 'each = {"a": (LogisticRegression(), {"C": [1]})}\n'
+        "for title, (model, grid) in each.items():\n"
+        "    GridSearchCV(model, grid, cv=2).fit(X, y)\n",
+        ', {f"model__{k}": v for k, v in grid.items()}, cv=2)',
+    ),
+    "a helper that only reads the rows": (
+        "LKL103",
+        ONE_TABLE + SCALE + "def judge(rows, scores):\n"
+        "    scores.append(len(rows))\njudge(X, [])\n"
+        "cross_val_score(LogisticRegression(), X, y, cv=2)\n",
+        "make_pipeline(scaler, LogisticRegression()), X_raw, y",
+    ),
 }
 UNSAFE = {
+    "a fill, and then duplicates are dropped",
     "fills that later columns build on",
     "a stack that is sliced, and then split",
     "a column as an attribute",
@@ -547,6 +617,11 @@ UNSAFE = {
     "a fill by two keys that are no features",
     "a target mean that a later column builds on",
 }
+# The mark is a forecast, and does not count on a second rewrite.
+TWO_FIXES = (
+    "before a split, and then before the folds",
+    "a table that is split, and also cross-validated",
+)
 # Oversampling before a split moves the split when rows change, so it has an experiment of its own.
 BY_EXPERIMENT = [name for name, (code, *_) in CASES.items() if code != "LKL105"]
 # An unseeded split differs from run to run, and with no gap in a column its fill has no effect.
@@ -560,7 +635,7 @@ def test_the_finding_is_marked_and_goes(name):
     after = fixed(IMPORTS + program, unsafe=name in UNSAFE)
     assert code in {finding.code for finding in before}
     marks = [finding.unsafe_fixable if name in UNSAFE else finding.fixable for finding in before]
-    assert any(marks) or "then before the folds" in name
+    assert any(marks) or name in TWO_FIXES
     assert expected in after
     assert findings(after) == []
     run_with_real_models(after)
@@ -598,6 +673,14 @@ def test_a_text_column_is_unwrapped(columns):
         run_with_real_models(before)
     run_with_real_models(fixed(before))
     assert findings(fixed(before)) == []
+
+
+def test_a_sampler_and_the_step_that_follows_it_keep_their_order():
+    before = IMPORTS + ONE_TABLE + OVERSAMPLE + SCALE + SPLIT + SCORE
+    assert fixed(before).endswith(
+        SPLIT + "X_train, y_train = SMOTE(random_state=0).fit_resample(X_train, y_train)\n"
+        "X_train = scaler.fit_transform(X_train)\nX_test = scaler.transform(X_test)\n" + SCORE
+    )
 
 
 def test_a_stratified_split_is_foreseen_exactly():

@@ -64,6 +64,14 @@ CASES = {
         'df["age"].ffill().bfill()',
         True,
     ),
+    "a series that is scaled before its windows": (
+        DAYS + 'z = MinMaxScaler().fit_transform(df[["speed"]])\nX, y = [], []\n'
+        "for i in range(5, len(z)):\n    X.append(z[i - 5 : i, 0])\n    y.append(z[i, 0])\n"
+        "n = int(len(X) * 0.8)\nX_train, X_test, y_train, y_test = X[:n], X[n:], y[:n], y[n:]\n"
+        + RIDGE,
+        'n_fit = int(len(df) * 0.8)\nz = MinMaxScaler().fit(df[["speed"]][:n_fit])',
+        True,
+    ),
     "a shuffled split": (LAGGED + SPLIT + RIDGE, IN_ORDER, False),
     "a stratified split": (
         LAGGED + SPLIT.replace("y, r", 'y, stratify=df["target"],\n    r') + RIDGE,

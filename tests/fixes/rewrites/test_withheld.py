@@ -81,7 +81,7 @@ CASES = {
     + SCALE.replace("Standard", "Bi")
     + SPLIT
     + SCORE,
-    "the grid is shared": SEARCH + 'search.fit(X, y)\nprint(grid["C"])\n',
+    "the grid may be a list": SEARCH.replace('{"C": [1]}', "load()") + "search.fit(X, y)\n",
     "the resampled rows train another model": ONE_TABLE
     + "X, y = SMOTE().fit_resample(X, y)\n"
     + SPLIT

@@ -4,8 +4,8 @@ import ast
 
 from leaklint.checks.detection import Detection
 from leaklint.fixes.change import Aspect, Change, Doubt, Inapplicable, applies_if, require
-from leaklint.fixes.code.columns import is_shown
 from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.showing import only_shows
 from leaklint.fixes.code.syntax import (
     argument,
     assigned_name,
@@ -130,5 +130,5 @@ def _cleaning(program: Program, table: str, statement: ast.stmt) -> ast.Call:
         written = next(iter(getattr(below, "targets", ())), None)
         is_column_write = isinstance(written, ast.Subscript) and name_of(written.value) == table
         is_column_write &= "astype" not in map(called, program.calls_in(below))
-        require(is_column_write or is_shown(below), _GAPS)
+        require(is_column_write or only_shows(program, below, True), _GAPS)
     raise Doubt(_GAPS)

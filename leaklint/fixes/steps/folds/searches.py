@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from leaklint.fixes.change import Change, Doubt, Inapplicable, require
+from leaklint.fixes.code.alternatives import alternatives
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.spreading import PREDICTING
 from leaklint.fixes.code.syntax import (
@@ -16,6 +17,7 @@ from leaklint.fixes.code.syntax import (
     receiver,
 )
 from leaklint.fixes.code.variables import definition, has_other_name, readers, value_of
+from leaklint.fixes.edits.layout import operand
 
 PREFIX = "model__"
 _SEARCHES = frozenset(
@@ -29,7 +31,7 @@ class Search(NamedTuple):
     built: ast.Call
     model: ast.expr
     grids: list[ast.expr]
-    """Each is `{"C": ...}` or `dict(C=...)`."""
+    """Each is `{"C": ...}` or `dict(C=...)`, or else stands for one that other code shares."""
     used_on: list[ast.expr]
     """The rows that the fitted search predicts, which must now be raw too."""
     best_models: list[ast.Attribute]
@@ -108,8 +110,8 @@ def _grids(program: Program, grid: ast.expr) -> list[ast.expr]:
     if isinstance(grid, ast.Name):
         given = definition(program, grid.id, program.statement(grid))
         is_own = given is not None and readers(program, grid.id, given) == [grid]
-        require(is_own and value_of(program, grid) is not grid, "the parameter grid is shared")
-        return _grids(program, value_of(program, grid))
+        if is_own and value_of(program, grid) is not grid:
+            return _grids(program, value_of(program, grid))
     if isinstance(grid, ast.List) and grid.elts:
         return [one for part in grid.elts for one in _grids(program, part)]
     return [grid]
@@ -141,7 +143,13 @@ def prefix_parameters(program: Program, change: Change, grid: ast.expr) -> None:
         change.replaced[grid] = code
         return
     if not isinstance(grid, ast.Dict):
-        raise Doubt(unwritten)
+        # The grid itself stays as it is, for the other code that reads it.
+        each = alternatives(program, grid)
+        require(all(isinstance(one, ast.Dict) or called(one) == "dict" for one in each), unwritten)
+        change.replaced[grid] = (
+            f'{{f"{PREFIX}{{k}}": v for k, v in {operand(program, grid)}.items()}}'
+        )
+        return
     for key in grid.keys:
         if not isinstance(key, ast.Constant) or not str(key.value).isidentifier():
             raise Doubt(unwritten)

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from leaklint.fixes.change import Change, Doubt, require
-from leaklint.fixes.code.columns import is_look
-from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.program import Program, remembered
+from leaklint.fixes.code.showing import is_look
 from leaklint.fixes.code.syntax import (
     FITTING,
     alike,
@@ -30,7 +30,7 @@ from leaklint.fixes.code.variables import (
 )
 from leaklint.fixes.edits.layout import take_code
 from leaklint.fixes.edits.naming import fresh_name, imported, snake_case
-from leaklint.fixes.steps.pipeline_members import fits_in_pipeline
+from leaklint.fixes.steps.folds.pipeline_members import fits_in_pipeline
 
 RawNames = dict[tuple[ast.stmt, str], str]
 
@@ -47,6 +47,7 @@ class Link(NamedTuple):
     finished: ast.stmt | None = None
     taught: tuple[ast.expr, ...] = ()
     """What its fit is given beside the table."""
+    is_fitted_elsewhere: bool = False
 
 
 class Chain:
@@ -111,7 +112,7 @@ class Chain:
         for link in reversed([link for link in self.links if not link.labels]):
             if called(node) == "transform" and isinstance(node, ast.Call) and node.args:
                 subject, data = receiver(node), node.args[0]
-            elif found := transform_behind(program, name_of(node), at):
+            elif found := transform_behind(program, name_of(node), at, True):
                 require(is_steady(program, [name_of(node)], found.finished, at), "rows change")
                 subject, data, at = found.subject, found.data, found.statement
             else:
@@ -154,12 +155,24 @@ class Chain:
             is_own = link.fit is None or not assigned_name(link.fit)
             is_own &= not (subject and has_other_name(program, subject, fitted))
             if not is_own or not gone.issuperset(needs):
+                is_unread = all(
+                    r in gone for n in results for r in readers(program, n.id, link.statement)
+                )
+                if link.fit and is_unread:  # it only applies a fit that other code still needs
+                    change.removed.append(link.statement)
+                    self._drop_raw_names(change, chains, raw_names, gone | set(results))
                 return
             for statement in filter(None, (link.statement, link.fit)):
                 change.removed.append(statement)
                 gone.update(program.names_in(statement))
         self.is_removed = True
-        # Nothing overwrites the raw tables now, unless later code does.
+        self._drop_raw_names(change, chains, raw_names, gone)
+
+    def _drop_raw_names(
+        self, change: Change, chains: list["Chain"], raw_names: RawNames, gone: set[ast.Name]
+    ) -> None:
+        """Nothing overwrites the raw tables now, unless later code does."""
+        program = self._program
         for (statement, name), raw in raw_names.items():
             users = [chain._user for chain in chains]
             later = [m for user in users for m in changes(program, name, statement, user)]
@@ -212,6 +225,23 @@ def chain_behind(program: Program, features: ast.expr | None, labels: ast.expr |
     return chain
 
 
+@remembered
+def _needs_column_names(program: Program) -> bool:
+    """In a pipeline, a model gets a step's bare array and not the frame that was made of it."""
+    calls = (call for each in program.calls_by_name.values() for call in each)
+    by_name = ("ColumnTransformer", "make_column_transformer", "FunctionTransformer")
+    return any(isinstance(one, ast.ClassDef) for one in program.parents) or any(
+        called(call) in by_name or any(_names_columns(given.arg or "") for given in call.keywords)
+        for call in calls
+    )
+
+
+def _names_columns(parameter: str) -> bool:
+    return parameter.startswith(
+        ("cat_feat", "categorical_feat", "monoton", "interaction_c", "cols")
+    )
+
+
 def _link_behind(program: Program, node: ast.expr, user: ast.stmt) -> Link | None:
     given = definition(program, name_of(node), user)
     if given is not None and called(getattr(given, "value", None)) in (
@@ -221,7 +251,7 @@ def _link_behind(program: Program, node: ast.expr, user: ast.stmt) -> Link | Non
         call, _ = resampling(given)
         subject = receiver(call)
         return Link(given, subject, call.args[0], call.args[1]) if subject else None
-    found = transform_behind(program, name_of(node), user)
+    found = transform_behind(program, name_of(node), user, not _needs_column_names(program))
     if found is None or not isinstance(found.subject, ast.Name | ast.Call):
         return None
     link = Link(
@@ -242,15 +272,12 @@ def _link_behind(program: Program, node: ast.expr, user: ast.stmt) -> Link | Non
             else None
         )
     fit = _fit_of(program, name_of(found.subject), found.statement)
-    is_same = fit is not None and alike(fit.args[0], found.data)
-    if (
-        fit is None
-        or not is_same
-        or not is_steady(
-            program, program.ids_in(found.data), program.statement(fit), found.statement
-        )
-    ):
+    if fit is None:
         return None
+    is_same = alike(fit.args[0], found.data) and is_steady(
+        program, program.ids_in(found.data), program.statement(fit), found.statement
+    )
+    link = link._replace(is_fitted_elsewhere=not is_same)
     return link._replace(fit=program.statement(fit), taught=tuple(arguments(fit)[1:]))
 
 
@@ -259,8 +286,12 @@ def _fit_of(program: Program, subject: str, user: ast.stmt) -> ast.Call | None:
     for at in reversed(range(bisect_left(mentions, start(user), key=start))):
         statement = program.statement(mentions[at])
         call = getattr(statement, "value", None)
+        use = program.parents[mentions[at]]
+        call = program.parents[use] if isinstance(use, ast.Attribute) else call
         if called(call) != "transform" and not is_look(statement):
             is_fit = subject in (assigned_name(statement), name_of(receiver(call)))
-            is_fit &= called(call) == "fit" and program.dominates(statement, user)
+            is_fit &= called(call) in ("fit", "fit_transform") and program.dominates(
+                statement, user
+            )
             return call if is_fit and isinstance(call, ast.Call) and call.args else None
     return None

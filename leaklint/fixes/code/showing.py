@@ -1,0 +1,65 @@
+"""Code that only shows values, so that nothing but the screen depends on it."""
+
+import ast
+
+from leaklint.fixes.code.imports import package_of
+from leaklint.fixes.code.program import Program, remembered
+from leaklint.fixes.code.syntax import (
+    assigned_name,
+    called,
+    calls_in,
+    flattened,
+    is_in_place,
+    name_of,
+    root,
+    start,
+)
+from leaklint.fixes.code.variables import readers, value_of
+
+_LOOKS = frozenset(
+    """print display head tail info describe isnull isna notnull sum any len type format nunique
+    unique value_counts Counter sorted items min max mean std round duplicated sort_values tolist
+    to_string to_dict list str repr Series DataFrame bincount""".split()  # noqa: SIM905
+)
+_CHARTS = frozenset(
+    """plot hist boxplot bar barh pie scatter corr skew kurt median groupby select_dtypes abs
+    enumerate range""".split()  # noqa: SIM905
+)
+_PLOTTING = ("matplotlib", "seaborn", "plotly", "missingno")
+
+
+def is_look(statement: ast.stmt) -> bool:
+    """Whether it only shows a table's head, size or summary, which any table has."""
+    return isinstance(statement, ast.Expr) and not any(
+        called(call) not in _LOOKS or is_in_place(call) for call in calls_in(statement)
+    )
+
+
+@remembered
+def only_shows(program: Program, statement: ast.stmt, plots: bool) -> bool:
+    """Also `counts = Counter(y)` if nothing but such code reads that, and a loop of such code."""
+    if not all(_is_showing(program, call, plots) for call in program.calls_in(statement)):
+        return False
+    if isinstance(statement, ast.For | ast.If):
+        inner = flattened([*statement.body, *statement.orelse])
+        return all(only_shows(program, one, plots) for one in inner)
+    if name := assigned_name(statement):
+        users = [program.statement(user) for user in readers(program, name, statement)]
+        return bool(program.calls_in(statement)) and all(
+            start(user) > start(statement) and only_shows(program, user, plots) for user in users
+        )
+    return isinstance(statement, ast.Expr)
+
+
+def _is_showing(program: Program, call: ast.Call, plots: bool) -> bool:
+    if is_in_place(call) or program.functions(called(call)):
+        return False
+    if called(call) in _LOOKS:
+        return True
+    first = root(call)
+    made_by = value_of(program, first) if first else None  # `ax = sns.heatmap(...)`
+    calls = [call, made_by] if isinstance(made_by, ast.Call) else [call]
+    is_plot = name_of(first) in ("plt", "sns") or any(
+        package_of(program, one) in _PLOTTING for one in calls
+    )
+    return plots and (is_plot or called(call) in _CHARTS)

@@ -1,0 +1,1 @@
+"""What stands between raw features and their cross-validation."""
