@@ -182,5 +182,7 @@ class Timeline:
         """The side that the running arm of a condition deals rows out to."""
         self.tests: tuple[Thing, ...] = ()
         """The conditions on one row that the running code stands under."""
+        self.column_by_column = 0
+        """How many calls of a frame's `apply` are running, each of which hands on one column."""
         self.made_up: set[Path] = set()
         """The origins of synthetic rows."""

@@ -211,13 +211,20 @@ def _distinct(readings: list[Reading]) -> Reach:
     return tuple(sorted(kept.values(), key=lambda reading: reading.trust)[:MOST_READINGS])
 
 
-def nodes_under(roots: Iterable[Derivation]) -> Iterator[tuple[Derivation, float]]:
-    """Every node, with the birth of the loop after which its windows are bundled."""
+def nodes_under(
+    roots: Iterable[Derivation], *, is_sure: bool = False
+) -> Iterator[tuple[Derivation, float]]:
+    """Every node, with the birth of the loop after which its windows are bundled.
+
+    With `is_sure`, not those that a column may only have been overwritten with.
+    """
     pending: list[tuple[Derivation, float]] = [(root, inf) for root in roots]
     seen = set(pending)
     while pending:
         node, since = pending.pop()
         yield node, since
+        if is_sure and isinstance(node, Veil) and not node.is_source:
+            continue
         if isinstance(node, Bundle):
             since = min(since, node.since)
         parts = node.parts if isinstance(node, Mix | Veil) else (getattr(node, "part", None),)

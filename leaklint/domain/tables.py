@@ -30,8 +30,10 @@ class Retains(IntEnum):
     """Which of its columns a table still has, for all that it is not `exact`."""
 
     UNKNOWN = 0
-    NUMBERS = 1
-    LISTED = 2
+    READ_SINCE = 1
+    """Unseen code gave it back, and so it has whichever columns were later read from it."""
+    NUMBERS = 2
+    LISTED = 3
     """Every column that is not `dropped`, if the keys of those are known."""
 
 
@@ -233,6 +235,8 @@ class Table(Thing):
     def uncertain(self, retains: Retains = Retains.UNKNOWN) -> Table:
         twin = self.copy()
         twin.exact, twin.retains = False, min(retains, self.retained)
+        if retains is Retains.NUMBERS and twin.retains is Retains.READ_SINCE:
+            twin.retains = Retains.UNKNOWN
         twin.added = self.added if retains is Retains.LISTED else _NONE
         return twin
 
@@ -302,7 +306,9 @@ class Table(Thing):
         elif found is None:
             found = blend(self.columns.values())
             is_key = self.is_summary and self.rows
-            missing = Pick(self.rows[0].origin, key) if is_key else Veil((found.made, None))
+            # Under a name out of sight, it is one of the listed columns.
+            parts = (found.made,) if self.only_column and not is_known(key) else (found.made, None)
+            missing = Pick(self.rows[0].origin, key) if is_key else Veil(parts)
             return Column(found.steps, (None, key), found.origins, (), missing)
         unnamed = []
         for other, column in self.columns.items():

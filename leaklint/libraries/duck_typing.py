@@ -37,6 +37,7 @@ from leaklint.libraries.frameworks.packages import telling_method
 from leaklint.libraries.frameworks.training_loops import optimiser_step
 from leaklint.libraries.harmless import is_familiar, is_pretrained
 from leaklint.libraries.locations import path_attribute, path_method
+from leaklint.libraries.series.filters import decomposed_by_method
 from leaklint.libraries.splitting.splitters import Splitter
 from leaklint.libraries.step_making import STATISTICS
 from leaklint.libraries.tables.attributes import TABLE_ATTRIBUTES, table_attribute
@@ -157,6 +158,8 @@ def unknown_method(call: Call, receiver: Unknown, name: str) -> Value:
         # `for table in tables.values():`
         item = Seq([Unknown(), Unknown()], is_tuple=True) if name == "items" else Unknown()
         return Seq([item], exact=False)
+    if modes := decomposed_by_method(call, name):
+        return modes
     if name == "optimize":
         return run_objective(call)
     if name in _MOVES and peek(m, receiver) is None:

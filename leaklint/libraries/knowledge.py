@@ -125,7 +125,7 @@ def handler_for(qualified: str) -> FunctionHandler | None:
     if package in files.PLOTTING and name != "load_dataset":
         return _plot
     if package in indicators.PACKAGES:
-        return indicators.handler_of(name)
+        return indicators.handler_of(name, package)
     if handler := packages.framework_handler(qualified):
         return handler
     if "keras" in parts:

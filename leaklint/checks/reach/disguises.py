@@ -46,7 +46,7 @@ def disguises(evidence: Evidence) -> Iterator[Disguise]:
             continue
         if all(fit.guess for fit in examples.fits) or examples.is_made_up(examples.label_reach):
             continue
-        upstream = {node for node, _ in nodes_under([examples.labels.derivation()])}
+        upstream = {node for node, _ in nodes_under([examples.labels.derivation()], is_sure=True)}
         covers = [list(_covers(examples, reading, upstream)) for reading in label]
         if all(covers):
             is_label_at_fault = all(any(c.maker is None for c in found) for found in covers)
@@ -68,7 +68,7 @@ def _is_change(label: Reading) -> bool:
 
 def _covers(examples: Examples, label: Reading, upstream: set[Derivation]) -> Iterator[Cover]:
     for feature in examples.features:
-        if not feature.is_sure or _is_the_label(examples, feature):
+        if not (feature.is_sure or examples.keeps_what_is_read) or _is_the_label(examples, feature):
             continue
         # What goes on to later rows is LKL501's business.
         if any(reading.lead and reading.source == label.source for reading in feature.reach):

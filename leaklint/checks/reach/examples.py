@@ -89,6 +89,11 @@ class Examples:
                     is_sure = retains is Retains.LISTED and not self._is_expanded(table, key)
                     yield Feature(key, table.rest.made, table.rest.steps, reach, is_sure)
 
+    @property
+    def keeps_what_is_read(self) -> bool:
+        """A column that the code read by name, after unseen code last had the table, is there."""
+        return self._retained(self.table) is Retains.READ_SINCE
+
     def _retained(self, table: Table) -> Retains:
         """`df.drop(columns=target)` drops the label, whatever `target` holds."""
         unknown = {key for key in table.dropped if not is_known(key)}

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
-from leaklint.domain.derivation import Mix, one_of
+from leaklint.domain.derivation import Mix, Pick, one_of
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.rows import MOST_PARTS, CutKind, narrow
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Trait
-from leaklint.domain.tables import Column, Form, Table, blend
+from leaklint.domain.tables import Column, Form, Retains, Table, blend
 from leaklint.flow.data.deriving import lent_to
 
 if TYPE_CHECKING:
@@ -115,11 +115,27 @@ def side_by_side(tables: Sequence[Table], *, keeps_namesakes: bool = False) -> T
         # A name could now come from either table, so it no longer tells which column it is.
         # `pd.concat([homes, extra], axis=1)["sold"]`
         rest = blend(table.rest for table in open_ended if table.rest)
-        made = one_of([table.rest.made for table in open_ended if table.rest])
+        frames = [table for table in open_ended if table.form is not Form.SERIES] or open_ended
+        made = one_of([table.rest.made for table in frames if table.rest])
         result.rest = rest._replace(identity=object(), made=made)
+        result.columns = _told_apart(result, open_ended, frames) | result.columns
     for table in open_ended:
         result.dropped |= table.dropped.difference(columns)
     return result
+
+
+def _told_apart(joined: Table, parts: list[Table], frames: list[Table]) -> dict[Hashable, Column]:
+    """A series beside frames is one more column. A name that was read from a part is its own."""
+    columns: dict[Hashable, Column] = {}
+    for part in parts:
+        assert part.rest is not None
+        if not any(part is frame for frame in frames):
+            columns[object()] = Column(0, object(), made=lent_to(joined, part))
+        elif part is parts[0] and len(frames) > 1:
+            read = {name for column in part.columns.values() for name in column.origins}
+            for name in sorted(name for name in read - part.dropped if isinstance(name, str)):
+                columns[name] = joined.column(name).made_as(Pick(part.rest.made, name))
+    return columns
 
 
 def stack(tables: Sequence[Table]) -> Table:
@@ -164,6 +180,7 @@ def out_of_sight(m: Machine, table: Table, site: Site) -> Table:
     """What unseen code gives back for a table: its steps, on some of its rows."""
     result = table.recomputed().veiled(keeps_leads=False).plus(m.mark(MarkKind.UNSEEN, site))
     result = result.uncertain()
+    result.retains = Retains.READ_SINCE
     if examples := table.steps & m.ledger.mask_of(MarkKind.EXAMPLES):
         result = result.minus(examples)
     if table.holds_rows and not table.is_row:

@@ -12,10 +12,13 @@ from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Column, Form, Table
 from leaklint.flow.call_stack import Signal
 from leaklint.flow.data.deriving import note_scatter
-from leaklint.flow.values import Unknown
+from leaklint.flow.values import Seq, Unknown
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
+
+
+_DECIDED = object()
 
 
 def _appends(block: list[ast.stmt]) -> bool:
@@ -58,10 +61,18 @@ def as_dealt(m: Machine, item: Value) -> Value:
     return item
 
 
-def as_decided(m: Machine, item: Value) -> Value:
+def as_decided(m: Machine, item: Value, items: Seq | None = None) -> Value:
     """`if grade > 6: good.append(1)`: a constant that tells which arm its row took."""
     tests = [test for test in m.ledger.timeline.tests if isinstance(test, Table) and test.is_row]
     if not tests or not isinstance(item, int | float | str):
         return item
-    made = Mix(tuple(test.derivation() for test in tests), m.site(m.statement), m.calls)
+    parts = [test.derivation() for test in tests]
+    last = items.items[-1] if items and items.items else None
+    if items and isinstance(last, Table) and last.is_row and last.rest:
+        if getattr(last.rest.made, "name", None) is _DECIDED:
+            # The other arm's constant is one more value of the same column.
+            parts.insert(0, last.rest.made)
+            items.items.pop()
+    made = Mix(tuple(parts), m.site(m.statement), m.calls)
+    made.name = _DECIDED
     return tests[-1].holding(Column(0, object(), made=made)).shaped(Form.SERIES)

@@ -49,7 +49,8 @@ def unseen_call(
         is_fed = bool(tables or (isinstance(of, Unknown) and of.from_data))
         result.provenance = Provenance(call.site, qualified, is_fed=is_fed)
     if not tables:
-        if date := date_converted_by(maker or called, call.values()):
+        given = [m.notes.get(("date", of))] if of and not call.args else call.values()
+        if date := date_converted_by(maker or called, given):
             m.notes["date", result] = date
         if len(call.kwargs) > 1 and seem_to_ask_for_overlap(call.kwargs):
             cut, name = whole_table(vague_origin(m)), "overlapping windows"

@@ -79,7 +79,9 @@ def _stops_short(loop: Loop) -> bool:
     return isinstance(stop, Amount) and (stop.constant < 0 or any(w < 0 for _, w in stop.terms))
 
 
-def indexed(m: Machine, row: Table, position: Value, loop: Loop, site: Site) -> Table:
+def indexed(
+    m: Machine, row: Table, position: Value, loop: Loop, site: Site, *, of_one_row: bool = False
+) -> Table:
     """`row` is what `table[position]` gave."""
     offset = offset_in(position, loop)
     if offset is None:
@@ -88,7 +90,17 @@ def indexed(m: Machine, row: Table, position: Value, loop: Loop, site: Site) -> 
     if offset == 0 and not is_short:
         return row
     span, is_placed = (offset, offset), offset == 0 or _counts_plainly(loop)
-    return moved(m, row, site, Motion.INDEX, span, "lag", is_placed=is_placed, is_short=is_short)
+    return moved(
+        m,
+        row,
+        site,
+        Motion.INDEX,
+        span,
+        "lag",
+        is_placed=is_placed,
+        loop=loop if of_one_row else None,
+        is_short=is_short,
+    )
 
 
 def stored(m: Machine, value: Table, position: Value, site: Site) -> Table:

@@ -9,6 +9,7 @@ from leaklint.domain.experiments import Experiment, Fit
 from leaklint.domain.overlap import Relation, overlap, relate
 from leaklint.domain.rows import Rows, role_of_rows
 from leaklint.domain.site import Site
+from leaklint.domain.steps import Kind
 from leaklint.domain.tables import Form, Table
 from leaklint.flow.guesses.labels import seem_labels
 from leaklint.flow.guesses.names import names_labels
@@ -24,7 +25,10 @@ def add_implied_experiments(m: Machine, site: Site) -> None:
     if any(map(_is_evaluation, record.experiments)):
         return
     used = {experiment.used.rows for experiment in record.experiments}
-    trained = {fit.features.rows: fit for fit in record.fits}
+    # The model inside `RFE` has only chosen columns, unless it is asked to predict.
+    choosing = {step.site for step in m.ledger.steps_in(m.ledger.mask_of(Kind.SELECT))}
+    choosing -= {experiment.fit.site for experiment in record.experiments}
+    trained = {fit.features.rows: fit for fit in record.fits if fit.site not in choosing}
     training: list[Table] = []
     held_out: list[Table] = []
     # Beside a table of features, a lone column of the same rows holds groups or weights.

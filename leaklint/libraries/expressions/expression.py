@@ -6,13 +6,15 @@ import ast
 from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING
 
+from leaklint.domain.derivation import Mix
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Affixed, Table
+from leaklint.domain.tables import Affixed, Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine
+from leaklint.flow.data.deriving import computed
 from leaklint.flow.python import operators
 from leaklint.flow.values import Function, LibraryObject, Seq, Unknown, constants_in
 from leaklint.libraries.step_making import STATISTICS, lent_step
@@ -23,6 +25,9 @@ if TYPE_CHECKING:
 Recipe = Callable[["Machine", Table], Value]
 # What follows one of these works within each row's own value: `col("readings").list.mean()`.
 NAMESPACES = frozenset({"list", "arr", "struct", "bin"})
+
+
+_OF_EACH_VALUE = frozenset({"log", "log1p", "log10", "exp", "sqrt", "sign", "cut"})
 
 
 class Expression(LibraryObject):
@@ -76,6 +81,8 @@ class Expression(LibraryObject):
         if type(receiver) is Table:
             if name in ("len", "count"):
                 return counted(call, receiver)
+            if name in _OF_EACH_VALUE:
+                return computed(m, receiver.recomputed(), call.site)
             if name in STATISTICS:
                 # No argument of these is an axis: `std(1)`, `quantile(0.5, "linear")`.
                 inner = inner.passing(*inner.args[: name == "quantile"])
@@ -103,7 +110,14 @@ class Expression(LibraryObject):
         given = peek(call.m, keys)
         names: Iterable[Hashable] = given.columns if given else constants_in(keys) or {keys}
         groups.group_keys = frozenset(names)
-        return self.evaluate(call.m, groups)
+        result = self.evaluate(call.m, groups)
+        if not (isinstance(result, Table) and result.is_summary and frame.holds_rows):
+            return result
+        # Each row gets the statistic of its group, which tells which group that is.
+        made = Mix((None, *(frame.column(name).made for name in names)), call.site, call.m.calls)
+        return frame.holding(result.blended()._replace(identity=object(), made=made)).shaped(
+            Form.SERIES
+        )
 
     def operate(self, m: Machine, node: ast.AST, operands: list[Value], site: Site) -> Value:
         def recipe(m: Machine, frame: Table) -> Value:

@@ -19,6 +19,7 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import stack
 from leaklint.flow.data.cutting import pick_rows
+from leaklint.flow.data.deriving import note_scatter
 from leaklint.flow.guesses.sides import guess_side_of_file
 from leaklint.flow.machine import Machine
 from leaklint.flow.python.iteration import Range, items_of
@@ -140,6 +141,7 @@ class Stream(Dataset):
         if source._shuffle and whole and table and whole.rows != table.rows:
             if (cut := table.rows[0].cut) and cut.kind is CutKind.RANGE:
                 cut.by_chance, cut.seed = True, source._shuffle[0]
+                note_scatter(call.m, cut)
         part._shuffle = part._repeated_by = None
         return part
 

@@ -22,7 +22,8 @@ from leaklint.libraries.frameworks.examples import (
     stored_examples,
 )
 from leaklint.libraries.handlers import FunctionHandler
-from leaklint.libraries.tables.datasets import Dataset, dataset_of, paired
+from leaklint.libraries.series.rolling import slid
+from leaklint.libraries.tables.datasets import Dataset, dataset_of, paired, windows_from_array
 from leaklint.libraries.tables.storage import file_key
 
 _REGROUPING = frozenset({"batch", "padded_batch", "ragged_batch", "rebatch", "unbatch"})
@@ -57,6 +58,11 @@ class TensorFlowDataset(Stream):
             return self if first == 1 else self.repeated(call)
         if name in _REGROUPING:
             return self.in_order((name, symbol_of(first)))
+        if name == "window":
+            width, shift = call.arg(0, "size"), call.arg(1, "shift")
+            return self.changed(lambda rows: slid(call, rows, width, shift or width))
+        if name == "flat_map" and _only_batches(call.arg(0, "map_func")):
+            return self.having(self.parts)
         if name == "shard":
             return self.sharded(call)
         if name == "concatenate":
@@ -71,6 +77,20 @@ class TensorFlowDataset(Stream):
         if name in _KEEPING or name == "shuffle":
             return self.having(self.parts)
         return self.filtered(call).settled()
+
+
+def _only_batches(function: Value) -> bool:
+    """`flat_map(lambda window: window.batch(width))` makes a tensor of each window."""
+    body = getattr(getattr(function, "node", None), "body", None)
+    return getattr(getattr(body, "func", None), "attr", "") == "batch"
+
+
+def _windows_from_array(call: Call) -> Value:
+    windows = windows_from_array(call)
+    if not isinstance(windows, Dataset):
+        return windows
+    stream, seed = _stream(windows), call.arg(7, "seed")
+    return stream.shuffled(seed) if call.arg(6, "shuffle") is True else stream
 
 
 def _stream(dataset: Dataset) -> TensorFlowDataset:
@@ -226,6 +246,7 @@ _FUNCTIONS: dict[str, FunctionHandler] = {
     "from_tensor_slices": _slices,
     "list_files": _listed_files,
     "split_dataset": _split_dataset,
+    "timeseries_dataset_from_array": _windows_from_array,
     "zip": _zipped,
 }
 

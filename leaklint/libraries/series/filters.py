@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _SIGNAL = ("x", "data", "input", "endog", "signal", "S", "f", "a", "volume", "im", "X")
 _BOTH_WAYS = (-inf, inf)
 _SINGULAR = "singular spectrum analysis"
+_EMPIRICAL_METHODS = ("emd", "eemd", "ceemdan")
 _FILTER = "two-sided filter"
 
 
@@ -50,7 +51,8 @@ def _filter(data_at: int, axis_at: int | None, *, is_causal: bool = False) -> Fu
         # `filtfilt(*butter(3, 0.1), load)`
         is_last = call.is_open and data_at > 0 and call.args
         table = peek(call.m, call.args[-1] if is_last else call.arg(data_at, *_SIGNAL))
-        if table is None or not is_along_rows(table, call.arg(axis_at, "axis")):
+        axis = 0 if call.m.ledger.timeline.column_by_column else call.arg(axis_at, "axis")
+        if table is None or not is_along_rows(table, axis):
             return unseen_call(call)
         # `origin` moves the window off the row's own, as far as wholly before it.
         is_trailing = is_causal or call.arg(None, "origin") not in (None, 0)
@@ -215,9 +217,15 @@ class Decomposer(LibraryObject):
         return self.last or unseen_call(call)
 
     def method(self, call: Call, name: str) -> Value:
-        if name in ("emd", "eemd", "ceemdan", "fit_transform", "transform"):
+        if name in (*_EMPIRICAL_METHODS, "fit_transform", "transform"):
             return self.call(call)
         return self.last.method(call, name) if self.last and name.startswith("get_") else Unknown()
+
+
+def decomposed_by_method(call: Call, name: str) -> Components | None:
+    """`thing.eemd(series)`, whatever `thing` is."""
+    is_known = name in _EMPIRICAL_METHODS and peek(call.m, call.arg(0))
+    return _decomposed(call, "empirical mode decomposition") if is_known else None
 
 
 def _empirical(call: Call) -> Value:

@@ -141,8 +141,9 @@ def _framed(call: Call) -> Value:
 def _strided(call: Call) -> Value:
     """Equal strides along the first two axes start a window at every row."""
     table, shape, strides = call.table(0, "x"), call.arg(1, "shape"), call.arg(2, "strides")
-    if table and isinstance(shape, Seq) and isinstance(strides, Seq):
-        if len(shape.items) > 1 and len(strides.items) > 1 and strides.items[0] is strides.items[1]:
+    if table and isinstance(shape, Seq) and isinstance(strides, Seq) and len(shape.items) > 1:
+        written = [ast.dump(node) for node in getattr(call.node_of(2), "elts", ())[:2]]
+        if len({*strides.items[:2]}) == 1 or len({*written}) == 1:
             return slid(call, table, shape.items[1], None)
     return unseen_call(call)
 

@@ -48,7 +48,11 @@ def _is_across(call: Call, table: Table, position: int | None) -> bool:
 
 
 def shifted(call: Call, table: Table, periods: Value) -> Table:
-    count = count_in(periods)
+    # Of the passes of `for lag in range(-2, 3)`, the first looks furthest ahead.
+    is_both_ways = (
+        isinstance(periods, Loop) and isinstance(periods.start, int) and periods.start < 0
+    )
+    count = count_in(periods.start if isinstance(periods, Loop) and is_both_ways else periods)
     if count == 0:
         return table.recomputed()
     if count is None:

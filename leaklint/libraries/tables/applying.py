@@ -63,7 +63,9 @@ def apply_to_whole(call: Call, table: Table, function: Value) -> Table:
     """The function sees every row at once: a column of a frame, or one group."""
     m = call.m
     m.repeats += 1
+    m.ledger.timeline.column_by_column += table.group_keys is None
     result = _call_with(call, function, table)
+    m.ledger.timeline.column_by_column -= table.group_keys is None
     m.repeats -= 1
     if result is None:
         return table.plus(m.mark(MarkKind.UNSEEN, call.site)).veiled(keeps_leads=False)

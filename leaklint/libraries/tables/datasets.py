@@ -229,7 +229,7 @@ def _generated_windows(call: Call) -> Value:
     )
 
 
-def _windows_from_array(call: Call) -> Value:
+def windows_from_array(call: Call) -> Value:
     """This one pairs it with the window that starts at its own position."""
     features, labels = call.table(0, "data"), call.table(1, "targets")
     if features is None:
@@ -249,5 +249,5 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("DMatrix QuantileDMatrix", paired, "*"),
     **named("lightgbm.Dataset catboost.Pool", paired),
     "*.TimeseriesGenerator": _generated_windows,
-    "*.timeseries_dataset_from_array": _windows_from_array,
+    "*.timeseries_dataset_from_array": windows_from_array,
 }

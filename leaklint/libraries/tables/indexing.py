@@ -17,7 +17,7 @@ from leaklint.flow.data.combining import apply_statistics, combine
 from leaklint.flow.data.cutting import length_of, pick_rows
 from leaklint.flow.data.dealing import as_decided
 from leaklint.flow.data.deriving import are_aligned, lent_to, looked_up
-from leaklint.flow.data.windows import is_window
+from leaklint.flow.data.windows import indexed, is_window
 from leaklint.flow.guesses.keys import seems_to_pick_rows
 from leaklint.flow.python.iteration import Range
 from leaklint.flow.text import is_text
@@ -44,7 +44,12 @@ class Indexer(LibraryObject):
         self.table = table
 
     def item(self, m: Machine, key: Value, site: Site) -> Value:
-        return _read(m, self.table, *(_pair(key) or (key, EVERYTHING)), site)
+        rows, columns = _pair(key) or (key, EVERYTHING)
+        found, loop = _read(m, self.table, rows, columns, site), loop_of(rows)
+        if self.table.is_row and loop and loop is not self.table.loop:
+            # `.iloc` shows that what an outer loop fetched is a whole frame.
+            return indexed(m, found, rows, loop, site, of_one_row=True)
+        return found
 
     def store(self, m: Machine, key: Value, value: Value, site: Site) -> None:
         _write(m, self.table, *(_pair(key) or (key, EVERYTHING)), value, site)

@@ -8,6 +8,7 @@ from leaklint.checks.evidence import Evidence
 from leaklint.checks.reach.positions import is_label_a_column_of_features
 from leaklint.checks.rule import Rule
 from leaklint.domain.experiments import Fit
+from leaklint.domain.tables import Retains, is_known
 
 
 def _check(evidence: Evidence) -> Iterator[Detection]:
@@ -36,7 +37,10 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
 
 def _label_among_features(fit: Fit) -> str | None:
     features, labels = fit.features, fit.labels
-    if labels is None or labels.rows != features.rows or not (features.exact and labels.exact):
+    is_whole = features.retained is Retains.READ_SINCE and all(map(is_known, features.dropped))
+    if labels is None or labels.rows != features.rows or not labels.exact:
+        return None
+    if not (features.exact or is_whole):
         return None
     label = labels.only_column
     name = next(iter(labels.columns), None)

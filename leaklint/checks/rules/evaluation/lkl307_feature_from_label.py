@@ -30,7 +30,9 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
 
 def _is_denoising(disguise: Disguise, cover: Cover) -> bool:
     """`fit(signal + noise, signal)`: the one input is meant to be the label, spoiled."""
-    return len(disguise.examples.table.every_column()) == 1 and any(
+    is_one_input = len(disguise.examples.table.every_column()) == 1
+    is_one_input = is_one_input and not getattr(cover.feature.made, "merges", False)
+    return is_one_input and any(
         reading.source.key is None and not reading.events for reading in cover.feature.reach
     )
 

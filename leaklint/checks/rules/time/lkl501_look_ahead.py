@@ -53,7 +53,8 @@ def _leads(examples: Examples, features: list[Feature]) -> Iterator[Detection]:
             mend = "compute it from each row and those before it, as a trailing window does"
         else:
             mend = "keep later rows for the label, and drop this column from the features"
-        message = f"this {reading.lead.name} gives {feature.name} later values of {source}"
+        taker = "each row" if feature.name == source else feature.name
+        message = f"this {reading.lead.name} gives {taker} later values of {source}"
         yield _detection(
             examples, reading.lead, "large", f"{message}, which the label comes from", mend
         )
@@ -84,7 +85,8 @@ def _leading(examples: Examples, feature: Feature) -> Iterator[Reading]:
 def _is_redone_each_step(lead: Event) -> bool:
     """A decomposition of `series[:today]` in a walk forward has no later rows to read."""
     cuts = (cut for path in lead.rows for cut, _ in path.sides)
-    return lead.motion is Motion.SMOOTH and any(c.is_folds and not c.by_chance for c in cuts)
+    is_whole = lead.motion is Motion.SMOOTH and lead.loop is None
+    return is_whole and any(cut.is_folds and not cut.by_chance for cut in cuts)
 
 
 def _gives_away(examples: Examples, feature: Reading, label: Reading) -> bool:
