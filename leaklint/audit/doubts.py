@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from leaklint.audit.escapes import escapes_before
+from leaklint.audit.escapes import escapes_before, only_looks
 from leaklint.audit.listing import Use
 from leaklint.audit.origins import foreign_origins, is_data, is_gathered_plainly
 from leaklint.checks import shortfalls, wording
@@ -217,7 +217,7 @@ def _is_harmless(site: Site, record: Record) -> bool:
     if isinstance(site.node, ast.Name):  # a notebook shows it
         return True
     handovers = [given for given in record.handovers if given.site == site]
-    if handovers and all(map(_sees_one_row, handovers)):
+    if handovers and all(_sees_one_row(given) or only_looks(given) for given in handovers):
         return True
     # `st.dataframe(df)` or `plot_acf(df)`, as against `np.putmask(X, ...)`.
     is_discarded = any(given.is_discarded for given in handovers)
@@ -309,4 +309,4 @@ def _caps(use: Use) -> Iterator[Doubt]:
 
 
 def cap_doubt(cap: Cap) -> Doubt:
-    return Doubt(cap.own_site, shortfalls.describe(cap), cap.limit.remedy)
+    return Doubt(cap.own_site, shortfalls.describe(cap), shortfalls.remedy(cap))

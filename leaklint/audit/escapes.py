@@ -20,7 +20,13 @@ from leaklint.domain.tables import Table
 from leaklint.flow.guesses.scores import called_name
 from leaklint.flow.values import Function, Unknown
 from leaklint.libraries.estimators.models import Model
-from leaklint.libraries.harmless import is_familiar, learns_nothing, only_shows
+from leaklint.libraries.harmless import (
+    is_a_way_to_ask,
+    is_a_way_to_show,
+    is_familiar,
+    learns_nothing,
+    only_shows,
+)
 
 _HOLDERS = ("model", "best", "inner", "table")
 
@@ -30,6 +36,8 @@ def escapes_before(experiment: Experiment, record: Record) -> Iterator[tuple[Han
     for handover in record.handovers:
         if handover.time > experiment.time:
             return
+        if only_looks(handover):
+            continue
         if is_familiar(handover.callee):
             # What it learned from several tables at once cannot travel with any one of them.
             is_lost = handover.is_lost and not handover.is_discarded
@@ -43,6 +51,15 @@ def escapes_before(experiment: Experiment, record: Record) -> Iterator[tuple[Han
             yield handover, "the model"
         elif any(map(_has_effects, handover.things)):
             yield handover, "a function that trains or changes variables"
+
+
+def only_looks(handover: Handover) -> bool:
+    node = handover.site.node
+    if handover.callee or not isinstance(getattr(node, "func", None), ast.Attribute):
+        return False
+    if isinstance(model := next(iter(handover.things), None), Model):
+        return model.is_listed and is_a_way_to_ask(called_name(node))
+    return handover.is_discarded and is_a_way_to_show(called_name(node))
 
 
 def tables_in(handover: Handover) -> Iterator[Table]:

@@ -58,7 +58,7 @@ def _warning(source: Source, cap: Cap, score: Site) -> Problem:
     where = f"line {scored.line}" if scored.cell is None else f"cell {scored.cell}"
     message = (
         f"analysis cut short: {describe(cap)}, so a leak into the score at {where} may be missed; "
-        f"{cap.limit.remedy}"
+        f"{remedy(cap)}"
     )
     return Problem(source.path, at.cell, at.line, "warning", message)
 
@@ -66,3 +66,8 @@ def _warning(source: Source, cap: Cap, score: Site) -> Problem:
 def describe(cap: Cap) -> str:
     inside = f" (in {os.path.basename(cap.site.source.path)}, line {cap.site.node.lineno})"
     return cap.limit.problem + (inside if cap.is_imported else "")
+
+
+def remedy(cap: Cap) -> str:
+    """The conditions and loops of an imported module are not this file's to change."""
+    return Limit.DEPTH.remedy if cap.is_imported else cap.limit.remedy

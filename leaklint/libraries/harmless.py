@@ -42,27 +42,24 @@ _RUN_OTHER_CODE = (
     *("threading", "multiprocessing", "concurrent", "asyncio", "runpy", "importlib"),
     *("builtins.exec", "builtins.eval"),
 )
-_SUPPLIERS = (
-    *("datasets", "h5py", "openml", "pandas_datareader", "scipy.io", "tensorflow_datasets"),
-    *("torchvision.datasets", "ucimlrepo", "wfdb", "yfinance", "cv2.imread", "PIL.Image.open"),
-    *("librosa.load", "numpy.random", "numpy.arange", "numpy.fromfile", "numpy.linspace"),
-    *("pandas.date_range", "statsmodels.datasets", "statsmodels.api.datasets", "sklearn.datasets"),
-    *("csv", "sqlite3", "sqlalchemy", "psycopg2", "pymysql", "pymongo", "google.cloud.bigquery"),
-    *(
-        "io.open",
-        "requests",
-        "kagglehub",
-        "quandl",
-        "ccxt",
-        "alpha_vantage",
-        "hopsworks",
-        "nltk.corpus",
-    ),
+_SUPPLIERS = tuple(
+    """datasets h5py openml pandas_datareader scipy.io tensorflow_datasets ucimlrepo wfdb yfinance
+    cv2.imread PIL.Image.open librosa.load numpy.random numpy.arange numpy.fromfile numpy.linspace
+    pandas.date_range pandas.ExcelFile csv json.load json.loads io.open sqlite3 sqlalchemy psycopg2
+    pymysql pymongo google.cloud.bigquery requests kagglehub quandl ccxt alpha_vantage hopsworks
+    nltk.corpus""".split()  # noqa: SIM905
 )
 _MODEL_ZOOS = (
     *("keras.applications", "tensorflow.keras.applications", "torchvision.models", "timm"),
     *("sentence_transformers", "tensorflow_hub"),
 )
+# Of axes, loggers and writers, and those that only ask a model something.
+_LOOKING_METHODS = (
+    *("plot", "scatter", "hist", "bar", "text", "annotate", "imshow", "contour", "fill_between"),
+    *("set_x", "set_y", "set_title", "legend", "axhline", "axvline", "add_trace", "add_scalar"),
+    *("info", "debug", "warning", "write"),
+)
+_ASKING_METHODS = ("get_", "calc_", "plot_", "eval_", "staged_", "cost_complexity_")
 _KERAS_PER_VALUE = ("one_hot", "load_img", "img_to_array", "preprocess_input")
 _KERAS_READERS = ("load_data", "flow_from_directory", "image_dataset_from_directory")
 
@@ -74,10 +71,10 @@ def _is_below(qualified: str, prefixes: tuple[str, ...]) -> bool:
 def only_supplies_rows(qualified: str) -> bool:
     """It reads or makes up data, as `read_csv` does."""
     parts = qualified.split(".")
-    is_read = qualified.startswith(("pandas.read_", "pandas.ExcelFile", "json.load"))
     return (
-        is_read
-        or _is_below(qualified, _SUPPLIERS)
+        _is_below(qualified, _SUPPLIERS)
+        or qualified.startswith("pandas.read_")
+        or (parts[0] in _COMPUTING and "datasets" in parts[1:-1])
         or ("keras" in parts and parts[-1] in _KERAS_READERS)
     )
 
@@ -89,6 +86,16 @@ def is_pretrained(qualified: str) -> bool:
 
 def only_shows(qualified: str) -> bool:
     return qualified.partition(".")[0] in _VIEWERS
+
+
+def is_a_way_to_show(method: str) -> bool:
+    """Of an object that was not traced, where the result is thrown away: `ax.scatter(x, y)`."""
+    return method.startswith(_LOOKING_METHODS)
+
+
+def is_a_way_to_ask(method: str) -> bool:
+    """Of a library's model: `tree.cost_complexity_pruning_path(X, y)`."""
+    return method.startswith(_ASKING_METHODS)
 
 
 def may_work_in_place(qualified: str) -> bool:

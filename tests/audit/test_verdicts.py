@@ -63,6 +63,10 @@ CLEAR = {
     "training rows that are only watched": READ
     + SPLIT
     + "XGBRegressor().fit(X_train, y_train, eval_set=[(X_train, y_train), (X_test, y_test)])",
+    "axes that are handed in": READ + "axes.scatter(X.area, y)\n" + REST,
+    "a model that is asked something": READ + SPLIT + TRAIN + "model.get_leaves(X)\n" + SCORE,
+    "a data set of another library": "import catboost.datasets\n"
+    "df, _ = catboost.datasets.amazon()\ncross_val_score(Ridge(), df[['a']], df.y)",
     "beside a baseline": SOUND + "mean_squared_error(df.price, df.last_price)",
     "beside a plot": SOUND + "acme.draw(y_test, model.predict(X_test))",
     "beside a function that nothing uses": SOUND + "def old(m, a, b):\n    return m.score(a, b)",
@@ -305,3 +309,15 @@ def test_no_workflow_that_leaks_by_experiment_is_clear(seed):
     program = generate(seed).text
     found = set(verdicts(program))
     assert ("leaky" in found) == any(run_experiment(program)), program
+
+
+def test_a_cap_inside_an_imported_module_has_a_remedy_for_this_file():
+    arms = "".join(f"    if mode == 'm{n}': t = t - t.mean(axis=1)\n" for n in range(200))
+    write("tools.py", f"def prepare(t, mode):\n{arms}    return t")
+    text = "import tools\n" + READ + "X = tools.prepare(X, args.mode)\n" + REST
+    (score,) = audited(text)
+    (warning,) = lint_paths("train.py").problems
+    assert (score.verdict, warning.line) == ("unknown", 5)
+    assert "`stateless-steps`" in warning.message
+    write("leaklint.toml", 'stateless-steps = ["tools.prepare"]')
+    assert (verdicts(text), lint_paths("train.py").problems) == (["clear"], ())
