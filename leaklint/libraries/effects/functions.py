@@ -30,21 +30,20 @@ FUNCTIONS: dict[str, Effect] = {
     "DataFrame": Effect(keeps_index=False, returns="frame"),
     "Series": Effect(keeps_index=False, returns="series"),
     "get_dummies": COLUMN_WISE._replace(returns="frame"),
-    **named("zscore gzscore", _SCALING._replace(switches=(_within_rows(1),))),
-    "rankdata": _SCALING._replace(switches=(_within_rows(None),)),
+    **named("zscore softmax", _SCALING._replace(switches=(_within_rows(1),))),
+    **named("gzscore rankdata", _SCALING._replace(switches=(_within_rows(None),))),
     "winsorize": _SCALING._replace(
         learns=Kind.BOUNDS, switches=(_within_rows(4), Switch("inplace", 3, _MUTATING))
     ),
     **named("whiten minmax_scaling", _SCALING),
-    **named("scale", _SCALING._replace(switches=(_within_rows(1), _NO_COPY))),
+    "minmax_scale": _SCALING._replace(switches=(_within_rows(2), _NO_COPY)),
     **named(
-        "minmax_scale maxabs_scale robust_scale quantile_transform",
-        _SCALING._replace(switches=(_within_rows(None), _NO_COPY)),
+        "scale maxabs_scale robust_scale quantile_transform",
+        _SCALING._replace(switches=(_within_rows(1), _NO_COPY)),
     ),
-    "softmax": _NUMBERS._replace(learns=Kind.SCALE, switches=(Switch("axis", 1, MIXING, (0,)),)),
     "power_transform": _SCALING._replace(switches=(_NO_COPY,)),
     "normalize": _NUMBERS._replace(
-        learns=Kind.SCALE, switches=(Switch("axis", None, MIXING, (0,)), _NO_COPY)
+        learns=Kind.SCALE, switches=(Switch("axis", 2, MIXING, (0,)), _NO_COPY)
     ),
 }
 """By bare name. The table is the first argument, and counts as position 0."""

@@ -15,7 +15,7 @@ MODULES = {
     "pandas": "pandas pandas:DataFrame",
     "polars": "polars",
     "scipy": """scipy.stats scipy.stats.mstats scipy.special scipy.cluster.vq
-        scipy.sparse.linalg""",
+        scipy.sparse scipy.sparse.linalg""",
     "sklearn": """sklearn.preprocessing sklearn.model_selection sklearn.utils sklearn.pipeline
         sklearn.compose sklearn.feature_selection sklearn.inspection""",
     "imblearn": "imblearn.pipeline imblearn.datasets",
