@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from leaklint.checks.excuses import is_excused
+from leaklint.checks.excuses import is_a_what_if, is_excused
 from leaklint.checks.held_out import is_held_out, scores_held_out_side
 from leaklint.domain.experiments import Experiment, Fit, Proof
 from leaklint.domain.overlap import Relation, contains, overlap, parting_cut, relate
@@ -91,6 +91,8 @@ class Evidence:
         trained_by = self.record.ledger.steps_in(in_training)
         for step in self.record.ledger.steps_in(in_training | in_use):
             if not _saw(step.rows, used) or is_excused(step, experiment, cut, trained_by):
+                continue
+            if not step.bit & in_training and is_a_what_if(step, experiment, self.held_out):
                 continue
             trains, applies = bool(step.bit & in_training), bool(step.bit & in_use)
             to_training = relate(step.rows, trained)

@@ -24,6 +24,23 @@ def is_excused(step: Step, experiment: Experiment, cut: Cut | None, trained_by: 
     )
 
 
+def is_a_what_if(step: Step, experiment: Experiment, held_out: list[Experiment]) -> bool:
+    """The model was scored on these rows as they are, and then they were changed by hand.
+
+    `X_test["age"] = X_test["age"].mean()` shows how much the model needs that column.
+    """
+    if step.learner.built or experiment.implied:
+        return False
+    return any(
+        other.fit is experiment.fit
+        and other.scored
+        and not other.used.steps & ~experiment.used.steps
+        and not other.used.steps & step.bit
+        and overlap(other.used.rows, experiment.used.rows)
+        for other in held_out
+    )
+
+
 def columns_added_by(step: Step, table: Table) -> set[Hashable]:
     """`gap`, after `df["gap"] = df.price - df.price.mean()`; none if the step changed a column."""
     if step.learner.built or (table.rest and table.rest.steps & step.bit):
@@ -76,14 +93,16 @@ def _is_private(experiment: Experiment, step: Step) -> bool:
 
 def _only_moves_zero(step: Step, trained_by: list[Step]) -> bool:
     """`df.date - df.date.min()`, with no range or maximum to go with it, tells a model nothing."""
-    if step.learner.name not in ("min", "amin", "nanmin") or step not in trained_by:
+    name = step.learner.name.removeprefix("nan").removeprefix("a")
+    if name not in ("min", "max") or step not in trained_by:
         return False
+    # A day to count from may be the last, or be kept for later: `df.date.max() - df.date`.
+    is_a_day = any(isinstance(key, str) and seems_a_time(key) for key in step.of)
     if step.kind is Kind.STATISTIC:
-        # Kept for later, as in `df["start"] = df.groupby("id").date.transform("min")`.
-        return any(isinstance(name, str) and seems_a_time(name) for name in step.of)
+        return is_a_day
     scales = [s for s in trained_by if s.kind is Kind.SCALE and s is not step]
     has_partner = any(s.applied is step.applied or (s.applied and s.of == step.of) for s in scales)
-    return step.kind is Kind.SCALE and not has_partner
+    return step.kind is Kind.SCALE and not has_partner and (is_a_day or name == "min")
 
 
 def _stays_on_one_side(step: Step, cut: Cut | None) -> bool:

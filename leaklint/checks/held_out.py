@@ -1,8 +1,13 @@
 """Whether the rows that a model is used on were held out, or were meant to be."""
 
+from itertools import product
+
+from leaklint.domain.amounts import amount_of
+from leaklint.domain.derivation import Event
 from leaklint.domain.experiments import Experiment
 from leaklint.domain.overlap import Relation, dividing_cut, narrowings, overlap, parting_cut, relate
-from leaklint.domain.rows import Cut, CutKind, Path, Rows, role_of_rows
+from leaklint.domain.reach import FILLS, events_under
+from leaklint.domain.rows import Between, Cut, CutKind, Path, Rows, role_of_rows
 
 
 def scores_held_out_side(experiment: Experiment) -> bool:
@@ -10,22 +15,45 @@ def scores_held_out_side(experiment: Experiment) -> bool:
     trained, used = experiment.fit.features.rows, experiment.used.rows
     if _is_scored_on_other_rows(experiment):
         return False
-    for path in used:
-        for whole in trained:
-            if whole.origin is path.origin and overlap((whole,), (path,)):
-                aside = narrowings(path, whole)
-                if (
-                    aside
-                    and any(step.role == "test" for step in (path, *aside))
-                    and aside[-1].cut
-                    and aside[-1].cut.is_seen
-                    # Rows with gaps may be the very ones that `dropna` took out of training.
-                    and not aside[-1].cut.on_missing
-                ):
-                    return True
-                if not aside and _is_stacked_in(whole, trained) and role_of_rows(used) == "test":
-                    return True
+    for path, whole in product(used, trained):
+        if not overlap((whole,), (path,)):
+            continue
+        if aside := narrowings(path, whole):
+            if _is_set_aside(path, aside) and not _only_lends_a_past(experiment, path, whole):
+                return True
+        elif _is_stacked_in(whole, trained) and role_of_rows(used) == "test":
+            return True
     return False
+
+
+def _is_set_aside(path: Path, aside: list[Path]) -> bool:
+    first, parent = aside[-1].cut, aside[-1].parent
+    # Rows with gaps may be the very ones that `dropna` took out of training.
+    if not (first and parent and first.is_seen) or first.on_missing:
+        return False
+    if first.whole and parent.role == "train" and parent.cut and parent.cut.whole:
+        # A splitter also serves to sample: `_, some = train_test_split(X_train, test_size=100)`.
+        return any(step.named_role == "test" for step in aside)
+    return any(step.role == "test" for step in (path, *aside))
+
+
+def _only_lends_a_past(experiment: Experiment, path: Path, whole: Path) -> bool:
+    """`train, test = v[:800], v[790:]`, where the ten shared rows fill the first window."""
+    ours, theirs = narrowings(path, whole)[-1].side, narrowings(whole, path)
+    if not (theirs and isinstance(ours, Between) and isinstance(other := theirs[-1].side, Between)):
+        return False
+    are_numbers = isinstance(ours.start, int) and isinstance(other.stop, int)
+    shared = other.stop - ours.start if are_numbers else 0  # type: ignore[operator]
+    events = events_under([column.made for column in experiment.used.every_column()])
+    return any(_spans(event, shared) for event in events if event.motion not in FILLS)
+
+
+def _spans(event: Event, rows: float) -> bool:
+    """Whether it may read so many rows, which is so unless its width is a smaller number."""
+    first, last = amount_of(event.first), amount_of(event.last)
+    if first.terms or last.terms:
+        return True
+    return max(last.constant, 0) - min(first.constant, 0) + 1 >= rows
 
 
 def _is_scored_on_other_rows(experiment: Experiment) -> bool:
@@ -39,7 +67,8 @@ def _is_scored_on_other_rows(experiment: Experiment) -> bool:
 
 
 def _is_stacked_in(part: Path, stack: Rows) -> bool:
-    is_whole = part.visible is part
+    # A walk forward trains on the test rows that it has left behind: `X_test[:i]`.
+    is_whole = part.visible is part and not (part.cut and part.cut.is_folds and not part.cut.whole)
     return (
         is_whole
         and part.nearest_role == "test"

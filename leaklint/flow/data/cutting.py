@@ -312,7 +312,9 @@ def _cut_on(m: Machine, kind: CutKind, table: Table, detail: Hashable, site: Sit
     if table.rest and table.rest.made is NOISE:
         note_scatter(m, cut)
     if table.rest is None:
-        cut.columns = frozenset(table.columns)
+        # What keeps a year together keeps each of its dates together.
+        origins = table.blended().origins
+        cut.columns = frozenset(table.columns) | (origins if len(origins) == 1 else frozenset())
         cut.is_folds = cut.is_folds or numbers_folds(table.columns)
     return cut
 

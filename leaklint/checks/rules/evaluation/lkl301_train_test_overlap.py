@@ -21,14 +21,17 @@ from leaklint.domain.tables import is_known
 def _check(evidence: Evidence) -> Iterator[Detection]:
     resampled = {fault.experiment for fault in evidence.faults if fault.step.kind is Kind.RESAMPLE}
     reread = evidence.record.ledger.mask_of(MarkKind.REREAD)
+    predictions = evidence.record.ledger.mask_of(MarkKind.PREDICTION)
     evaluated = {experiment.fit for experiment in evidence.held_out if not experiment.implied}
     for experiment in evidence.record.experiments:
         fit = experiment.fit
         if not _is_really_scored(experiment) or not fit.supervised or experiment in resampled:
             continue
+        # A model that imitates another is judged by how well it fits, on whichever rows.
+        is_surrogate = bool(fit.labels and fit.labels.steps & predictions)
         if (
             scores_held_out_side(experiment)
-            or (fit not in evaluated and _is_trained_on_test_side(experiment))
+            or (fit not in evaluated and not is_surrogate and _is_trained_on_test_side(experiment))
             or _is_read_again_as_test(experiment, reread)
         ):
             yield _detection(experiment)

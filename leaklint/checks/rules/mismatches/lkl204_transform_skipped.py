@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence, Exposure, Fault
-from leaklint.checks.excuses import columns_added_by
+from leaklint.checks.excuses import columns_added_by, is_a_what_if
 from leaklint.checks.rule import Rule
 from leaklint.domain.experiments import Experiment, Fit
 from leaklint.domain.marks import MarkKind
@@ -33,7 +33,9 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
                 yield _detection(evidence.record, experiment, step, in_training=True)
                 break
             step = _skipped(evidence.record, used, trained, experiment.used)
-            if step and step not in refitted and not _trained_through(experiment.fit, step):
+            if step is None or step in refitted or _trained_through(experiment.fit, step):
+                continue
+            if not is_a_what_if(step, experiment, evidence.held_out):
                 yield _detection(evidence.record, experiment, step, in_training=False)
                 break
 
