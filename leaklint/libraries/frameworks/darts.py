@@ -73,10 +73,9 @@ class Step(LibraryObject):
 
     def method(self, call: Call, name: str) -> Value:
         given = call.arg(0, "series", "data")
-        several = items_of(given)
-        if isinstance(given, Seq) and several is None:
+        series = given.items if isinstance(given, Seq) else [given]
+        if isinstance(given, Seq) and not given.exact and len(series) != 1:
             return Unknown()
-        series = several or [given]
         if name in ("fit", "fit_transform"):
             self._states = [self._unfitted.fresh() for _ in series]
         results = [
@@ -84,7 +83,9 @@ class Step(LibraryObject):
             for state, one in zip(self._states * len(series), series, strict=False)
         ]
         outputs: list[Value] = [Series(r) if isinstance(r, Table) else Unknown() for r in results]
-        return self if name == "fit" else Seq(outputs) if several else outputs[0]
+        if name == "fit":
+            return self
+        return Seq(outputs, given.exact) if isinstance(given, Seq) else outputs[0]
 
 
 class Pipeline(LibraryObject):
@@ -129,6 +130,11 @@ def _from_table(call: Call, name: str) -> Value:
         table = call.table(int(name == "from_times_and_values"), "df", "pd_series", "values")
     if table is None:
         return Unknown()
+    if name == "from_group_dataframe":
+        # One series stands for those of all the groups.
+        columns = call.arg(3, "value_cols")
+        values = table.uncertain() if columns is None else select_columns(call.m, table, columns)
+        return Seq([Series(values)], exact=False)
     columns = call.arg(2, "value_cols") if name in ("from_dataframe", "from_csv") else None
     return Series(table.copy() if columns is None else select_columns(call.m, table, columns))
 
@@ -143,6 +149,7 @@ class _Download(LibraryObject):
 
 _CONSTRUCTORS = (
     "from_dataframe",
+    "from_group_dataframe",
     "from_series",
     "from_values",
     "from_times_and_values",

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from leaklint.domain.site import Site
+from leaklint.domain.symbols import Value
 from leaklint.flow.arguments import Call
 from leaklint.flow.machine import Machine
-from leaklint.flow.values import LibraryObject, Seq
+from leaklint.flow.values import Function, LibraryObject, Partial, Seq
 
 
 class Decorating(LibraryObject):
@@ -28,3 +30,13 @@ def run_graphs(m: Machine) -> None:
     for graph in getattr(m.notes.pop(Graph, None), "items", ()):
         if not graph.is_part:
             graph.run(graph._declared)
+
+
+def run_stage(call: Call, function: Value, args: list[Value], kwargs: dict[str, Value]) -> Value:
+    """A finding then stands in the stage's own code, and not where the graph is declared."""
+    m, inner = call.m, function.function if isinstance(function, Partial) else function
+    site = Site(inner.scope.source, inner.node) if isinstance(inner, Function) else call.site
+    outer, m.calls = m.calls, ()
+    result = m.call(Call(m, site, args, kwargs), function)
+    m.calls = outer
+    return result

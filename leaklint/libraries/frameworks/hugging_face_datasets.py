@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable, Hashable
 
 from leaklint.domain.site import Site
@@ -22,6 +23,7 @@ from leaklint.libraries.frameworks.examples import (
     sliced,
     stored_rows,
 )
+from leaklint.libraries.frameworks.metrics import Metric
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.tables.storage import file_key, save, stored
 
@@ -215,6 +217,12 @@ def _interleaving(call: Call) -> Value:
 
 
 def adopted(call: Call, table: Table, name: str) -> Value:
+    targets = getattr(call.m.statement, "targets", [None])
+    if (
+        isinstance(targets[0], ast.Tuple)
+        and getattr(call.m.statement, "value", 0) is call.site.node
+    ):
+        return None  # another class's, since this one gives a dict
     return Records(table.shaped(Form.FRAME)).identified(call).method(call, name)
 
 
@@ -224,6 +232,7 @@ _FUNCTIONS: dict[str, FunctionHandler] = {
     "concatenate_datasets": _concatenation,
     "interleave_datasets": _interleaving,
     "load_dataset": _load_dataset,
+    "load_metric": Metric,
     "load_from_disk": lambda call: stored(call, call.arg(0, "dataset_path")) or Unknown(),
 }
 

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from functools import partial
 
+from leaklint.domain.experiments import Proof
+from leaklint.domain.site import Site
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Column, Form, Table
 from leaklint.flow.arguments import Call
+from leaklint.flow.data.scoring import mark_scored
 from leaklint.flow.data.unseen import unseen_call
+from leaklint.flow.machine import Machine
 from leaklint.flow.values import LibraryObject, Mapping, Unknown
 from leaklint.libraries.estimators.models import called_held_out, examples_in
 from leaklint.libraries.estimators.networks import Network
 from leaklint.libraries.estimators.transformers import Estimator
 from leaklint.libraries.frameworks.seeding import seed_default
 from leaklint.libraries.frameworks.trainers import network_of, train, use
+from leaklint.libraries.frameworks.wrappers import Wrapper
 from leaklint.libraries.handlers import FunctionHandler
 
 
@@ -32,6 +37,7 @@ class Trainer(Estimator):
     def __init__(self, call: Call) -> None:
         names = ("model", "args", "data_collator", "train_dataset", "eval_dataset")
         super().__init__("Trainer", dict(zip(names, call.args, strict=False)) | call.kwargs)
+        self._built = call
         self._network = network_of(call.m, self.params.get("model"))
 
     def store_attribute(self, call: Call, name: str, value: Value) -> None:
@@ -39,7 +45,9 @@ class Trainer(Estimator):
 
     def method(self, call: Call, name: str) -> Value:
         if name == "train" and (table := _inputs(call, self.params.get("train_dataset"))):
-            train(call, self._network, table, None)
+            fit = train(call, self._network, table, None)
+            if self._built.site.source is call.site.source:
+                fit.data = self._built.node_of(3, "train_dataset")
             for rows in self._evaluation_sets(call) if self._evaluates_while_training() else ():
                 self._network.watch(call, rows, stops=False)
         elif name == "evaluate":
@@ -69,10 +77,32 @@ def _arguments(call: Call, maker: str) -> Value:
 
 
 def _pretrained(call: Call, maker: str) -> Value:
-    """When it was built tells whether it keeps its weights from one fold to the next."""
     model = unseen_call(call, maker)
-    call.m.notes[Network, model] = Network("model")
+    model.stand_in = Pretrained("model")
     return model
+
+
+class Pretrained(Network):
+    def call(self, call: Call) -> Value:
+        output = super().call(call)
+        return _Output(output) if isinstance(output, Table) else output
+
+
+class _Output(Wrapper):
+    """A model that is handed the labels works out its own loss."""
+
+    def attribute(self, m: Machine, name: str, site: Site) -> Value:
+        if name == "loss":
+            mark_scored(
+                m, self.table.steps, site, Proof.MONITOR, self.table.minus(self.table.steps)
+            )
+        return self.table
+
+    def item(self, m: Machine, key: Value, site: Site) -> Value:
+        return self.attribute(m, key, site) if isinstance(key, str) else self.table
+
+    def unpack(self, m: Machine, count: int) -> list[Value] | None:
+        return [self.table] * count
 
 
 class Tokenizer(LibraryObject):
@@ -101,6 +131,6 @@ def handler_for(parts: list[str]) -> FunctionHandler | None:
         return partial(_arguments, maker=qualified)
     if name == "from_pretrained" and "Tokenizer" in parts[-2]:
         return lambda call: Tokenizer()
-    if name == "from_pretrained":
+    if name == "from_pretrained" and ("Model" in parts[-2] or "For" in parts[-2]):
         return partial(_pretrained, maker=qualified)
     return seed_default if name == "set_seed" else None

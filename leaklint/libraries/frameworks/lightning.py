@@ -16,6 +16,7 @@ from leaklint.flow.values import Function, Instance, LibraryObject, Mapping, Unk
 from leaklint.libraries.estimators.models import Model, called_held_out, examples_in
 from leaklint.libraries.estimators.transformers import Estimator
 from leaklint.libraries.frameworks.accelerators import Accelerator
+from leaklint.libraries.frameworks.graphs import run_stage
 from leaklint.libraries.frameworks.seeding import default_generator, seed_default
 from leaklint.libraries.frameworks.trainers import network_of, train, use
 from leaklint.libraries.handlers import FunctionHandler
@@ -40,7 +41,9 @@ def _hook(call: Call, holder: Value, name: str, *args: Value) -> Value:
     if isinstance(holder, _GivenSets):
         return holder.sets.get(name)
     if isinstance(holder, Instance) and holder.of.holder_of(name):
-        return call.m.call_method(call.passing(*args), holder, name)
+        owner = holder.of.holder_of(name)
+        # As a stage, so that a mistake in `setup` is one finding however often that is run.
+        return run_stage(call, owner and owner.attributes[name], [holder, *args], {})
     return None
 
 
@@ -99,6 +102,11 @@ class Trainer(Estimator):
     def _loaders(self, call: Call, module: Value, hook: str) -> Value:
         return _hook(call, module, hook) or _hook(call, self._model, hook)
 
+    def _validates(self) -> bool:
+        """A trial of the code, on a batch or two, gives no score."""
+        is_trial = self.params.get("fast_dev_run") is True
+        return self.params.get("limit_val_batches") != 0 and not is_trial
+
     def fit(self, call: Call, model: Value, spelling: ast.expr | None) -> None:
         loaders = call.arg(1, "train_dataloaders", "train_dataloader")
         module = call.arg(3, "datamodule")
@@ -111,7 +119,7 @@ class Trainer(Estimator):
             if _picks_its_own_rows(model):
                 table = out_of_sight(call.m, table, call.site)
             train(call, network, table, spelling)
-            if _may_have(model, "validation_step") and self.params.get("limit_val_batches") != 0:
+            if _may_have(model, "validation_step") and self._validates():
                 given = call.arg(2, "val_dataloaders")
                 watched = _tables(call, given or self._loaders(call, module, "val_dataloader"))
                 for rows in watched:

@@ -14,6 +14,7 @@ from leaklint.libraries.handlers import FunctionHandler, named
 
 _BY_PACKAGE = {
     **named("torch torchvision", "torch_data"),
+    **named("evaluate torchmetrics", "metrics"),
     **named("accelerate", "accelerators"),
     **named("lightning pytorch_lightning", "lightning"),
     **named("tensorflow keras tf_keras keras_preprocessing tensorflow_datasets", "tensorflow_data"),

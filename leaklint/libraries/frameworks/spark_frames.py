@@ -15,7 +15,7 @@ from leaklint.flow.data.cutting import length_of, split, without
 from leaklint.flow.data.deriving import note_scatter
 from leaklint.flow.machine import Machine
 from leaklint.flow.python.iteration import items_of
-from leaklint.flow.values import External, LibraryObject, Seq, Unknown, symbol_of
+from leaklint.flow.values import External, LibraryObject, Mapping, Seq, Unknown, symbol_of
 from leaklint.libraries.expressions.expression import Expression
 from leaklint.libraries.frameworks.wrappers import Wrapper
 from leaklint.libraries.handlers import FunctionHandler, named
@@ -39,6 +39,7 @@ _STATISTICS = {
     **{name: name for name in ("min", "max")},
 }
 _READERS = frozenset({"csv", "parquet", "json", "orc", "load", "table", "text", "sql"})
+_PARSING = ("path", "format", "header", "inferschema", "schema", "sep", "delimiter", "multiline")
 _SESSION = "pyspark.sql.SparkSession"
 
 
@@ -69,6 +70,11 @@ class Frame(Wrapper):
         if name == "withColumn" and isinstance(column := call.arg(0, "colName"), str):
             inner = call.passing(**{column: call.arg(1, "col")})
             return self.wrapped(self.delegated(inner, "with_columns"))
+        if name == "withColumnRenamed":
+            names = Mapping()
+            old, new = call.arg(0, "existing"), call.arg(1, "new")
+            names.entries[symbol_of(old)] = (old, new)
+            return self.wrapped(self.delegated(call.passing(columns=names), "rename"))
         if name == "drop":
             return self.wrapped(self.delegated(call.passing(columns=Seq(call.args)), "drop"))
         if name == "randomSplit":
@@ -87,7 +93,7 @@ class Frame(Wrapper):
             return table.copy()
         if name == "count":
             return length_of(table.rows)
-        if name in ("withColumn", "withColumns", "withColumnRenamed", "toDF", "selectExpr"):
+        if name in ("withColumn", "withColumns", "toDF", "selectExpr"):
             return Frame(table.uncertain())
         if name in ("transform", "crossJoin", "intersect"):
             return Frame(out_of_sight(m, table, call.site))
@@ -163,15 +169,29 @@ def _statistic(call: Call, name: str) -> Value:
     return _Statistic(result.recipe, result.name) if isinstance(result, Expression) else Unknown()
 
 
-def _read(call: Call) -> Value:
-    source = call.arg(0, "path", "tableName", "sqlQuery")
-    table = call.m.library.call(call.passing(source), "pandas.read_parquet")
-    return Frame(table) if isinstance(table, Table) else table
+class _Reader(LibraryObject):
+    """`spark.read`. Options may pick a sheet or a version, so other options give other rows."""
+
+    def __init__(self, options: tuple[Value, ...]) -> None:
+        self._options = options
+
+    def method(self, call: Call, name: str) -> Value:
+        given = [tuple(call.args[:2])] if name == "option" else [*call.kwargs.items()]
+        picking = [pair for pair in given if pair and str(pair[0]).lower() not in _PARSING]
+        options = (*self._options, *(part for pair in picking for part in pair))
+        if name not in _READERS:
+            return _Reader(options)
+        inner = call.passing(call.arg(0, "path", "tableName", "sqlQuery"))
+        inner.kwargs = {"filters": Seq(list(options))} if options else {}
+        table = call.m.library.call(inner, "pandas.read_parquet")
+        return Frame(table) if isinstance(table, Table) else table
 
 
 def _from_rows(call: Call) -> Value:
     table = call.table(0, "data")
-    return Frame(table.uncertain()) if table and table.holds_rows else _read(call.passing())
+    if table and table.holds_rows:
+        return Frame(table.uncertain())
+    return _Reader(()).method(call.passing(), "load")
 
 
 def _as_polars(call: Call, name: str) -> Value:
@@ -199,4 +219,6 @@ def handler_for(parts: list[str]) -> FunctionHandler | None:
         return None
     if name == "createDataFrame":
         return _from_rows
-    return _read if name in _READERS else lambda call: External(_SESSION)
+    if name in _READERS or name in ("format", "option", "options", "schema"):
+        return lambda call: _Reader(()).method(call, name)
+    return lambda call: External(_SESSION)

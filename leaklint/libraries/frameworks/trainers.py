@@ -21,8 +21,7 @@ def network_of(m: Machine, value: Value) -> Model:
     if not isinstance(value, Instance | Unknown):
         return Network("model")
     if not isinstance(value.stand_in, Model):
-        built = m.notes.get((Network, value))
-        value.stand_in = built if isinstance(built, Network) else Network("model")
+        value.stand_in = Network("model")
     return value.stand_in
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable
 from functools import partial
 
@@ -49,12 +50,15 @@ def seed_of(call: Call) -> Hashable:
     return seed.next_seed() if isinstance(seed, Generator) else symbol_of(seed)
 
 
+_SEEDING = r"(?i)seed|state$|reproduc|determin"
+
+
 def note_seeding(m: Machine, qualified: str) -> None:
     """Any library's call, listed or not, that may make a later shuffle repeat an earlier one."""
     name = qualified.rpartition(".")[2]
     if name in ("Generator", "Random", "RandomState", "default_rng"):
         m.notes[Order] = None
-    elif ("seed" in name.lower() or name.endswith("state")) and _stream(m) is not None:
+    elif re.search(_SEEDING, name) and _stream(m) is not None:
         m.notes[Order] = next(CLOCK) + 1
 
 

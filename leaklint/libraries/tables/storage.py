@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import loop_of
 from leaklint.domain.basis import Provenance
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.record import UNKNOWN_FOLDER, Write
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table
@@ -76,7 +77,10 @@ def stored(call: Call, path: Value, part: Value = None) -> Value:
         # Spelled alike from other parts: `join(folder, "train.csv")` and `settings.train_path`
         return own.value
     m.record.reads.add(spelled)
-    return m.linked.get(spelled)
+    linked = m.linked.get(spelled)
+    if type(linked) is Table and side_of_file(_opened(m, path)) == "test":
+        return linked.plus(m.mark(MarkKind.HELD_OUT, call.site))
+    return linked
 
 
 def save(call: Call, value: Value) -> Value:

@@ -12,8 +12,8 @@ from leaklint.flow.machine import Machine
 from leaklint.flow.python.access import item_of
 from leaklint.flow.python.iteration import each_of, items_of
 from leaklint.flow.values import Function, LibraryObject, Mapping, Seq, Unknown
-from leaklint.libraries.frameworks.graphs import Graph
-from leaklint.libraries.frameworks.stages.running import handed_over, in_order, run_stage
+from leaklint.libraries.frameworks.graphs import Graph, run_stage
+from leaklint.libraries.frameworks.stages.running import handed_over, in_order
 from leaklint.libraries.handlers import FunctionHandler, named
 
 _RESULT = "return_value"

@@ -14,8 +14,8 @@ from leaklint.flow.machine import Machine
 from leaklint.flow.python.imports import load_module, member_of_module
 from leaklint.flow.python.iteration import items_of
 from leaklint.flow.values import Function, Mapping, Seq, Unknown
-from leaklint.libraries.frameworks.graphs import Graph
-from leaklint.libraries.frameworks.stages.running import handed_over, in_order, run_stage
+from leaklint.libraries.frameworks.graphs import Graph, run_stage
+from leaklint.libraries.frameworks.stages.running import handed_over, in_order
 from leaklint.libraries.handlers import FunctionHandler, named
 
 # A data set's name, with the parameter or the key that it goes by. One by position has None.

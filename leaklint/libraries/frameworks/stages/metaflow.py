@@ -9,7 +9,8 @@ from leaklint.domain.symbols import Value
 from leaklint.flow.arguments import Call
 from leaklint.flow.python.iteration import each_of, items_of, symbolic_pass
 from leaklint.flow.values import Class, Function, Instance, LibraryObject, Method, Seq, Unknown
-from leaklint.libraries.frameworks.stages.running import handed_over, run_stage
+from leaklint.libraries.frameworks.graphs import run_stage
+from leaklint.libraries.frameworks.stages.running import handed_over
 
 MOST_STEPS = 200
 

@@ -1,4 +1,4 @@
-"""What these frameworks share: a stage is called from nowhere, on a copy of what it is handed."""
+"""What these frameworks share: stages run in order, each on a copy of what it is handed."""
 
 from __future__ import annotations
 
@@ -6,10 +6,9 @@ from collections.abc import Hashable, Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import TypeVar
 
-from leaklint.domain.site import Site
 from leaklint.domain.symbols import Value
 from leaklint.flow.arguments import Call
-from leaklint.flow.values import External, Function, Partial
+from leaklint.flow.values import External
 
 _Stage = TypeVar("_Stage", bound=Hashable)
 
@@ -31,13 +30,3 @@ def in_order(needs: Mapping[_Stage, Iterable[_Stage]]) -> list[_Stage]:
 
 def handed_over(call: Call, value: Value) -> Value:
     return call.m.call(call.passing(value), External("copy.deepcopy"))
-
-
-def run_stage(call: Call, function: Value, args: list[Value], kwargs: dict[str, Value]) -> Value:
-    """A finding then stands in the stage's own code, and not where the graph is declared."""
-    m, inner = call.m, function.function if isinstance(function, Partial) else function
-    site = Site(inner.scope.source, inner.node) if isinstance(inner, Function) else call.site
-    outer, m.calls = m.calls, ()
-    result = m.call(Call(m, site, args, kwargs), function)
-    m.calls = outer
-    return result
