@@ -136,7 +136,9 @@ def _not_apart(trained: Path, used: Path, fit: Fit, site: Site) -> Doubt | None:
     if trained.origin is not used.origin:
         if relate((trained,), (used,)) is Relation.DISJOINT or _are_read_apart(trained, used):
             return None
-        return Doubt(site, "nothing shows that these rows are apart from the training rows")
+        return Doubt(
+            site, "nothing shows that these rows are apart from the training rows", _SPLIT_HERE
+        )
     cut = dividing_cut((trained,), (used,))
     if cut is None and overlap((trained,), (used,)):
         return Doubt(site, "some of these rows trained the model", "score only held-out rows")
@@ -202,7 +204,11 @@ def _steps(use: Use) -> Iterator[Doubt]:
             message = f"{name} is a class that leaklint does not know, and is judged by its name"
             yield Doubt(step.site, message, "name it in `learning-steps` or `stateless-steps`")
         elif is_traced and relate(step.rows, used) is Relation.UNKNOWN:
-            yield Doubt(step.site, f"nothing shows whether {name} learns from the scored rows")
+            yield Doubt(
+                step.site,
+                f"nothing shows whether {name} learns from the scored rows",
+                "fit it on the training rows, as the split gives them",
+            )
 
 
 def unseen_marks(record: Record, mask: int) -> list[Mark]:

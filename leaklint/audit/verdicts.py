@@ -16,6 +16,7 @@ from leaklint.audit.stages import stages_of
 from leaklint.audit.untraced import UnusedFunctions, untraced_calls
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection
+from leaklint.domain.bindings import Standpoint
 from leaklint.domain.experiments import Proof
 from leaklint.domain.overlap import overlap
 from leaklint.domain.site import Site
@@ -149,7 +150,7 @@ class _Auditor:
         makers = dict.fromkeys(filter(None, (u.experiment.fit.maker for u in listed.uses)))
         return score._replace(
             metric=_metric(score.metric, use, listed),
-            subject=_subject(use),
+            subject=_subject(use, listed),
             stages=(*stages, model._replace(name=", ".join(makers) or model.name)),
             notes=_notes(use, listed),
         )
@@ -185,9 +186,14 @@ def _metric(called: str, use: Use, listed: Listed) -> str:
     return called
 
 
-def _subject(use: Use) -> str:
+def _subject(use: Use, listed: Listed) -> str:
     experiment = use.experiment
     fit = experiment.fit
+    if experiment.site.source is not listed.site.source:
+        # The names inside another module mean nothing on this line.
+        model = f"`{fit.maker}`" if fit.maker.isidentifier() else "a model"
+        training, held_out = wording.side_names(experiment, Standpoint(listed.site, listed.calls))
+        return f"of {model} on {training if use.is_on_training_rows else held_out}"
     is_named = isinstance(fit.subject, ast.Name | ast.Attribute)
     model = wording.model_name(fit) if is_named or not fit.maker else f"`{fit.maker}`"
     rows = wording.quoted(experiment.site, experiment.data)

@@ -86,3 +86,8 @@ def test_metrics_of_the_same_predictions_share_a_picture():
 def test_a_page_with_no_score_says_so():
     write("train.py", READ)
     assert "nothing to vouch for" in Page().text
+
+
+def test_many_unknown_scores_are_summed_up_by_their_reason():
+    write("train.py", UNSEEN + "model.score(X_test, y_test)\n" * 9)
+    assert "10 scores: acme.prepare is out of sight" in Page().text

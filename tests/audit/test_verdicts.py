@@ -289,6 +289,7 @@ def test_a_helper_is_judged_by_its_callers():
     write("train.py", "from scoring import report\n" + READ + SPLIT + TRAIN + calls)
     scores = [(Path(s.path).name, s.line, s.verdict) for s in audit_paths(".").scores]
     assert scores == [("train.py", 7, "clear"), ("train.py", 8, "training")]
+    assert audit_paths(".").scores[0].subject == "of `Ridge` on `X_test`"
 
 
 def test_a_leak_inside_an_imported_module_reaches_the_score():

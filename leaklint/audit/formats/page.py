@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
@@ -15,6 +16,10 @@ from leaklint.findings import IMPACTS
 from leaklint.reports import Style
 from leaklint.reports.text import counted, printable
 from leaklint.scores import VERDICTS, Audit, Leak, Place, Reason, Score
+
+MOST_REASONS = 8
+FEWEST_SCORES = 5
+"""A reason that bears on fewer is left out of the summary."""
 
 
 class Card(NamedTuple):
@@ -49,7 +54,7 @@ def render(audit: Audit, style: Style) -> Iterator[str]:
         finalize=_visible,
     )
     environment.globals.update(where=wording.where, silence=wording.silence, assurance=_assurance)
-    environment.globals.update(worst=_worst)
+    environment.globals.update(worst=_worst, briefly=_briefly, split_path=os.path.split)
     worst_first = sorted(audit.scores, key=_gravity)
     groups = enumerate(wording.alike(worst_first), 1)
     counts = Counter(score.verdict for score in audit.scores)
@@ -57,10 +62,25 @@ def render(audit: Audit, style: Style) -> Iterator[str]:
         audit=audit,
         cards=[Card(number, scores, _listing(scores)) for number, scores in groups],
         counts={verdict: counts[verdict] for verdict in VERDICTS},
+        obstacles=_commonest_reasons(audit.scores),
         summary=wording.summary(audit),
         stylesheet=_resource("page.css"),
         version=__version__,
     )
+
+
+def _commonest_reasons(scores: Sequence[Score]) -> list[tuple[tuple[str, str], int]]:
+    counts: Counter[tuple[str, str]] = Counter()
+    for score in scores:
+        if score.verdict == "unknown":
+            counts.update(dict.fromkeys(((why.message, why.remedy) for why in score.reasons), 1))
+    return [pair for pair in counts.most_common(MOST_REASONS) if pair[1] >= FEWEST_SCORES]
+
+
+def _briefly(at: Place | Score, within: str) -> str:
+    """A box has no room for folders."""
+    name = at.path if at.path == within else os.path.basename(at.path)
+    return wording.where(Place(name, at.cell, at.line), at.path if at.path == within else None)
 
 
 def _worst(score: Score) -> Leak:
@@ -94,9 +114,8 @@ def _listing(scores: Sequence[Score]) -> dict[tuple[str, int | None], dict[int, 
     places: list[Place | Reason | Leak | Score] = [stage.at for stage in first.stages]
     places += [*first.findings, *first.reasons, *first.called_from, *scores]
     listing: dict[tuple[str, int | None], dict[int, str]] = {}
-    for at in sorted(
-        places, key=lambda at: (at.path == first.path, at.path, at.cell or 0, at.line)
-    ):
+    files_in_turn = list(dict.fromkeys(at.path for at in places))
+    for at in sorted(places, key=lambda at: (files_in_turn.index(at.path), at.cell or 0, at.line)):
         lines = listing.setdefault((at.path, at.cell), {})
         for number, text in enumerate(at.code.expandtabs(4).split("\n"), at.line):
             lines.setdefault(number, text)
