@@ -2,10 +2,12 @@
 
 from collections import Counter
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 from threadpoolctl import threadpool_limits
 
+from leaklint import audit_paths
 from tests.oracle.cache import cached_experiment
 from tests.oracle.experiment import run_experiment
 from tests.oracle.generator import generate
@@ -13,6 +15,7 @@ from tests.oracle.rewrites import unstable_under
 from tests.oracle.static import compare, findings
 
 ALLOWED_MISSES = 0.02
+_NEVER = ("false alarm", "unstable", "crash", "wrong clear")
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
@@ -23,7 +26,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--out", type=_FOLDER, help="Write the programs that disagree here.")
 @click.option("--truth-only", is_flag=True, help="Run the experiments, and not the linter.")
 def main(count, first_seed, cache, out, truth_only):
-    """Exit 1 on a false alarm, a crash, a finding that a rewrite changes, or over 2% misses."""
+    """Exit 1 on a false alarm, a crash, a wrong clear, an unstable finding, or over 2% misses."""
     tally = Counter()
     for seed in range(first_seed, first_seed + count):
         workflow = generate(seed)
@@ -56,7 +59,8 @@ def main(count, first_seed, cache, out, truth_only):
             f"false alarms: {tally['false alarm']}; misses: {tally['miss']} of {faults} faults "
             f"({missed:.1%}); changed by a rewrite: {tally['unstable']}; crashes: {tally['crash']}"
         )
-        if tally["false alarm"] or tally["unstable"] or tally["crash"] or missed > ALLOWED_MISSES:
+        click.echo(f"faulty workflows with a clear score: {tally['wrong clear']}")
+        if any(tally[kind] for kind in _NEVER) or missed > ALLOWED_MISSES:
             raise SystemExit(1)
 
 
@@ -64,6 +68,7 @@ def _disagreements(program, truth):
     try:
         found = findings(program)
         unstable = unstable_under(program, found)
+        cleared = _clear_scores(program) if any(truth) else []
     except Exception as error:
         return [("crash", type(error).__name__, program)]
     false_alarms, misses = compare(found, truth)
@@ -72,7 +77,14 @@ def _disagreements(program, truth):
         *(("false alarm", family, annotated) for family in false_alarms),
         *(("miss", family, annotated) for family in misses),
         *(("unstable", rewrite, text) for rewrite, text in unstable.items()),
+        *(("wrong clear", f"line {score.line}", program) for score in cleared[:1]),
     ]
+
+
+def _clear_scores(program):
+    with TemporaryDirectory() as folder:
+        Path(folder, "workflow.py").write_text(program)
+        return [score for score in audit_paths(folder).scores if score.verdict == "clear"]
 
 
 if __name__ == "__main__":
