@@ -16,7 +16,9 @@ def run_checks(
     placement: Placement, rules: Collection[Rule], codes: Collection[str]
 ) -> list[Placed]:
     records = placement.records
-    evidence = [Evidence(record, records) for record in records]
+    # A run without the earlier stages is no other arm of a run with them.
+    runs = {alone: [r for r in records if r.is_superseded is alone] for alone in (True, False)}
+    evidence = [Evidence(record, runs[record.is_superseded]) for record in records]
     # A rule that is off still claims its mistakes, so that they do not surface under another code.
     by_step = detect_step_faults(evidence, rules)
     found = [_with_former_code(d, rules) for d in by_step if d.code in codes]

@@ -63,9 +63,10 @@ def evaluate_call(m: Machine, node: ast.Call) -> Value:
             continue
         if isinstance(value, Mapping):
             call.kwargs.update({k: v for k, v in value.entries.values() if isinstance(k, str)})
-        elif type(value) is Table and value.is_row:
+        is_listed = type(value) is Mapping and all(type(key) is str for key in value.entries)
+        if not is_listed and (batch := peek(m, value)) and batch.is_row:
             # `model(**batch)`
-            call.kwargs["**"] = value
+            call.kwargs["**"] = batch
         call.is_open = call.is_open or not (isinstance(value, Mapping) and value.exact)
     if isinstance(callee, ast.Attribute):
         result = call_method(m, call, target, callee.attr)

@@ -160,7 +160,9 @@ def _side(call: Call, files: TensorFlowDataset, edge: Value, subset: str, first:
     part = files.between(call, *((None, edge) if subset == first else (edge, None)))
     for path in rows_of(call.m, part).rows:
         path.show_role("train" if subset == "training" else "test")
-    return part.identified(call, (rows_of(call.m, part).rows, "subset"))
+        if path.cut:
+            path.cut.whole = rows_of(call.m, files).rows
+    return part.as_part_of(call.m, files)
 
 
 def _from_directory(call: Call, at: int) -> Value:

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Self
 
 from leaklint.domain.basis import Ground
 from leaklint.domain.marks import MarkKind
-from leaklint.domain.rows import Cut, CutKind, narrow
+from leaklint.domain.rows import Between, Cut, CutKind, narrow
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Table, row_numbers, whole_table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
-from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.coercion import peek, steps_in
 from leaklint.flow.guesses.variables import held_out_by_name, name_rows
 from leaklint.flow.python.iteration import each_of, symbolic_pass
 from leaklint.flow.values import Instance, LibraryObject, Mapping, Seq, Slice, Unknown, symbol_of
@@ -59,6 +59,11 @@ class Dataset(LibraryObject):
             bit = m.notes[Dataset, key] = m.new_mark(MarkKind.EXAMPLES, call.site)
         others = m.ledger.mask_of(MarkKind.EXAMPLES)
         return self.changed(lambda table: table.minus(others).plus(bit))
+
+    def as_part_of(self, m: Machine, whole: Dataset) -> Self:
+        """It counts as the same data set, as the sides of a split do."""
+        marks = m.ledger.mask_of(MarkKind.EXAMPLES)
+        return self.changed(lambda table: table.minus(marks).plus(steps_in(m, whole) & marks))
 
     def filtered(self, call: Call) -> Self:
         """Any of its examples may be gone."""
@@ -176,6 +181,8 @@ def _served_by(call: Call, source: Instance) -> Dataset:
             else:
                 item = each_of(m, m.call_method(call.passing(), source, "__iter__"), loop)[0]
             _as_tables(m, item)
+        if any(base.endswith((".Sequence", ".PyDataset")) for base in source.of.outside_bases):
+            item = _each_table(item, partial(_of_every_batch, loop))
         table = Dataset(item).as_table(m)
         if table is not None and table.holds_rows:
             # A generator may pass over any of its rows, as when it deals them out to the sides.
@@ -183,6 +190,14 @@ def _served_by(call: Call, source: Instance) -> Dataset:
             return Dataset(item) if is_whole else Dataset(item).filtered(call)
     # Where its examples come from is out of sight, but they are the same each time.
     return Dataset(whole_table(m.origin(source, m.guess(Ground.UNSEEN, source.of.name))))
+
+
+def _of_every_batch(loop: Loop, batch: Table) -> Table:
+    """Keras asks for each batch in turn, so `X[i * size : (i + 1) * size]` leaves no row out."""
+    (path, *others) = batch.rows
+    bounds = path.side if isinstance(path.side, Between) else (None,)
+    is_batch = all(loop in dict(getattr(bound, "terms", ())) for bound in bounds)
+    return batch.on_rows((path.parent,)) if path.parent and is_batch and not others else batch
 
 
 def _yields_all(source: Instance) -> bool:
