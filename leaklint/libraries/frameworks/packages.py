@@ -21,9 +21,9 @@ _BY_PACKAGE = {
     **named("transformers trl sentence_transformers setfit", "hugging_face_trainers"),
     **named("datasets", "hugging_face_datasets"),
     **named("pyspark", "spark_ml"),
-    **named("darts", "darts"),
-    **named("statsforecast mlforecast neuralforecast utilsforecast", "nixtla"),
-    **named("statsmodels pmdarima prophet fbprophet neuralprophet", "classical_forecasts"),
+    **named("darts", "forecasting.darts"),
+    **named("statsforecast mlforecast neuralforecast utilsforecast", "forecasting.nixtla"),
+    **named("statsmodels pmdarima prophet fbprophet neuralprophet", "forecasting.classical"),
     **named("kedro", "stages.kedro"),
     **named("airflow", "stages.airflow"),
     **named("argparse click dvc fire hydra typer", "stages.command_lines"),
@@ -36,7 +36,7 @@ BY_NAME = {
     **named("from_tensor_slices ImageDataGenerator", "tensorflow_data"),
 }
 _BY_METHOD = {
-    **named("split_after split_before", "darts"),
+    **named("split_after split_before", "forecasting.darts"),
     "randomSplit": "spark_frames",
     "train_test_split": "hugging_face_datasets",
 }

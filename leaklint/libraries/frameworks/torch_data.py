@@ -23,7 +23,7 @@ _FIRST_SEED = 67280421310721
 _LEAVE_THE_ROWS = frozenset({"transform", "target_transform", "transforms", "download", "loader"})
 # A name that a fragment leaves unbound is qualified as scikit-learn's.
 _HAVE_THIS_LOADER = ("torch", "monai", "paddle", "sklearn")
-_WITH_TRAIN_FLAG = ("MNIST", "FashionMNIST", "KMNIST", "CIFAR10", "CIFAR100", "USPS")
+WITH_TRAIN_FLAG = ("MNIST", "FashionMNIST", "KMNIST", "CIFAR10", "CIFAR100", "USPS")
 
 
 class Positions(LibraryObject):
@@ -111,7 +111,7 @@ def _vision_dataset(call: Call, name: str) -> Value:
     given = {key: value for key, value in call.kwargs.items() if key not in _LEAVE_THE_ROWS}
     root = file_key(call.m, given.pop("root", call.arg(0)))
     others = call.args[1:]
-    if name in _WITH_TRAIN_FLAG:
+    if name in WITH_TRAIN_FLAG:
         # Wherever it is kept, it is the same download.
         root, others, given = name, [], {"train": call.arg(1, "train", default=True)}
     elif name == "ImageFolder":

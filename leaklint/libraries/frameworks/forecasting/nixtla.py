@@ -9,7 +9,7 @@ from leaklint.flow.data.scoring import mark_scored
 from leaklint.flow.python.iteration import items_of
 from leaklint.flow.values import Mapping, Unknown
 from leaklint.libraries.estimators.models import Model
-from leaklint.libraries.frameworks.forecasts import forecast, train_on_series
+from leaklint.libraries.frameworks.forecasting.forecasts import forecast, train_on_series
 from leaklint.libraries.handlers import FunctionHandler
 
 

@@ -199,3 +199,64 @@ def test_spark_splits_and_fits():
         imputer = feature.Imputer(inputCol="id", outputCol="filled")
         assert imputer.fit(frame).transform(frame).columns == ["id", "filled"]
         assert not hasattr(imputer, "transform")
+
+
+def test_torchvision_views_of_one_folder_hold_the_same_files(torch, pictures):
+    datasets = pytest.importorskip("torchvision.datasets")
+    from leaklint.libraries.frameworks.torch_data import WITH_TRAIN_FLAG
+
+    plain, varied = datasets.ImageFolder(pictures), datasets.ImageFolder(pictures, str)
+    assert plain.samples == varied.samples
+    assert len(plain + varied) == 400
+    for name in WITH_TRAIN_FLAG:
+        flag = list(inspect.signature(getattr(datasets, name)).parameters.values())[1]
+        assert (flag.name, flag.default) == ("train", True)
+
+
+def test_wrappers_of_a_loop_hand_back_what_they_are_given_in_order(torch):
+    accelerator = pytest.importorskip("accelerate").Accelerator(cpu=True)
+    given = torch.nn.Linear(1, 1)
+    net, loader = accelerator.prepare(given, torch.utils.data.DataLoader(range(9)))
+    accelerator.backward(net(torch.ones(1)).sum())
+    assert given.weight.grad is not None
+    assert [int(number) for number in loader] == list(range(9))
+
+
+def test_a_data_module_from_data_sets():
+    module = pytest.importorskip("lightning").LightningDataModule
+    sides = ["train", "val", "test", "predict"]
+    assert parameters(module.from_datasets)[:4] == [f"{side}_dataset" for side in sides]
+
+
+def test_interleaving_repeats_rows_only_if_all_sources_are_to_be_exhausted():
+    datasets = pytest.importorskip("datasets")
+    sources = [datasets.Dataset.from_dict({"n": n}) for n in ([0, 1, 2, 3], [8, 9])]
+    assert parameters(datasets.interleave_datasets)[5] == "stopping_strategy"
+    assert sorted(datasets.interleave_datasets(sources)["n"]) == [0, 1, 8, 9]
+    longer = datasets.interleave_datasets(sources, stopping_strategy="all_exhausted")
+    assert sorted(longer["n"]) == [0, 1, 2, 3, 8, 8, 9, 9]
+
+
+def test_windows_lie_between_their_indices(tf):
+    make = tf.keras.utils.timeseries_dataset_from_array
+    assert parameters(make)[8:10] == ["start_index", "end_index"]
+    windows = make(list(range(20)), None, 3, start_index=5, end_index=12)
+    assert {int(n) for batch in windows for n in tf.reshape(batch, -1)} <= set(range(5, 12))
+
+
+def test_a_featurewise_generator_learns(tf):
+    numpy, images = pytest.importorskip("numpy"), tf.keras.preprocessing.image
+    generator = images.ImageDataGenerator(featurewise_center=True)
+    generator.fit(numpy.full((4, 1, 1, 1), 3.0))
+    assert next(generator.flow(numpy.zeros((1, 1, 1, 1)))).item() == -3
+
+
+def test_a_darts_backtest_retrains_unless_told_not_to():
+    darts, numpy = map(pytest.importorskip, ("darts", "numpy"))
+    model = pytest.importorskip("darts.models").LinearRegressionModel(lags=2)
+    series = darts.TimeSeries.from_values(numpy.random.default_rng(0).random(30))
+    before = model.historical_forecasts(series, start=25).values()
+    model.fit(series)
+    assert (model.historical_forecasts(series, start=25).values() == before).all()
+    assert (model.historical_forecasts(series, start=25, retrain=False).values() != before).all()
+    assert parameters(darts.TimeSeries.from_group_dataframe)[3] == "value_cols"

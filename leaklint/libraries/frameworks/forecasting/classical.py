@@ -10,7 +10,7 @@ from leaklint.domain.tables import Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.values import LibraryObject, Seq, Unknown
 from leaklint.libraries.estimators.models import Model
-from leaklint.libraries.frameworks.forecasts import forecast, train_on_series
+from leaklint.libraries.frameworks.forecasting.forecasts import forecast, train_on_series
 from leaklint.libraries.handlers import FunctionHandler
 
 if TYPE_CHECKING:

@@ -21,7 +21,7 @@ from leaklint.flow.values import LibraryObject, Seq, Unknown, symbol_of
 from leaklint.libraries import utilities
 from leaklint.libraries.estimators.models import Model
 from leaklint.libraries.estimators.transformers import Transformer
-from leaklint.libraries.frameworks.forecasts import backtest, forecast, train_on_series
+from leaklint.libraries.frameworks.forecasting.forecasts import backtest, forecast, train_on_series
 from leaklint.libraries.frameworks.wrappers import Wrapper, unwrapped
 from leaklint.libraries.handlers import FunctionHandler
 from leaklint.libraries.tables.column_names import select_columns

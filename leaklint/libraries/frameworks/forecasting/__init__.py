@@ -1,0 +1,1 @@
+"""Libraries whose models forecast a series from its own past."""
