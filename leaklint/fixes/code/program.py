@@ -25,6 +25,7 @@ Replacements = Mapping[ast.expr, str]
 Renderer = Callable[[str, ast.expr | ast.stmt, Replacements], str]
 _Question = TypeVar("_Question", bound=Callable[..., object])
 _DECLARING = {*SCOPES, ast.alias, ast.arg, ast.Global, ast.Nonlocal, ast.ExceptHandler}
+_UNASKED = object()
 _BY_NAME = ("globals", "locals", "vars", "eval", "exec")
 _LEAVES = (ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
 
@@ -240,9 +241,10 @@ def remembered(question: _Question) -> _Question:
     @wraps(question)
     def answer(program: Program, *arguments: object) -> object:
         key = question, *arguments
-        if key not in program.facts:
-            program.facts[key] = question(program, *arguments)
-        return program.facts[key]
+        found = program.facts.get(key, _UNASKED)
+        if found is _UNASKED:
+            found = program.facts[key] = question(program, *arguments)
+        return found
 
     return cast(_Question, answer)
 

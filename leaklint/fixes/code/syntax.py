@@ -2,7 +2,8 @@
 
 import ast
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 from typing import TypeVar
 
 Position = tuple[int, int]
@@ -114,7 +115,9 @@ def is_everything(index: ast.expr) -> bool:
 
 
 def alike(one: ast.AST | None, other: ast.AST | None) -> bool:
-    return shape(one) == shape(other)
+    if isinstance(one, ast.Name) and isinstance(other, ast.Name):
+        return one.id == other.id
+    return type(one) is type(other) and shape(one) == shape(other)
 
 
 def shape(node: ast.AST | None) -> str:
@@ -122,8 +125,7 @@ def shape(node: ast.AST | None) -> str:
     return "" if node is None else ast.dump(node).replace("Store()", "Load()")
 
 
-def start(node: ast.expr | ast.stmt) -> Position:
-    return node.lineno, node.col_offset
+start: Callable[[ast.expr | ast.stmt], Position] = attrgetter("lineno", "col_offset")
 
 
 def end(node: ast.expr | ast.stmt) -> Position:

@@ -98,7 +98,12 @@ def _variables(program: Program, name: str) -> dict[ast.AST, Mentions]:
 
 def variable(program: Program, name: str, at: ast.AST) -> Mentions:
     """Every occurrence of the variable that `name` means at a node."""
-    owner = _owner(program, name, program.scope(at))
+    return _variable(program, name, program.scope(at))
+
+
+@remembered
+def _variable(program: Program, name: str, scope: ast.AST) -> Mentions:
+    owner = _owner(program, name, scope)
     return _variables(program, name).get(owner) or Mentions(program, [])
 
 

@@ -7,7 +7,7 @@ import warnings
 from collections import Counter
 
 from leaklint.fixes.code.program import Program, remembered
-from leaklint.fixes.code.syntax import end, start
+from leaklint.fixes.code.syntax import Position, end, start
 from leaklint.fixes.edits.layout import comments_in
 from leaklint.sources import Source
 
@@ -19,24 +19,33 @@ def undefined_names(program: Program) -> set[str]:
     for name, mentions in program.mentions.items():
         bindings = [*program.declared.get(name, ())]
         bindings += (mention for mention in mentions if isinstance(mention.ctx, ast.Store))
+        bound_from: dict[ast.AST, Position] = {}
+        for binding in bindings:
+            scope, at = program.scope(binding), _bound_from(program, binding)
+            bound_from[scope] = min(at, bound_from.get(scope, at))
         reads = (mention for mention in mentions if isinstance(mention.ctx, ast.Load))
         if not hasattr(builtins, name) and not all(
-            any(_binds(program, binding, read) for binding in bindings) for read in reads
+            _is_bound(program, r, bound_from) for r in reads
         ):
             undefined.add(name)
     return undefined
 
 
-def _binds(program: Program, binding: ast.AST, read: ast.Name) -> bool:
-    scope = program.scope(binding)
-    if scope is not program.scope(read):
-        return scope in program.ancestors(read)
+def _bound_from(program: Program, binding: ast.AST) -> Position:
     statement = program.statement(binding)
-    if isinstance(statement, ast.Assign) and any(
-        binding in program.names_in(target) for target in statement.targets
-    ):
-        return end(statement) <= start(read)
-    return start(statement) <= start(read)
+    is_target = (
+        isinstance(statement, ast.Assign)
+        and isinstance(binding, ast.Name)
+        and end(binding) <= start(statement.value)
+    )
+    return end(statement) if is_target else start(statement)
+
+
+def _is_bound(program: Program, read: ast.Name, bound_from: dict[ast.AST, Position]) -> bool:
+    scope = program.scope(read)
+    if scope in bound_from and bound_from[scope] <= start(read):
+        return True
+    return any(up in bound_from for up in program.ancestors(scope))
 
 
 def loses_comments(before: dict[int | None, str], after: dict[int | None, str]) -> bool:

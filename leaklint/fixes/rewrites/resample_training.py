@@ -6,9 +6,9 @@ from leaklint.checks.detection import Detection
 from leaklint.fixes.change import Aspect, Change, require
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.showing import is_look, only_shows
-from leaklint.fixes.code.syntax import arguments, assigned_name, called, keyword, name_of
+from leaklint.fixes.code.syntax import called, keyword, name_of
 from leaklint.fixes.code.table_types import type_of
-from leaklint.fixes.code.transforms import as_transform, resampling
+from leaklint.fixes.code.transforms import resampling
 from leaklint.fixes.code.variables import is_steady, readers
 from leaklint.fixes.code.written_sizes import written_number
 from leaklint.fixes.edits.layout import move
@@ -24,17 +24,15 @@ def resample_training(program: Program, detection: Detection) -> Change:
     call, results = resampling(statement)
     side = training_side(detection)
     users = [user for name in results for user in readers(program, name, statement)]
-    link = _transform_of(program, results[0], users, statement)
-    carried = [assigned_name(link) or results[0], results[1]]
-    later = readers(program, carried[0], link) if link else []
-    split, *_ = split_that_reads(program, [*later, *users], statement)
-    require(list(map(name_of, split.call.args)) == carried, "more than the result is split")
+    split, *_ = split_that_reads(program, users, statement)
+    require(list(map(name_of, split.call.args)) == results, "more than the result is split")
     _require_same_split(program, change, call, split)
     parts = parts_after(program, detection, split, 0, side)
     is_last = len(parts.splits) > 1 and has_no_folds(detection)
     change.is_complete = is_last or learning.has_one_cut(detection)
-    for given, user in zip(call.args, (link or split.statement, split.statement), strict=True):
-        require(is_steady(program, program.ids_in(given), statement, user), "the table changes")
+    require(
+        is_steady(program, program.ids_in(call), statement, split.statement), "the table changes"
+    )
     sampler = program.ids_in(call.func)
     is_same = is_steady(program, sampler, statement, parts.last.statement)
     require(is_same and sampler.isdisjoint(parts.rebound), "the sampler is rebound")
@@ -42,16 +40,14 @@ def resample_training(program: Program, detection: Detection) -> Change:
 
     raw = dict(zip(results, map(program.quote, call.args), strict=True))
     training = dict(zip(results, map(parts.training_part_of, split.call.args), strict=True))
-    passed = [user for user in users if program.statement(user) in (link, split.statement)]
+    passed = [user for user in users if program.statement(user) is split.statement]
     change.replaced |= {user: raw[user.id] for user in passed}
     given_names = [*program.names_in(statement)[:2], *call.args]
     code = program.quote(statement, dict(zip(given_names, [*training.values()] * 2, strict=True)))
     others = [user for user in users if user not in passed]
     shown = {program.statement(user) for user in others}
-    elsewhere = shown | {program.statement(user) for user in later} - {split.statement}
-    is_unused = all(only_shows(program, one, True) for one in elsewhere)
+    is_unused = all(only_shows(program, one, True) for one in shown)
     require(is_unused, "the resampled table is also used elsewhere")
-    change.is_unsafe_unless(not link, "the sampler would come after a step that now follows it")
     prints = _prints_below(program, statement, split)
     if shown.issubset(prints):  # they go along, and count the training rows
         prints = prints[: max((prints.index(one) + 1 for one in shown), default=0)]
@@ -65,19 +61,6 @@ def resample_training(program: Program, detection: Detection) -> Change:
         change.risks.append("the old resampling stays, for the code that shows its result")
         change.insert_after(parts.last.statement, code)
     return change
-
-
-def _transform_of(
-    program: Program, features: str, users: list[ast.Name], above: ast.stmt
-) -> ast.stmt | None:
-    """`X = scaler.fit_transform(X)`, which can take the raw rows as well."""
-    for user in users:
-        statement = program.statement(user)
-        if user.id == features and isinstance(statement, ast.Assign) and assigned_name(statement):
-            found = as_transform(statement.value, statement)
-            if found and arguments(found.call) == [user] and program.are_siblings(statement, above):
-                return statement
-    return None
 
 
 def _require_same_split(program: Program, change: Change, call: ast.Call, split: Split) -> None:

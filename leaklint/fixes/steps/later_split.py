@@ -122,13 +122,11 @@ class _Search:
         block, at = program.place(statement)
         while True:
             places = [start(one) for one in self._learners if start(one) >= end(block[at])]
-            for name in self._rows.tables | self._affected:
+            # Once the step has reached every table, it does not matter what else it reaches.
+            is_settled = self._affected >= self._rows.tables
+            for name in self._rows.tables if is_settled else self._rows.tables | self._affected:
                 mentions = variable(program, name, statement)
-                names = (
-                    _notable(program, mentions)
-                    if name in self._affected and self._affected >= self._rows.tables
-                    else mentions.names
-                )
+                names = _notable(program, mentions) if is_settled else mentions.names
                 first = bisect_left(names, end(block[at]), key=start)
                 places += map(start, names[first : first + 1])
             if not places or min(places) >= end(block[-1]):
