@@ -1,10 +1,12 @@
 """Why a step that saw held-out rows may be harmless all the same."""
 
 from collections.abc import Hashable
+from itertools import takewhile
 
+from leaklint.domain.amounts import Amount
 from leaklint.domain.experiments import Experiment, Proof
 from leaklint.domain.overlap import overlap
-from leaklint.domain.rows import Cut
+from leaklint.domain.rows import Between, Cut, Side
 from leaklint.domain.steps import Kind, Step, Trait
 from leaklint.domain.tables import Table, is_known
 from leaklint.flow.guesses.labels import seems_for_labels
@@ -16,6 +18,7 @@ def is_excused(step: Step, experiment: Experiment, cut: Cut | None, trained_by: 
     return (
         _stays_on_one_side(step, cut)
         or _stays_in_one_row(step, experiment.fit.features)
+        or _sums_up_one_example(step, experiment, cut)
         or _is_private(experiment, step)
         or _only_moves_zero(step, trained_by)
         or _fills_leftovers(step, trained_by)
@@ -117,3 +120,17 @@ def _stays_in_one_row(step: Step, features: Table) -> bool:
         # `customers.merge(orders, on="id").groupby("id")` sums up rows that the model never has.
         return True
     return bool(distinct and step.group_keys and distinct <= step.group_keys)
+
+
+def _sums_up_one_example(step: Step, experiment: Experiment, cut: Cut | None) -> bool:
+    """Each pass of a loop makes one row: `rows.append([part.v.mean(), part.label.iloc[0]])`."""
+    if cut is None or (step.learner.built and step.group_keys is None):
+        return False
+    before = takewhile(lambda pair: pair[0] is not cut, experiment.used.rows[0].sides)
+    picks = {(other, side) for other, side in before if side == Between(None, 1) or _is_last(side)}
+    return bool(picks) and picks.isdisjoint(step.rows[0].sides)
+
+
+def _is_last(side: Side) -> bool:
+    start = side.start if isinstance(side, Between) and not side.stop else None
+    return isinstance(start, Amount) and start.constant == -1
