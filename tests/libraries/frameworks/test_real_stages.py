@@ -24,7 +24,6 @@ class Flow(FlowSpec):
     @step
     def changes(self):
         self.rows.append(2)
-        self.rows = self.rows
         self.next(self.join)
 
     @step
@@ -33,7 +32,7 @@ class Flow(FlowSpec):
 
     @step
     def join(self, inputs):
-        print("seen", inputs.changes.rows, [each.rows for each in inputs], hasattr(self, "rows"))
+        print("seen", inputs.changes.rows, inputs.reads.rows, hasattr(self, "rows"))
         self.next(self.end)
 
     @step
@@ -74,18 +73,18 @@ def test_kedro_orders_nodes_by_their_data_and_hands_each_a_copy():
 
 def test_kedro_names():
     kedro = pytest.importorskip("kedro.pipeline")
-    inner = kedro.pipeline([kedro.node(max, ["a", "b"], "c")])
+    inner = kedro.pipeline([kedro.node(divmod, ["a", "b"], "c")])
     assert kedro.pipeline(inner, namespace="n", inputs="a").datasets() == {"a", "n.b", "n.c"}
-    transcoded = kedro.pipeline([kedro.node(str, "b@pandas", "c"), kedro.node(str, "a", "b@csv")])
+    transcoded = kedro.pipeline([kedro.node(abs, "b@pandas", "c"), kedro.node(abs, "a", "b@csv")])
     assert transcoded.inputs() == {"a"}
     with pytest.raises(Exception, match="more than one"):
-        kedro.pipeline([kedro.node(str, "a", "c"), kedro.node(str, "b", "c")])
+        kedro.pipeline([kedro.node(abs, "a", "c"), kedro.node(abs, "b", "c")])
 
 
 def test_metaflow_branches_have_their_own_artifacts_and_a_join_has_none():
     pytest.importorskip("metaflow")
     Path("flow.py").write_text(FLOW)
-    assert "seen [1, 2] [[1, 2], [1]] False" in python("flow.py", "--no-pylint", "run")
+    assert "seen [1, 2] [1] False" in python("flow.py", "--no-pylint", "run")
 
 
 def test_airflow_only_declares_a_task_when_it_is_called():

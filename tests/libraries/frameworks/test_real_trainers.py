@@ -241,7 +241,7 @@ def test_windows_lie_between_their_indices(tf):
     make = tf.keras.utils.timeseries_dataset_from_array
     assert parameters(make)[8:10] == ["start_index", "end_index"]
     windows = make(list(range(20)), None, 3, start_index=5, end_index=12)
-    assert {int(n) for batch in windows for n in tf.reshape(batch, -1)} <= set(range(5, 12))
+    assert {int(n) for batch in windows for n in tf.reshape(batch, [-1])} <= set(range(5, 12))
 
 
 def test_a_featurewise_generator_learns(tf):
