@@ -23,6 +23,7 @@ from leaklint.registry import RULES
 from leaklint.sources import Source
 
 _DEEPEST_RECURSION = 15_000
+_WRITES = ("to_csv", "to_parquet", "to_pickle", "to_feather", "write_csv", "save", "dump")
 # The one rule that needs no fit and no split needs one of these.
 _QUARTILES = ("quantile", "percentile", "nanquantile", "nanpercentile", "iqr")
 
@@ -98,10 +99,7 @@ def _interpret(
     relevance = Relevance(source, finder, extensions.splitters + extensions.learning_steps + signs)
     if not (relevance.of_file() or leads_to_another_program(source.content)):
         return finder, []
-    # Scouting looks for fits and splits alone.
-    return finder, interpret(
-        source, Knowledge(extensions), finder, (), None if signs else relevance
-    )
+    return finder, interpret(source, Knowledge(extensions), finder, (), relevance)
 
 
 def _has_a_model(record: Record) -> bool:
@@ -120,7 +118,8 @@ def _with_earlier_stages(
 
     def run(program: Source) -> tuple[ModuleFinder, list[Record]]:
         own = ModuleFinder(finder.project, program, finder.root, extensions, PACKAGES.__contains__)
-        return own, interpret(program, Knowledge(extensions), own)
+        relevance = Relevance(program, own, _WRITES)
+        return own, interpret(program, Knowledge(extensions), own, (), relevance)
 
     links = Linker(finder.project, run, (extensions, finder.root)).links_of(source, finder, records)
     return interpret(source, Knowledge(extensions), finder, links) if links else []

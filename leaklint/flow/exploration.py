@@ -16,7 +16,7 @@ Choice = tuple[Hashable, bool]
 """A condition's place, and its answer."""
 Way = tuple[Choice, ...]
 """The choices that lead somewhere."""
-MayLearn = Callable[[Choice, Cap], bool]
+Judge = Callable[[Choice, Cap], bool]
 
 MOST_TRIES = 2
 MOST_SETTERS = 4
@@ -52,7 +52,6 @@ class Exploration:
         self._taken: set[Choice] = set()
         self._wanted: dict[Choice, list[Way]] = {}
         self._worth_a_score: dict[Choice, Way] = {}
-        self.has_fits = False
         self._idle: set[Choice] = set()
         self._tries: dict[Choice, int] = {}
         self._places: dict[Hashable, Cap] = {}
@@ -168,16 +167,16 @@ class Exploration:
         """An arm that returned early is not to be repeated on the way to what lies past it."""
         self._choices.pop(arm.place, None)
 
-    def plan_next(self, record: Record, may_learn: MayLearn | None = None) -> bool:
-        """Take in a finished run, and prepare another; False when none is needed.
-
-        With `may_learn`, an imported module's arm gets a run only if that says so.
-        """
+    def plan_next(self, record: Record, is_worth_a_run: Judge | None = None) -> bool:
+        """Take in a finished run, and prepare another; False when none is needed."""
         self._remember(record)
-        for goal, _ in self._pending() if may_learn else ():
-            at = self._readers.get(goal[0]) or self._places[goal[0]]
-            if may_learn and at.is_imported and not may_learn(goal, at):
-                self._idle.add(goal)
+        self._idle = set()  # what this run has found may give one of them its worth
+        if is_worth_a_run:
+            self._idle = {
+                goal
+                for goal, _ in self._pending()
+                if not is_worth_a_run(goal, self._readers.get(goal[0]) or self._places[goal[0]])
+            }
         self._start_run()
         self._forced = self._plan_arms() or self._plan_meeting()
         return bool(self._forced)
@@ -192,7 +191,6 @@ class Exploration:
         for key, use in uses.items():
             self._experiments.setdefault(key, self._ways.get(use, ()))
             self._met.setdefault(key, set()).update(steps)
-        self.has_fits = self.has_fits or bool(record.fits)
         self._runs.append(_Run(self._choices, steps))
         for goal, way in self._worth_a_score.items() if record.experiments else ():
             self._wanted.setdefault(goal, [way])

@@ -1,36 +1,48 @@
-"""Telling that an arm in an imported module is not worth a run of the whole file."""
+"""Telling that an arm is not worth a run of the whole file."""
 
 from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from leaklint.domain.symbols import Thing, Value
 from leaklint.flow.blocks import leaves
-from leaklint.flow.values import Class, Function, Instance
+from leaklint.flow.values import Class, External, Function, Instance, Mapping, Seq, Unknown
+from leaklint.project import signs
 
 if TYPE_CHECKING:
     from leaklint.domain.basis import Cap
+    from leaklint.domain.record import Record
     from leaklint.domain.site import Site
-    from leaklint.domain.symbols import Value
     from leaklint.flow.exploration import Choice
     from leaklint.flow.machine import Machine
-    from leaklint.project.relevance import Methods, Relevance
+    from leaklint.project.relevance import Methods, Sign
     from leaklint.sources import Source
 
 
 class Arms:
-    """Those of the conditions that one run has met."""
+    """Those of the conditions that the runs of one entry have met. `m` has made the last run."""
 
-    def __init__(self, m: Machine, relevance: Relevance) -> None:
+    def __init__(self, m: Machine, runs: list[Record]) -> None:
         self._m = m
-        self._relevance = relevance
+        self._relevance = m.relevance
+        self._runs = runs
 
-    def may_learn(self, choice: Choice, at: Cap) -> bool:
-        # What a model does with the rows that it is given is for its own module's check.
-        if self._m.exploration.has_fits and any(map(self._is_in_a_model, (*at.calls, at.site))):
-            return False
+    def is_worth_a_run(self, choice: Choice, at: Cap) -> bool:
+        may = partial(self._may, choice, at.site)
+        estimators = [kind for site in (*at.calls, at.site) for kind in self._estimators_at(site)]
+        # `try: check_is_fitted(self.model)` `except NotFittedError: self.model.fit(X, y)`
+        if estimators and self._lacks_a_fit(at.own_site.node) and may(signs.of_a_fit):
+            return True
+        if not self._has_work:  # then the first thing to find is a fit or a split
+            return not estimators and may(signs.of_an_experiment)
+        # What else a model does with the rows that it is given is for its own module's check.
+        is_private = any(not kind.holder_of("transform") for kind in estimators)
+        return not at.is_imported or (not is_private and may(signs.of_learning))
+
+    def _may(self, choice: Choice, statement: Site, sign: Sign) -> bool:
         place, answer = choice
         if isinstance(place, tuple) and isinstance(place[1], str):  # asked once for each name
             place = place[0]
@@ -42,37 +54,57 @@ class Arms:
         elif isinstance(place, ast.IfExp):
             code = [place.body if answer else place.orelse]
         elif isinstance(place, tuple) and place[0] in self._m.options:
-            return any(map(self._option_may_learn, self._m.options[place[0]]))
+            return any(self._option_may(sign, option) for option in self._m.options[place[0]])
         else:
-            code = [at.site.node]
-        return self._relevance.may_learn(at.site.source, code, self._methods)
+            code = [statement.node]
+        return self._relevance.may_run_into(sign, statement.source, code, self._methods)
 
-    def _option_may_learn(self, option: Value) -> bool:
+    def _option_may(self, sign: Sign, option: Value) -> bool:
         if isinstance(option, Instance | Class):
-            lineage = (option.of if isinstance(option, Instance) else option).lineage
-            members = [member for kind in lineage for member in kind.attributes.values()]
-            methods = [member for member in members if isinstance(member, Function)]
-            return bool(lineage[0].outside_bases) or any(map(self._option_may_learn, methods))
+            kind = option.of if isinstance(option, Instance) else option
+            methods = (self._option_may(sign, method) for method in kind.methods().values())
+            return bool(kind.outside_bases) or any(methods)
         if isinstance(option, Function):
-            return self._relevance.may_learn(option.scope.source, [option.node], self._methods)
-        return True
-
-    def _is_in_a_model(self, site: Site) -> bool:
-        line = site.node.lineno
-        return any(line in lines for lines in self._models.get(site.source, ()))
+            return self._relevance.may_run_into(
+                sign, option.scope.source, [option.node], self._methods
+            )
+        if isinstance(option, External):
+            name = option.name.rpartition(".")[2]
+            return sign(name) or sign(f".{name}")
+        if isinstance(option, Seq | Mapping):
+            parts = option.items if isinstance(option, Seq) else option.values()
+            return any(type(p) in (Seq, Mapping) or self._option_may(sign, p) for p in parts)
+        return isinstance(option, Thing) and not isinstance(option, Unknown)
 
     @cached_property
-    def _models(self) -> dict[Source, list[range]]:
-        """The lines of the methods of imported classes that are fitted and then predict."""
-        lines: dict[Source, list[range]] = defaultdict(list)
-        functions = self._m.defined.values()
-        models = filter(_is_a_model, {function.owner for function in functions})
-        classes = {kind for model in models if model for kind in model.lineage}
-        for function in functions:
-            if function.owner in classes and not self._relevance.is_linted(function.scope.source):
-                first, last = function.node.lineno, function.node.end_lineno or 0
-                lines[function.scope.source].append(range(first, last + 1))
-        return lines
+    def _has_work(self) -> bool:
+        return self._relevance.has_declared_signs or any(
+            run.fits or run.experiments or run.split_pairs or run.column_lists for run in self._runs
+        )
+
+    def _lacks_a_fit(self, call: ast.AST) -> bool:
+        name = getattr(getattr(call, "func", None), "attr", "fit")
+        return name.startswith("fit") and call not in self._fitting_calls
+
+    @cached_property
+    def _fitting_calls(self) -> set[ast.AST]:
+        return {site.node for run in self._runs for fit in run.fits for site in fit.calls}
+
+    def _estimators_at(self, site: Site) -> list[Class]:
+        line = site.node.lineno
+        return [kind for lines, kind in self._estimators.get(site.source, ()) if line in lines]
+
+    @cached_property
+    def _estimators(self) -> dict[Source, list[tuple[range, Class]]]:
+        """The lines of the methods of imported classes that are fitted."""
+        found: dict[Source, list[tuple[range, Class]]] = defaultdict(list)
+        for kind in dict.fromkeys(function.owner for function in self._m.defined.values()):
+            methods = kind.methods() if kind else {}
+            if kind and any(name.startswith("fit") for name in methods):
+                for method in methods.values():
+                    lines = range(method.node.lineno, (method.node.end_lineno or 0) + 1)
+                    found[method.scope.source].append((lines, kind))
+        return {home: lines for home, lines in found.items() if not self._relevance.is_linted(home)}
 
     @cached_property
     def _methods(self) -> Methods:
@@ -81,8 +113,3 @@ class Arms:
             if function.owner is not None:
                 methods["." + getattr(node, "name", "")].append((function.scope.source, node))
         return methods
-
-
-def _is_a_model(kind: Class | None) -> bool:
-    names = [name for part in kind.lineage for name in part.attributes] if kind else []
-    return all(any(name.startswith(start) for name in names) for start in ("fit", "predict"))

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING
 
 from leaklint.domain.basis import Limit
 from leaklint.domain.record import Record
@@ -30,7 +31,6 @@ from leaklint.flow.machine import Machine
 from leaklint.flow.python import calls, expressions, statements
 from leaklint.flow.python.calls import run_function
 from leaklint.flow.python.imports import run_module
-from leaklint.flow.scouting import Scouting
 from leaklint.flow.stages import Link, run_writers
 from leaklint.flow.values import Class, Function, Instance, Seq, Unknown
 from leaklint.project.relevance import Relevance
@@ -49,15 +49,6 @@ class Interpreter(Machine):
     as_table = coercion.as_table
 
 
-class _Job(NamedTuple):
-    source: Source
-    library: Library
-    finder: ModuleFinder | None
-    links: tuple[Link, ...]
-    relevance: Relevance
-    may_scout: bool
-
-
 def interpret(
     source: Source,
     library: Library,
@@ -65,24 +56,14 @@ def interpret(
     links: tuple[Link, ...] = (),
     relevance: Relevance | None = None,
 ) -> list[Record]:
-    """With `relevance`, the records may lack whatever leads to no fit and no split."""
     if not source.tree.body:
         return []
-    may_scout = relevance is not None
-    job = _Job(
-        source, library, finder, links, relevance or Relevance(source, finder, ()), may_scout
-    )
-    scouting = Scouting(job.relevance, None) if may_scout else None
-    records = _run_file(job, scouting)
-    return _run_file(job, None) if scouting and scouting.is_void_after(records) else records
-
-
-def _run_file(job: _Job, scouting: Scouting | None) -> list[Record]:
+    relevance = relevance or Relevance(source, finder, ())
+    start = partial(Interpreter, source, library, finder, relevance, Budget.for_code(source.tree))
     records: list[Record] = []
     with suppress(OutOfBudgetError):
-        machine, called = _run_top_level(job, scouting, records)
-        if not (scouting and scouting.is_void_after(records)):
-            _run_uncalled(machine, job, called, records)
+        machine, called = _run_top_level(source, start, links, records)
+        _run_uncalled(machine, source, called, records)
     return records
 
 
@@ -99,32 +80,34 @@ def _capped(m: Machine, made: list[Record]) -> Iterator[None]:
 
 
 def _run_top_level(
-    job: _Job, scouting: Scouting | None, records: list[Record]
+    source: Source,
+    start: Callable[[Exploration], Machine],
+    links: tuple[Link, ...],
+    records: list[Record],
 ) -> tuple[Machine, set[ast.AST]]:
     """Returns the first run, which took the usual arms, and the functions that any run called."""
-    source, exploration, budget = job.source, Exploration(), Budget.for_code(job.source.tree)
+    exploration = Exploration()
     called: set[ast.AST] = set()
     first = None
     while True:
-        m = Interpreter(source, job.library, job.finder, budget, exploration)
-        first, m.scouting, before = first or m, scouting, budget.spent
-        run_writers(m, job.links, {})
-        m.frame = Frame(m.main_scope(source, job.finder))
+        m = start(exploration)
+        first, before = first or m, m.budget.spent
+        run_writers(m, links, {})
+        m.frame = Frame(m.main_scope(source, m.finder))
         m.record.choices = exploration.choices
         records.append(m.record)
         with _capped(m, records):
             run_module(m, source.tree)
-            job.library.run_as_framework(m, None)
+            m.library.run_as_framework(m, None)
         add_implied_experiments(m, Site(source, source.tree.body[-1]))
         called.update(m.entered)
-        is_void = scouting and scouting.is_void_after([m.record])
-        if is_void or not _runs_again(m, job, records, before):
+        if not _runs_again(m, records, before):
             return first, called
 
 
-def _runs_again(m: Machine, job: _Job, made: list[Record], spent_before: int) -> bool:
+def _runs_again(m: Machine, made: list[Record], spent_before: int) -> bool:
     is_long = 2 * m.budget.spent - spent_before > THOROUGH  # after one more run like this
-    if not m.exploration.plan_next(m.record, Arms(m, job.relevance).may_learn if is_long else None):
+    if not m.exploration.plan_next(m.record, Arms(m, made).is_worth_a_run if is_long else None):
         return False
     is_cheap = m.exploration.has_experiments and m.budget.spent < CHEAP
     if len(made) < (MOST_CHEAP_RUNS if is_cheap else MOST_RUNS) and not m.budget.is_low:
@@ -139,20 +122,24 @@ def _note_untried(m: Machine, made: list[Record]) -> None:
         record.caps += untried
 
 
-def _run_uncalled(m: Machine, job: _Job, called: set[ast.AST], records: list[Record]) -> None:
+def _run_uncalled(m: Machine, source: Source, called: set[ast.AST], records: list[Record]) -> None:
+    """Later functions go first, since they tend to call the earlier ones; methods go in order."""
+    instances: dict[Class, Instance] = {}
     done: set[ast.AST] = set()
     by_function: dict[ast.AST, list[Record]] = {}
     try:
         while pending := [
             function
             for node, function in m.defined.items()
-            if node not in done and function.scope.source is job.source
+            if node not in done and function.scope.source is source
         ]:
-            done.update(function.node for function in pending)
-            for group in _groups_of(pending):
-                is_asked = job.may_scout and m.budget.is_long
-                if not is_asked or job.relevance.of_function(job.source, group[0].node):
-                    _run_group(m, job, group, called, by_function)
+            for function in _entry_order(pending):
+                done.add(function.node)
+                if function.node in called:
+                    continue
+                if not m.budget.is_long or m.relevance.of_function(source, function.node):
+                    made = by_function[function.node] = []
+                    _run_entry(m, function, instances, called, made)
     finally:
         # A function that turned out to have a caller is judged in that context alone.
         # `def scale(X): ...` is not judged on unknown rows once `main` calls `scale(X_train)`.
@@ -160,38 +147,15 @@ def _run_uncalled(m: Machine, job: _Job, called: set[ast.AST], records: list[Rec
             records += made if node not in called else ()
 
 
-def _groups_of(functions: list[Function]) -> Iterator[list[Function]]:
-    """Later functions go first, since they tend to call the earlier ones; methods go in order."""
+def _entry_order(functions: list[Function]) -> list[Function]:
     groups: dict[object, list[Function]] = {}
     for function in functions:
         groups.setdefault(function.owner or function, []).append(function)
-    return reversed(groups.values())
-
-
-def _run_group(
-    m: Machine,
-    job: _Job,
-    group: list[Function],
-    called: set[ast.AST],
-    by_function: dict[ast.AST, list[Record]],
-) -> None:
-    """A function, or the methods of a class, which share one instance."""
-    instances: dict[Class, Instance] = {}
-    left, called_before = m.budget.left, called & {function.node for function in group}
-    m.scouting = Scouting(job.relevance, group[0].node) if job.may_scout else None
-    for function in group:
-        if function.node not in called:
-            made = by_function[function.node] = []
-            _run_entry(m, job, function, instances, called, made)
-            if m.scouting and m.scouting.is_void_after(made):
-                m.budget.left = left
-                called -= {function.node for function in group} - called_before
-                return _run_group(m, job._replace(may_scout=False), group, called, by_function)
+    return [function for group in reversed(groups.values()) for function in group]
 
 
 def _run_entry(
     m: Machine,
-    job: _Job,
     function: Function,
     instances: dict[Class, Instance],
     called: set[ast.AST],
@@ -214,7 +178,7 @@ def _run_entry(
                 note_name(m, (function, position), "", value)
         add_implied_experiments(m, site)
         called.update(node for node in m.entered if node is not function.node)
-        if not _runs_again(m, job, made, before):
+        if not _runs_again(m, made, before):
             return
 
 

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from leaklint.flow.call_stack import Signal
     from leaklint.flow.library import Library
     from leaklint.flow.limits import Budget
-    from leaklint.flow.scouting import Scouting
     from leaklint.project.modules import ModuleFinder
+    from leaklint.project.relevance import Relevance
     from leaklint.sources import Source
 
 
@@ -38,11 +38,13 @@ class Machine(ABC):
         source: Source,
         library: Library,
         finder: ModuleFinder | None,
+        relevance: Relevance,
         budget: Budget,
         exploration: Exploration,
     ) -> None:
         self.library = library
         self.finder = finder
+        self.relevance = relevance
         self.budget = budget
         self.exploration = exploration
         self.frame = Frame(Scope(source))
@@ -53,7 +55,6 @@ class Machine(ABC):
         """What other programs have written to the files that this one reads."""
         self.notes: dict[Hashable, Value] = {}
         """What library handlers remember from one call to the next."""
-        self.scouting: Scouting | None = None
         self.options: dict[ast.stmt, list[Value]] = {}
         """The things of which each statement has picked one by an option."""
         self.long_functions: set[ast.AST] = set()

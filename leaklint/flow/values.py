@@ -233,6 +233,15 @@ class Class(Thing):
             *(name for base in own for name in base.outside_bases),
         ]
 
+    def methods(self) -> dict[str, Function]:
+        """Its own come first."""
+        found: dict[str, Function] = {}
+        for kind in self.lineage:
+            for name, member in kind.attributes.items():
+                if isinstance(member, Function):
+                    found.setdefault(name, member)
+        return found
+
     def holder_of(self, name: str, after: Class | None = None) -> Class | None:
         start = self.lineage.index(after) + 1 if after in self.lineage and after else 0
         return next((c for c in self.lineage[start:] if name in c.attributes), None)

@@ -21,6 +21,7 @@ from leaklint.flow.guesses.sides import is_side_key, side_named_by
 from leaklint.flow.python.calls import run_method
 from leaklint.flow.text import is_text
 from leaklint.flow.values import External, Function, Instance, LibraryObject, Seq, Unknown
+from leaklint.libraries.estimators import large_models
 from leaklint.libraries.estimators.classes import LEARNING
 from leaklint.libraries.estimators.models import PREDICTING, SCORING, TRAINING, Model, examples_in
 from leaklint.libraries.estimators.networks import Network
@@ -252,6 +253,8 @@ def instance_method(call: Call, instance: Instance, name: str, function: Functio
         return _inherited_method(call, instance, name)
     if isinstance(instance.stand_in, Network):
         instance.stand_in.may_be_renewed()
+    if large_models.answers_for(call, instance, name):
+        return large_models.method(call, instance, name)
     is_model = instance.of.holder_of("predict") and instance.of.holder_of("fit")
     if not is_model or not (name == "fit" or name in PREDICTING):
         return run_method(call, instance, function)

@@ -36,6 +36,7 @@ class Mentions:
         self.reads: set[tuple[str, ...]] = set()
         """Each variable that is read, with the attributes that follow it."""
         self.stores: set[str] = set()
+        self.calls = 0
         self.called: set[str] = set()
         """The variables that are called."""
         self.imports: dict[str, list[Import]] = defaultdict(list)
@@ -68,6 +69,7 @@ class Mentions:
                 else:
                     pending.append(node)
             elif kind is ast.Call:
+                self.calls += 1
                 if type(node.func) is ast.Name:
                     self.called.add(node.func.id)
                 pending.append(node.func)

@@ -19,8 +19,11 @@ if TYPE_CHECKING:
     from leaklint.project.modules import ModuleFinder
     from leaklint.sources import Source
 
+Sign = Callable[[str], bool]
 Methods = Mapping[str, Sequence[tuple["Source", ast.AST]]]
 """By their names, each after a dot."""
+LARGE = 500
+"""Calls in the text of all that some code leads to: about 2,000 lines of it."""
 _DATA_WORDS = ("pandas", "numpy", "sklearn", "polars", "torch", "keras", ".fit", ".mean(")
 
 
@@ -32,9 +35,11 @@ class Relevance:
         self._finder = finder
         names = [name.rpartition(".")[2] for name in declared]
         self._declared = frozenset({*names, *(f".{name}" for name in names)})
+        self.has_declared_signs = bool(names)
         self._references: dict[Mentions, References] = {}
         self._experiments: dict[Mentions, bool] = {}
-        self._learning: dict[Mentions, bool] = {}
+        self._through_methods: dict[Sign, dict[Mentions, bool]] = {}
+        self._large: dict[Mentions, bool] = {}
 
     def is_linted(self, source: Source) -> bool:
         return source is self._source
@@ -44,7 +49,7 @@ class Relevance:
         texts = (cell.text for cell in self._source.cells.values())
         if any(".fit(" in text or "_train" in text for text in texts):
             return True
-        return any(map(self._may_experiment, self._own_parts()))
+        return any(map(self._leads_to_an_experiment, self._own_parts()))
 
     def of_function(self, source: Source, function: ast.AST) -> bool:
         """Whether it may lead to a fit or a split. A class's methods share their answer."""
@@ -53,29 +58,45 @@ class Relevance:
         if holder is None:
             return True
         mentions = outline.of(holder)
-        return mentions.shares_state or self._may_experiment(self._part(source, mentions))
+        return mentions.shares_state or self._leads_to_an_experiment(self._part(source, mentions))
 
-    def names_held_out_rows(self, function: ast.AST | None) -> bool:
-        """Whether a function or class of the file, or else all of it, names a split or a score."""
-        outline = outline_of(self._source.tree)
-        holder = function and (outline.holder_of(function) or function)
-        own = [outline.of(holder)] if holder else [part for _, part in self._own_parts()]
-        return any(any(map(signs.of_held_out_rows, mentions.words)) for mentions in own)
+    def is_large(self, source: Source, function: ast.AST) -> bool:
+        """Whether it, or its class, leads to as much code as a library's function does."""
+        outline = outline_of(source.tree)
+        holder = outline.holder_of(function)
+        if holder is None or self._finder is None or not self._finder.is_own(source):
+            return False  # the settings ask for an installed package to be followed
+        start = self._part(source, outline.of(holder))
+        if start[1] not in self._large:
+            reached, seen, calls = [start], {start}, 0
+            for part in reached:
+                calls += LARGE if self._large.get(part[1]) else part[1].calls
+                if calls >= LARGE:
+                    break
+                reached += [other for other in self._references_of(part).parts if other not in seen]
+                seen.update(reached[len(seen) :])
+            self._large[start[1]] = calls >= LARGE
+        return self._large[start[1]]
 
-    def may_learn(self, source: Source, code: Iterable[ast.AST], methods: Methods) -> bool:
-        """Whether running `code` may learn from rows, or divide or join them."""
+    def may_run_into(
+        self, sign: Sign, source: Source, code: Iterable[ast.AST], methods: Methods
+    ) -> bool:
+        """`sign` is one of `signs`. An attribute may be any of the `methods` of that name."""
         outline = outline_of(source.tree)
         starts = [self._part(source, outline.of(node)) for node in code]
 
         def next_to(part: Part) -> list[Part] | None:
             references = self._references_of(part)
+            if references.imports_a_sign and sign is signs.of_an_experiment:
+                return None
             if references.passes_a_module or (references.calls_a_variable and part in starts):
                 return None
             named = (method for word in part[1].words for method in methods.get(word, ()))
             own = [self._part(home, outline_of(home.tree).of(node)) for home, node in named]
             return [*own, *references.parts]
 
-        return any(self._leads_to(s, _shows_learning, next_to, self._learning) for s in starts)
+        known = self._through_methods.setdefault(sign, {})
+        return any(self._leads_to(start, sign, next_to, known) for start in starts)
 
     def _own_parts(self) -> list[Part]:
         outline = outline_of(self._source.tree)
@@ -86,7 +107,7 @@ class Relevance:
     def _part(self, source: Source, mentions: Mentions) -> Part:
         return (self._finder.real_path_of(source) if self._finder else source.path), mentions
 
-    def _may_experiment(self, start: Part) -> bool:
+    def _leads_to_an_experiment(self, start: Part) -> bool:
         def next_to(part: Part) -> Sequence[Part] | None:
             references = self._references_of(part)
             return (
@@ -95,12 +116,12 @@ class Relevance:
                 else references.parts
             )
 
-        return self._leads_to(start, _shows_an_experiment, next_to, self._experiments)
+        return self._leads_to(start, signs.of_an_experiment, next_to, self._experiments)
 
     def _leads_to(
         self,
         start: Part,
-        shows_a_sign: Callable[[Mentions], bool],
+        sign: Sign,
         next_to: Callable[[Part], Sequence[Part] | None],
         known: dict[Mentions, bool],
     ) -> bool:
@@ -111,7 +132,7 @@ class Relevance:
         pending = [start]
         for part in pending:
             at: Mentions | None = part[1]
-            is_found = at in known or shows_a_sign(part[1]) or self._declared & part[1].words
+            is_found = at in known or _shows(part[1], sign) or self._declared & part[1].words
             if is_found or (parts := next_to(part)) is None:
                 while at is not None:
                     known[at], at = True, came_from[at]
@@ -136,14 +157,11 @@ class Relevance:
         return self._references[mentions]
 
 
-def _shows_an_experiment(mentions: Mentions) -> bool:
-    return any(map(signs.of_an_experiment, mentions.words))
-
-
-def _shows_learning(mentions: Mentions) -> bool:
-    """A variable counts only where it is called: `mode` is no statistic, and `mode(x)` is."""
-    used = (word for word in mentions.words if word[:1] == "." or word in mentions.called)
-    return any(map(signs.of_learning, used))
+def _shows(mentions: Mentions, sign: Sign) -> bool:
+    if sign is signs.of_an_experiment:
+        return any(map(sign, mentions.words))
+    # A variable counts only where it is called: `mode` is no statistic, and `mode(x)` is.
+    return any(sign(word) for word in mentions.words if word[:1] == "." or word in mentions.called)
 
 
 def handles_data(source: Source) -> bool:

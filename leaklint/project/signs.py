@@ -11,7 +11,6 @@ _SPLITS = (
 )
 _FITS = r"^\.?(?:partial_)?fit(?:_|$)|^\.backward$"
 _EXPERIMENT = rf"{_FITS}|{_SPLITS}|{_TRAINING_ROWS}|^\.(?:predict|cv$)|[Cc]olumn_?[Tt]ransformer"
-_HELD_OUT = rf"{_SPLITS}|{_TRAINING_ROWS}|^\.(?:predict|cv$|score$|evaluate$)|find_pipelines"
 _LEARNING = (
     rf"{_SPLITS}|test_split|^\.?(?:partial_)?fit(?:_transform|_resample|_predict|_on_texts)?$"
     r"|^\.?(?:nan|reduce_)?(?:mean|median|mode|std|var|quantile|percentile|average|iqr)$"
@@ -30,10 +29,10 @@ def of_an_experiment(word: str) -> bool:
 
 
 @lru_cache(maxsize=50_000)
-def of_held_out_rows(word: str) -> bool:
-    return re.search(_HELD_OUT, word) is not None
+def of_learning(word: str) -> bool:
+    return re.search(_LEARNING, word) is not None
 
 
 @lru_cache(maxsize=50_000)
-def of_learning(word: str) -> bool:
-    return re.search(_LEARNING, word) is not None
+def of_a_fit(word: str) -> bool:
+    return re.search(rf"{_SPLITS}|^\.(?:(?:partial_)?fit(?:_predict)?|backward)$", word) is not None

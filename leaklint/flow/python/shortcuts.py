@@ -29,7 +29,7 @@ _DEEPEST_PART = 3
 
 def call_imported(call: Call, function: Function, args: list[Value], enter: Enter) -> Value:
     m = call.m
-    if m.scouting and m.scouting.goes_on(m.record) and _passes_over(call, function, args):
+    if _is_passed_over(call, function, args):
         return unseen_call(call)
     before = m.budget.left
     if function.node not in m.long_functions:
@@ -60,38 +60,38 @@ def call_imported(call: Call, function: Function, args: list[Value], enter: Ente
     return result
 
 
-def _passes_over(call: Call, function: Function, args: list[Value]) -> bool:
-    """A scouting run enters only the code that may lead to a fit or a split."""
-    scouting, values = call.m.scouting, [*args, *call.kwargs.values()]
-    assert scouting is not None
-    holders: list[Seq | Mapping | Instance] = []
-    functions = [function]
-    for value in values:
-        if isinstance(value, Seq | Mapping | Instance) and value not in holders:
-            holders.append(value)
-            values += _parts_of(value)
-        if isinstance(value, Function):
-            functions.append(value)
-        elif isinstance(value, Class | Instance):
-            for kind in (value.of if isinstance(value, Instance) else value).lineage:
-                functions += [f for f in kind.attributes.values() if type(f) is Function][:1]
-        elif isinstance(value, Thing) and not isinstance(value, _DATA):
-            return False
-        if len(values) > _MOST_PARTS:
-            return False
-    if any(scouting.relevance.of_function(f.scope.source, f.node) for f in functions):
+def _is_passed_over(call: Call, function: Function, args: list[Value]) -> bool:
+    """A library's worth of code with no fit and no split, given nothing that is followed."""
+    relevance, source, node = call.m.relevance, function.scope.source, function.node
+    if not relevance.is_large(source, node) or relevance.of_function(source, node):
         return False
+    holders: list[Seq | Mapping | Instance] = []
+    values = [*args, *call.kwargs.values()]
+    for value in values:
+        if isinstance(value, Seq | Mapping | Instance):
+            if isinstance(value, Instance) and _may_experiment(call, value):
+                return False
+            if value not in holders:
+                holders.append(value)
+                values += _parts_of(value)
+        elif type(value) is Table or (type(value) is Unknown and value.stand_in is None):
+            table = value if type(value) is Table else getattr(value, "table", None)
+            if table and table.holds_rows and _shows_rows(table):
+                return False
+        elif isinstance(value, Thing) and type(value) is not External:
+            return False
     # The function may have filled them.
     for holder in holders:
         if isinstance(holder, Instance):
             holder.attributes = {}
         elif not (isinstance(holder, Seq) and holder.is_tuple):
             holder.exact = False
-    scouting.has_passed_over = True
     return True
 
 
-_DATA = (Unknown, Table, External, Seq, Mapping)
+def _may_experiment(call: Call, instance: Instance) -> bool:
+    own = next(iter(instance.of.methods().values()), None)
+    return own is not None and call.m.relevance.of_function(own.scope.source, own.node)
 
 
 def _parts_of(holder: Seq | Mapping | Instance) -> list[Value]:
