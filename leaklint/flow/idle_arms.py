@@ -11,6 +11,8 @@ from leaklint.domain.symbols import Thing, Value
 from leaklint.flow.blocks import leaves
 from leaklint.flow.values import Class, External, Function, Instance, Mapping, Seq, Unknown
 from leaklint.project import signs
+from leaklint.project.outline import outline_of
+from leaklint.project.relevance import shows
 
 if TYPE_CHECKING:
     from leaklint.domain.basis import Cap
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
     from leaklint.project.relevance import Methods, Sign
     from leaklint.sources import Source
+
+_TESTS_OF_KIND = frozenset({"isinstance", "issubclass", "hasattr", "callable"})
 
 
 class Arms:
@@ -51,6 +55,11 @@ class Arms:
             if not answer and leaves(place.body) and not leaves(place.orelse):
                 return True  # it leads on to the rest of the function
             code = [*(place.body if answer else place.orelse)]
+            # `if isinstance(X, list):` hands the same work to the code for another kind of data.
+            outline = outline_of(statement.source.tree)
+            is_imported = not self._relevance.is_linted(statement.source)
+            if is_imported and outline.of(place.test).called & _TESTS_OF_KIND:
+                return any(shows(outline.of(node), sign) for node in code)
         elif isinstance(place, ast.IfExp):
             code = [place.body if answer else place.orelse]
         elif isinstance(place, tuple) and place[0] in self._m.options:

@@ -132,7 +132,7 @@ class Relevance:
         pending = [start]
         for part in pending:
             at: Mentions | None = part[1]
-            is_found = at in known or _shows(part[1], sign) or self._declared & part[1].words
+            is_found = at in known or shows(part[1], sign) or self._declared & part[1].words
             if is_found or (parts := next_to(part)) is None:
                 while at is not None:
                     known[at], at = True, came_from[at]
@@ -157,7 +157,7 @@ class Relevance:
         return self._references[mentions]
 
 
-def _shows(mentions: Mentions, sign: Sign) -> bool:
+def shows(mentions: Mentions, sign: Sign) -> bool:
     if sign is signs.of_an_experiment:
         return any(map(sign, mentions.words))
     # A variable counts only where it is called: `mode` is no statistic, and `mode(x)` is.
