@@ -7,96 +7,165 @@ tune a parameter or train the model further. Whatever it returns, it has seen th
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
 
 from leaklint.domain.experiments import Experiment
-from leaklint.domain.ledger import Ledger
-from leaklint.domain.marks import MarkKind
+from leaklint.domain.marks import Mark, MarkKind
 from leaklint.domain.overlap import Relation, relate
 from leaklint.domain.record import Handover, Record
 from leaklint.domain.rows import Rows
-from leaklint.domain.symbols import Value
+from leaklint.domain.site import Site
+from leaklint.domain.symbols import Thing, Value
 from leaklint.domain.tables import Table
 from leaklint.flow.guesses.scores import called_name
-from leaklint.flow.values import Function, Unknown
+from leaklint.flow.values import Function, Instance, Mapping, Method, Partial, Seq, Unknown
+from leaklint.libraries import harmless
 from leaklint.libraries.estimators.models import Model
-from leaklint.libraries.harmless import (
-    is_a_way_to_ask,
-    is_a_way_to_show,
-    is_familiar,
-    learns_nothing,
-    only_shows,
-)
 
-_HOLDERS = ("model", "best", "inner", "table")
+MOST_THINGS = 64
+# Where a library's object keeps its model, its steps or its table.
+_HELD = ("model", "best", "inner", "table", "listed", "parts")
 
 
-def escapes_before(experiment: Experiment, record: Record) -> Iterator[tuple[Handover, str]]:
-    """Each with what escaped."""
-    for handover in record.handovers:
-        if handover.time > experiment.time:
-            return
-        if only_looks(handover):
-            continue
-        if is_familiar(handover.callee):
-            # What it learned from several tables at once cannot travel with any one of them.
-            is_lost = handover.is_lost and not handover.is_discarded
-            if not is_lost or only_shows(handover.callee) or learns_nothing(handover.callee):
-                continue
-        if handover.reaches_all:
-            yield handover, "every variable"
-        elif _sees(handover, experiment.used.rows, record.ledger):
-            yield handover, "the scored rows"
-        elif any(model.identity is experiment.fit.model for model in models_in(handover)):
-            yield handover, "the model"
-        elif any(map(_has_effects, handover.things)):
-            yield handover, "a function that trains or changes variables"
+class _Escape(NamedTuple):
+    site: Site
+    callee: str
+    rows: Rows
+    models: tuple[object, ...]
+    anything: str
+    """Says what it was handed, if that can reach any rows and any model."""
 
 
-def only_looks(handover: Handover) -> bool:
+class Escapes:
+    """Those of one run, worked out once for all of its scores."""
+
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        self._is_harmless: dict[Site, bool] = {}
+
+    def before(self, experiment: Experiment) -> Iterator[tuple[Site, str, str]]:
+        """The place, the callee and what it was handed."""
+        used = experiment.used.rows
+        origins = {path.origin for path in used}
+        for escape, time in self._first_times.items():
+            if time > experiment.time:
+                return
+            rows = tuple(path for path in escape.rows if path.origin in origins)
+            if rows and relate(rows, used) is not Relation.DISJOINT:
+                yield escape.site, escape.callee, "the scored rows"
+            elif experiment.fit.model in escape.models:
+                yield escape.site, escape.callee, "the model"
+            elif escape.anything:
+                yield escape.site, escape.callee, escape.anything
+
+    @cached_property
+    def _first_times(self) -> dict[_Escape, int]:
+        found: dict[_Escape, int] = {}
+        for handover in self._record.handovers:
+            if not _is_trusted(handover):
+                found.setdefault(self._escape(handover), handover.time)
+        return found
+
+    def _escape(self, handover: Handover) -> _Escape:
+        ledger, things = self._record.ledger, things_in(handover)
+        tables = [thing for thing in things if isinstance(thing, Table)]
+        rows = [path for table in tables if table.holds_rows for path in table.rows]
+        for table in tables:
+            learned = () if table.holds_rows else ledger.steps_in(table.steps)
+            rows += [path for step in learned for path in step.rows]
+        # A call that is handed predictions scores them, and is judged as a score.
+        predictions = ledger.mask_of(MarkKind.PREDICTION)
+        if any(isinstance(t, Table) and t.steps & predictions for t in handover.things):
+            rows = []
+        models = tuple(thing.identity for thing in things if isinstance(thing, Model))
+        anything = "every variable" if handover.reaches_all else ""
+        if any(map(_has_effects, things)):
+            anything = "a function that trains or changes variables"
+        return _Escape(handover.site, handover.callee, tuple(dict.fromkeys(rows)), models, anything)
+
+    def unseen_marks(self, mask: int) -> list[Mark]:
+        """The marks of code out of sight, but for calls that are known to learn nothing."""
+        ledger = self._record.ledger
+        marks = ledger.marks_in(mask & ledger.mask_of(MarkKind.UNSEEN))
+        for site in {mark.site for mark in marks}.difference(self._is_harmless):
+            self._is_harmless[site] = self._learns_nothing(site)
+        return [mark for mark in marks if not self._is_harmless[mark.site]]
+
+    def _learns_nothing(self, site: Site) -> bool:
+        callees = self._record.ledger.callees.get(site, [""])
+        if all(map(harmless.learns_nothing, callees)):
+            return True
+        # A bare name is a notebook showing a table.
+        if called_name(site.node) == "inverse_transform" or isinstance(site.node, ast.Name):
+            return True
+        handovers = self._by_site[site]
+        if handovers and all(_sees_one_row(given) or _only_looks(given) for given in handovers):
+            return True
+        # `st.dataframe(df)` or `plot_acf(df)`, as against `np.putmask(X, ...)`.
+        return any(given.is_discarded for given in handovers) and all(
+            harmless.is_familiar(name) and not harmless.may_work_in_place(name) for name in callees
+        )
+
+    @cached_property
+    def _by_site(self) -> dict[Site, list[Handover]]:
+        found = defaultdict(list)
+        for handover in self._record.handovers:
+            found[handover.site].append(handover)
+        return found
+
+
+def _is_trusted(handover: Handover) -> bool:
+    callee = handover.callee
+    if not harmless.is_familiar(callee):
+        return _only_looks(handover)
+    # What it learned from several tables at once cannot travel with any one of them.
+    is_lost = handover.is_lost and not handover.is_discarded
+    return not is_lost or harmless.only_shows(callee) or harmless.learns_nothing(callee)
+
+
+def _only_looks(handover: Handover) -> bool:
     node = handover.site.node
     if handover.callee or not isinstance(getattr(node, "func", None), ast.Attribute):
         return False
     if isinstance(model := next(iter(handover.things), None), Model):
-        return model.is_listed and is_a_way_to_ask(called_name(node))
-    return handover.is_discarded and is_a_way_to_show(called_name(node))
+        return model.is_listed and harmless.is_a_way_to_ask(called_name(node))
+    return handover.is_discarded and harmless.is_a_way_to_show(called_name(node))
 
 
-def tables_in(handover: Handover) -> Iterator[Table]:
-    for thing in _with_held(handover):
-        if isinstance(thing, Table):
-            yield thing
+def _sees_one_row(handover: Handover) -> bool:
+    """`np.fft.fft(window)` in a loop. A stranger could remember the rows before."""
+    return handover.is_per_row and harmless.is_familiar(handover.callee)
 
 
-def models_in(handover: Handover) -> Iterator[Model]:
-    return (thing for thing in _with_held(handover) if isinstance(thing, Model))
-
-
-def _with_held(handover: Handover) -> list[Value]:
-    """A pipeline holds its model, and an unknown the table that it turned out to be."""
-    things: list[Value] = list(handover.things)
+def things_in(handover: Handover) -> list[Thing]:
+    """With what they hold by the end of the run: an unknown may turn out to be a table."""
+    things = list(dict.fromkeys(handover.things))
+    seen = set(things)
     for thing in things:
-        held = [getattr(thing, name, None) for name in _HOLDERS]
-        if isinstance(parts := getattr(thing, "parts", None), list):
-            held += [pair[-1] for pair in parts if isinstance(pair, tuple)]
-        elif parts is not None:
-            held += getattr(parts, "items", [parts])
-        if type(thing) is Unknown and thing.table is not None and thing.inputs:
-            continue
-        things += [value for value in held if value is not None and value not in things]
+        for part in _parts_of(thing) if len(things) < MOST_THINGS else ():
+            if isinstance(part, Thing) and part not in seen:
+                seen.add(part)
+                things.append(part)
     return things
 
 
-def _sees(handover: Handover, used: Rows, ledger: Ledger) -> bool:
-    tables = list(tables_in(handover))
-    # A call that is handed predictions scores them, and is judged as a score.
-    if any(table.steps & ledger.mask_of(MarkKind.PREDICTION) for table in tables):
-        return False
-    given = [table.rows for table in tables if table.holds_rows]
-    given += [step.rows for t in tables if not t.holds_rows for step in ledger.steps_in(t.steps)]
-    origins = {path.origin for path in used}
-    paths = tuple(path for rows in given for path in rows if path.origin in origins)
-    return bool(paths) and relate(paths, used) is not Relation.DISJOINT
+def _parts_of(thing: Thing) -> Iterable[object]:
+    if type(thing) is Unknown:
+        return (thing.table, thing.stand_in, *(thing.members or {}).values())
+    if type(thing) is Seq:
+        return thing.items
+    if type(thing) is Mapping:
+        return thing.values()
+    if type(thing) is Instance:
+        return (thing.stand_in, *thing.attributes.values())
+    if type(thing) is Partial:
+        return (thing.function, *thing.args, *thing.kwargs.values())
+    if type(thing) is Method:
+        return (thing.receiver,)
+    return () if type(thing) is Table else [getattr(thing, name, None) for name in _HELD]
 
 
 def _has_effects(thing: Value) -> bool:

@@ -4,17 +4,74 @@ from __future__ import annotations
 
 import ast
 import io
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
+from leaklint.audit.listing import Use
+from leaklint.audit.reasons import Doubt, named, remedy_for
+from leaklint.domain.basis import Guess
 from leaklint.domain.derivation import Derivation
 from leaklint.domain.record import Handover, Record
-from leaklint.domain.rows import Path
+from leaklint.domain.rows import DEEPEST_FILTER, MOST_PARTS, Path
 from leaklint.domain.tables import Table
 from leaklint.flow.guesses.scores import called_name
-from leaklint.libraries.harmless import is_familiar, learns_nothing, only_shows, only_supplies_rows
+from leaklint.libraries.harmless import (
+    is_familiar,
+    learns_nothing,
+    only_shows,
+    only_supplies_rows,
+)
 from leaklint.sources import Source
 
 _BUILT_IN_METHODS = frozenset(name for kind in (str, list, dict, io.StringIO) for name in dir(kind))
+
+
+def doubts_about_origins(use: Use) -> Iterator[Doubt]:
+    experiment, record = use.experiment, use.record
+    tables = (experiment.fit.features, experiment.used)
+    trained, used = ({path.origin: None for path in table.rows} for table in tables)
+    for rows in (table.rows for table in tables):
+        if len(rows) >= MOST_PARTS or any(path.depth > DEEPEST_FILTER for path in rows):
+            yield Doubt(experiment.site, "these rows are cut or stacked too often to follow")
+    for origin in trained | used:
+        if origin.guess is None or is_data(origin):
+            continue
+        is_split_here = origin in trained and origin in used
+        if not (is_split_here and is_gathered_plainly(origin, record, tables[0].steps)):
+            yield _origin_doubt(origin, origin.guess, record.is_uncalled)
+
+
+def doubts_about_earlier_stages(use: Use, unlinked: Mapping[str, Sequence[str]]) -> Iterator[Doubt]:
+    rows = (*use.experiment.fit.features.rows, *use.experiment.used.rows) if unlinked else ()
+    for source in dict.fromkeys(path.origin.provenance for path in rows):
+        for name, writers in unlinked.items():
+            if source and f"/{source.name}".replace(" ", "/").endswith(f"/{name}"):
+                who = " and ".join(sorted(map(os.path.basename, writers))[:3])
+                message = f"{name} is written by {who}, and was not followed from there"
+                remedy = "have one program write it, by a path that the code spells out"
+                yield Doubt(source.site, message, remedy)
+
+
+def doubts_about_columns(use: Use) -> Iterator[Doubt]:
+    for origin in _foreign_origins(use.experiment.fit.features):
+        if source := origin.provenance:
+            message = f"some columns come from `{source.maker}`, which is out of sight"
+            yield Doubt(source.site, message, remedy_for(source.maker))
+
+
+def _origin_doubt(origin: Path, guess: Guess, is_uncalled: bool) -> Doubt:
+    if source := origin.provenance:
+        message = f"the rows come from {named(source.maker)}, which may have learned from them"
+        return Doubt(
+            source.site, message, remedy_for(source.maker, "read the rows from a file here")
+        )
+    rows = f"the rows of `{origin.name}`" if origin.name.isidentifier() else "these rows"
+    if origin.is_given and is_uncalled:
+        message = f"{rows} are handed to a function that no checked file calls"
+        return Doubt(guess.site, message, "audit the file that calls it as well")
+    message = f"{rows} come from code that leaklint does not follow, which may have mixed them"
+    return Doubt(guess.site, message, "read them from a file here, with pandas or NumPy")
 
 
 def is_data(origin: Path) -> bool:
@@ -51,6 +108,7 @@ def _gives_nothing_learned(handover: Handover) -> bool:
     return learns_nothing(callee) or only_shows(callee) or handover.is_discarded
 
 
+@lru_cache(maxsize=1)
 def _imports_no_stranger(source: Source) -> bool:
     """`[row for row in acme.ROWS]` calls nothing."""
     for node in ast.walk(source.tree):
@@ -61,7 +119,7 @@ def _imports_no_stranger(source: Source) -> bool:
     return True
 
 
-def foreign_origins(table: Table) -> Iterator[Path]:
+def _foreign_origins(table: Table) -> Iterator[Path]:
     """Tables from strangers that lend it columns: `pd.concat([X, acme.features()], axis=1)`."""
     pending: list[Derivation] = [column.made for column in table.every_column()]
     seen: set[Derivation] = set()

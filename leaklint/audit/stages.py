@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from leaklint.audit.doubts import callee_of, feature_marks, unseen_marks
+from leaklint.audit.doubts import feature_marks
+from leaklint.audit.escapes import Escapes
 from leaklint.audit.listing import Use
 from leaklint.audit.origins import is_data, is_gathered_plainly
 from leaklint.audit.places import place_of
+from leaklint.audit.reasons import callee_of
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection
 from leaklint.checks.variables import variable_holding
@@ -30,8 +32,10 @@ _HOW = {
 }
 
 
-def stages_of(use: Use, findings: Sequence[Detection], linted: Source) -> tuple[Stage, ...]:
-    return _Way(use, findings, linted).stages()
+def stages_of(
+    use: Use, findings: Sequence[Detection], escapes: Escapes, linted: Source
+) -> tuple[Stage, ...]:
+    return _Way(use, findings, linted).stages(escapes)
 
 
 class _Way:
@@ -45,13 +49,13 @@ class _Way:
         self._in_training, self._in_use = feature_marks(use)
         self._cuts = self._splits()
 
-    def stages(self) -> tuple[Stage, ...]:
+    def stages(self, escapes: Escapes) -> tuple[Stage, ...]:
         """What lies between the splits is sorted by how many of them have narrowed its rows."""
         ledger, mask = self._use.record.ledger, self._in_training | self._in_use
         between = [
             (self._depth(step), step.bit, self._step(step)) for step in ledger.steps_in(mask)
         ]
-        for mark in unseen_marks(self._use.record, mask):
+        for mark in escapes.unseen_marks(mask):
             name = callee_of(mark, ledger) or called_name(mark.site.node) or "code"
             lane = self._applied(mark.bit)
             stage = Stage("unseen", name, "not followed", place_of(mark.site, self._linted), lane)

@@ -6,14 +6,16 @@ import ast
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from leaklint.audit.doubts import Doubt, cap_doubt
-from leaklint.audit.escapes import models_in, tables_in
+from leaklint.audit.escapes import things_in
 from leaklint.audit.listing import Listed
+from leaklint.audit.reasons import Doubt, cap_doubt
 from leaklint.domain.experiments import Fit
 from leaklint.domain.record import Record
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Step
+from leaklint.domain.tables import Table
 from leaklint.flow.guesses import scores as by_name
+from leaklint.libraries.estimators.models import Model
 from leaklint.libraries.harmless import is_familiar
 from leaklint.sources import Source
 
@@ -63,7 +65,9 @@ def _models_handed_on(source: Source, records: Sequence[Record]) -> Iterator[tup
             node = given.site.node
             if given.site.source is not source or not given.callee or is_familiar(given.callee):
                 continue
-            if isinstance(node, ast.Call) and any(models_in(given)) and any(tables_in(given)):
+            things = things_in(given)
+            has_both = all(any(isinstance(t, kind) for t in things) for kind in (Model, Table))
+            if isinstance(node, ast.Call) and has_both:
                 if not (by_name.seems_to_score(node) or by_name.seems_to_train(node)):
                     message = "this is out of sight, and is handed a model and rows to score"
                     yield Doubt(given.site, message, _BY_HAND), record.is_uncalled

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Literal
 
 from leaklint.analysis import Analysis
 from leaklint.audit.bearing import spoiled_by
-from leaklint.audit.doubts import Doubt, doubts_about, doubts_after_predicting
+from leaklint.audit.doubts import doubts_about, doubts_after_predicting
+from leaklint.audit.escapes import Escapes
 from leaklint.audit.listing import Listed, Listing, Use, experiments_of
 from leaklint.audit.places import identity_of, place_of
+from leaklint.audit.reasons import Doubt
 from leaklint.audit.stages import stages_of
 from leaklint.audit.untraced import UnusedFunctions, untraced_calls
 from leaklint.checks import wording
@@ -19,6 +22,7 @@ from leaklint.checks.detection import Detection
 from leaklint.domain.bindings import Standpoint
 from leaklint.domain.experiments import Proof
 from leaklint.domain.overlap import overlap
+from leaklint.domain.record import Record
 from leaklint.domain.site import Site
 from leaklint.flow.guesses.scores import called_name
 from leaklint.results import Audited
@@ -45,6 +49,7 @@ class _Auditor:
         self._listing = Listing(source, [run for run in analysis.records if not run.is_superseded])
         self._findings: dict[Use, list[_Finding]] = defaultdict(list)
         self._doubts: dict[Use, list[Doubt]] = {}
+        self._escapes: dict[Record, Escapes] = {}
 
     def scores(self) -> Iterable[Audited]:
         loose = self._attach_findings()
@@ -96,7 +101,8 @@ class _Auditor:
 
     def _traced(self, listed: Listed) -> Audited:
         leaky = [use for use in listed.uses if use in self._findings]
-        doubts = [] if leaky and self._silence_of is None else self._doubts_of(listed)
+        wanted = None if self._silence_of else 0 if leaky else 1
+        doubts = list(islice(self._doubts_of(listed), wanted))
         verdict: Verdict = "leaky" if leaky else "unknown" if doubts else "clear"
         if verdict == "clear" and all(use.is_on_training_rows for use in listed.uses):
             verdict = "training"
@@ -110,22 +116,29 @@ class _Auditor:
             return Audited(score, identity, identity_of(listed.site))
         return Audited(score, identity, covers=tuple(covers))
 
-    def _doubts_of(self, listed: Listed) -> list[Doubt]:
-        for use in listed.uses:
-            if use not in self._doubts:
-                self._doubts[use] = doubts_about(use, self._analysis.records[0].unlinked)
-        # A finding on a score of the training rows says all that its doubt would.
-        told = [use for use in listed.uses if use in self._findings and use.is_on_training_rows]
-        doubts = [doubt for use in listed.uses if use not in told for doubt in self._doubts[use]]
-        for use, shaped in listed.uses.items():
-            doubts += doubts_after_predicting(use, shaped) if shaped else ()
+    def _doubts_of(self, listed: Listed) -> Iterator[Doubt]:
         for site in listed.untrained:
             message = "the model that predicts here was trained out of sight"
-            doubts.append(Doubt(site, message, "check by hand which rows it was trained on"))
+            yield Doubt(site, message, "check by hand which rows it was trained on")
         if listed.proof is Proof.UNSEEN:
             message = "this is handed predictions and labels, and what it does was not followed"
-            doubts.append(Doubt(listed.site, message, "score with a metric of scikit-learn"))
-        return doubts
+            yield Doubt(listed.site, message, "score with a metric of scikit-learn")
+        for use, shaped in listed.uses.items():
+            # A finding on a score of the training rows says all that its doubt would.
+            if not (use in self._findings and use.is_on_training_rows):
+                yield from self._doubts_about(use)
+            yield from doubts_after_predicting(use, shaped, self._escapes_of(use))
+
+    def _doubts_about(self, use: Use) -> list[Doubt]:
+        if use not in self._doubts:
+            found = doubts_about(use, self._escapes_of(use), self._analysis.records[0].unlinked)
+            self._doubts[use] = list(found if self._silence_of else islice(found, 1))
+        return self._doubts[use]
+
+    def _escapes_of(self, use: Use) -> Escapes:
+        if use.record not in self._escapes:
+            self._escapes[use.record] = Escapes(use.record)
+        return self._escapes[use.record]
 
     def _score(self, site: Site, verdict: Verdict) -> Score:
         at = place_of(site, self._source)
@@ -144,9 +157,11 @@ class _Auditor:
         if not listed.uses:
             return score
         # The use with the most to answer for tells the story.
-        use = max(listed.uses, key=lambda u: (len(self._findings.get(u, ())), len(self._doubts[u])))
+        use = max(
+            listed.uses, key=lambda u: (len(self._findings.get(u, ())), len(self._doubts_about(u)))
+        )
         made = [found for found, _ in self._findings.get(use, ())]
-        *stages, model = stages_of(use, made, self._source)
+        *stages, model = stages_of(use, made, self._escapes_of(use), self._source)
         makers = dict.fromkeys(filter(None, (u.experiment.fit.maker for u in listed.uses)))
         return score._replace(
             metric=_metric(score.metric, use, listed),

@@ -20,7 +20,7 @@ def is_excused(step: Step, experiment: Experiment, cut: Cut | None, trained_by: 
         or _stays_in_one_row(step, experiment.fit.features)
         or _sums_up_one_example(step, experiment, cut)
         or _is_private(experiment, step)
-        or _only_moves_zero(step, trained_by)
+        or only_moves_zero(step, trained_by)
         or _fills_leftovers(step, trained_by)
         or _is_for_a_report(step, experiment)
         or (experiment.implied and _may_be_for_something_else(step, experiment))
@@ -94,7 +94,7 @@ def _is_private(experiment: Experiment, step: Step) -> bool:
     return bool(since) and (step.bit < since or experiment.proof < Proof.SUMMED)
 
 
-def _only_moves_zero(step: Step, trained_by: list[Step]) -> bool:
+def only_moves_zero(step: Step, trained_by: list[Step]) -> bool:
     """`df.date - df.date.min()`, with no range or maximum to go with it, tells a model nothing."""
     name = step.learner.name.removeprefix("nan").removeprefix("a")
     if name not in ("min", "max") or step not in trained_by:

@@ -11,7 +11,7 @@ from leaklint.domain.ledger import Ledger
 from leaklint.domain.rows import Rows
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Step
-from leaklint.domain.symbols import Value
+from leaklint.domain.symbols import CLOCK, Thing, Value
 from leaklint.domain.tables import Table
 
 
@@ -47,15 +47,9 @@ class Handover:
     """A call of code that is out of sight, and what it could reach."""
 
     def __init__(
-        self,
-        site: Site,
-        callee: str,
-        things: tuple[Value, ...],
-        time: int,
-        is_discarded: bool,
-        reaches_all: bool,
+        self, site: Site, callee: str, things: list[Thing], is_discarded: bool, reaches_all: bool
     ) -> None:
-        self.site, self.callee, self.things, self.time = site, callee, things, time
+        self.site, self.callee, self.things, self.time = site, callee, things, next(CLOCK)
         self.is_discarded = is_discarded
         """The call is a statement, so that its result goes nowhere."""
         self.reaches_all = reaches_all

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Call:
-    __slots__ = ("args", "is_open", "kwargs", "m", "parameters", "site")
+    __slots__ = ("args", "callee", "is_open", "kwargs", "m", "parameters", "site")
 
     def __init__(
         self, m: Machine, site: Site, args: list[Value], kwargs: dict[str, Value] | None = None
@@ -23,6 +23,8 @@ class Call:
         self.site = site
         self.args = args
         self.kwargs = kwargs or {}
+        self.callee = ""
+        """The qualified name, where it is a library's function."""
         self.is_open = False
         """Further arguments come from a list or a dict that is out of sight."""
         self.parameters: tuple[str, ...] = ()

@@ -23,6 +23,7 @@ BEFORE_THE_SPLIT = [
     "X = X * (2 if acme.test(X, y) else 1)",
     "X = X - acme.shrink(X.mean())",
     "y = acme.smooth(y)",
+    "X['a'] = X['a'] - X['a'].min()",
     "X = pd.concat([X, acme.features()], axis=1)",
     "X = X.merge(acme.features(), on='id')",
     "exec(open('prepare.py').read())",

@@ -46,7 +46,7 @@ CLEAR = {
     "    X.append(cv2.resize(cv2.imread(name), (9, 9)))\n    y.append(name.split('_')[0])\n"
     "X = np.array(X) / 255\n" + REST,
     "a function of one row": READ
-    + "X = np.array([np.linalg.slogdet(row) for row in X.values])\n"
+    + "X = np.array([np.fft.fft(row) for row in X.values])\n"
     + REST,
     "a counter as a column": READ + "X['t'] = np.arange(len(X))\n" + REST,
     "a table that is shown": "import streamlit as st\n" + READ + "st.dataframe(X)\n" + REST,

@@ -59,7 +59,7 @@ def main(count, first_seed, cache, out, truth_only):
             f"false alarms: {tally['false alarm']}; misses: {tally['miss']} of {faults} faults "
             f"({missed:.1%}); changed by a rewrite: {tally['unstable']}; crashes: {tally['crash']}"
         )
-        click.echo(f"faulty workflows with a clear score: {tally['wrong clear']}")
+        click.echo(f"faulty workflows that the audit clears: {tally['wrong clear']}")
         if any(tally[kind] for kind in _NEVER) or missed > ALLOWED_MISSES:
             raise SystemExit(1)
 
@@ -68,7 +68,7 @@ def _disagreements(program, truth):
     try:
         found = findings(program)
         unstable = unstable_under(program, found)
-        cleared = _clear_scores(program) if any(truth) else []
+        is_wrongly_clear = any(truth) and _is_cleared(program)
     except Exception as error:
         return [("crash", type(error).__name__, program)]
     false_alarms, misses = compare(found, truth)
@@ -77,14 +77,15 @@ def _disagreements(program, truth):
         *(("false alarm", family, annotated) for family in false_alarms),
         *(("miss", family, annotated) for family in misses),
         *(("unstable", rewrite, text) for rewrite, text in unstable.items()),
-        *(("wrong clear", f"line {score.line}", program) for score in cleared[:1]),
+        *([("wrong clear", "audit", program)] if is_wrongly_clear else []),
     ]
 
 
-def _clear_scores(program):
+def _is_cleared(program):
+    """Of a workflow's two scores, the folds may leak while the final test does not."""
     with TemporaryDirectory() as folder:
         Path(folder, "workflow.py").write_text(program)
-        return [score for score in audit_paths(folder).scores if score.verdict == "clear"]
+        return audit_paths(folder).is_clear
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ def unseen_call(
                 inherit_side(result, value)
         if table is not None:
             tables.append(table)
-    qualified = maker if of is None else _name_of_member(of, called)
+    qualified = (maker or call.callee) if of is None else _name_of_member(of, called)
     handover = hand_over(call, qualified, of)
     if qualified:
         is_fed = bool(tables or (isinstance(of, Unknown) and of.from_data))
@@ -68,6 +68,7 @@ def unseen_call(
     for table in tables:
         outputs |= table.steps & m.ledger.mask_of(MarkKind.PREDICTION)
     rows = [table for table in data if table.is_row]
+    handover.is_per_row = bool(rows) and len(rows) == len(data)
     if rows and all(table.rows == rows[0].rows for table in rows):
         result.table = out_of_sight(m, combine(m, rows), call.site).plus(outputs)
     elif data and all(table.rows == data[0].rows for table in data):

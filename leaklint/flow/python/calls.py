@@ -79,6 +79,7 @@ def call_value(m: Machine, call: Call, callee: Value) -> Value:
     if type(callee) is External:
         if callee.name.startswith("builtins."):
             return call_builtin(call, callee.name[9:])
+        call.callee = callee.name
         return m.library.call(call, callee.name)
     if type(callee) is Function:
         return run_function(call, callee, call.args)

@@ -1,0 +1,73 @@
+"""Whether the dataflow shows that the scored rows are apart from the training rows."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from itertools import product
+
+from leaklint.audit.listing import Use
+from leaklint.audit.reasons import SPLIT_HERE, Doubt
+from leaklint.domain.basis import Ground
+from leaklint.domain.experiments import Fit
+from leaklint.domain.overlap import Relation, dividing_cut, overlap, parting_cut, relate
+from leaklint.domain.rows import Between, Equal, Path
+from leaklint.domain.site import Site
+
+_PICK_ROWS = ("root", "directory", "path", "train", "split", "subset")
+
+
+def doubts_about_the_split(use: Use) -> Iterator[Doubt]:
+    experiment = use.experiment
+    for fit in experiment.fit.history():
+        for trained in fit.features.rows:
+            for used in experiment.used.rows:
+                if doubt := _not_apart(trained, used, fit, experiment.site):
+                    yield doubt
+                    return
+
+
+def _not_apart(trained: Path, used: Path, fit: Fit, site: Site) -> Doubt | None:
+    if trained.origin is not used.origin:
+        if relate((trained,), (used,)) is Relation.DISJOINT or _are_read_apart(trained, used):
+            return None
+        return Doubt(
+            site, "nothing shows that these rows are apart from the training rows", SPLIT_HERE
+        )
+    cut = dividing_cut((trained,), (used,))
+    if cut is None and overlap((trained,), (used,)):
+        return Doubt(site, "some of these rows trained the model", "score only held-out rows")
+    if cut is None and _is_next_period(trained, used):
+        return None
+    if cut is None:
+        picked = parting_cut((trained,), (used,))
+        message = "nothing shows that the scored rows are apart from the training rows"
+        return Doubt(picked.site_of((used,)) if picked else fit.site, message, SPLIT_HERE)
+    if cut.guess is None:
+        return None
+    if cut.guess.ground is Ground.NAME:
+        message = "only the names of its results say that this splits the rows"
+    else:
+        message = "the rows are picked by an index that was not followed"
+    return Doubt(cut.guess.site, message, SPLIT_HERE)
+
+
+def _is_next_period(trained: Path, used: Path) -> bool:
+    """`df[df.year < year]` and `df[df.year == year]`."""
+    for (before, side), (during, other) in product(trained.sides, used.sides):
+        if isinstance(side, Between) and isinstance(other, Equal) and other.holds:
+            if side.stop == other.value and before.columns and before.columns == during.columns:
+                return "<=" not in ast.unparse(before.site_of((trained,)).node)
+    return False
+
+
+def _are_read_apart(*paths: Path) -> bool:
+    """`MNIST(train=True)` and `MNIST(train=False)`, each used whole, are as two files are."""
+    asked = set()
+    for path in paths:
+        call = path.provenance.site.node if path.provenance else None
+        if not isinstance(call, ast.Call):
+            return False
+        picking = [word.value for word in call.keywords if word.arg in _PICK_ROWS]
+        asked.add(tuple(map(ast.unparse, (*call.args[:2], *picking))))
+    return len(asked) == len(paths)
