@@ -99,7 +99,8 @@ def _deepest_role(paths: list[Path]) -> str | None:
 def _must_cross(mine: list[Path], theirs: list[Path]) -> bool:
     ours = [path.cut for path in mine if path.cut]
     others = [path.cut for path in theirs if path.cut]
-    if any(cut.kind is CutKind.OPAQUE for cut in ours + others):
+    # Rows that are picked out of sight may be just those that a draw left.
+    if any(cut.kind is CutKind.OPAQUE or _is_picked_unseen(cut) for cut in ours + others):
         return False
     if len(ours) == len(others) == 1 and ours == others:
         return _cross(mine[0].side, theirs[0].side)
@@ -116,6 +117,10 @@ def _must_cross(mine: list[Path], theirs: list[Path]) -> bool:
     if our_draws or other_draws:
         return len(our_draws) == len(ours) or len(other_draws) == len(others)
     return False
+
+
+def _is_picked_unseen(cut: Cut) -> bool:
+    return not cut.by_chance and not cut.is_seen
 
 
 def _independent(one: Cut, other: Cut) -> bool:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Sequence
 
 from leaklint.domain.amounts import loop_of
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Learner
-from leaklint.domain.symbols import Value
+from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Table
+from leaklint.flow.data.cutting import length_of
 from leaklint.flow.machine import Machine
-from leaklint.flow.values import Seq
+from leaklint.flow.values import Seq, Unknown
 
 
 def as_augmented(m: Machine, example: Value, site: Site) -> Value:
@@ -47,3 +49,24 @@ def as_next_item(m: Machine, items: Seq, item: Table) -> Table:
         if loop_of(other) is item.loop and (table := m.as_table(other))
     ]
     return with_copies(m, item, [*earlier, item], m.site(m.statement))
+
+
+def as_cycled(m: Machine, node: ast.Subscript, rows: Value, loop: Loop | None) -> Table | None:
+    """`rows[i % len(rows)]`, for more `i` than there are rows, gives each several times."""
+    position = node.slice
+    if not (isinstance(position, ast.BinOp) and isinstance(position.op, ast.Mod)):
+        return None
+    if loop is None or loop.stop is None or not isinstance(rows, Table | Unknown):
+        return None
+    if ast.unparse(position.right) != f"len({ast.unparse(node.value)})":
+        return None
+    table = m.as_table(rows)
+    # Up to the length itself, or from an offset, it only turns the rows about.
+    if (
+        table is None
+        or not isinstance(position.left, ast.Name)
+        or loop.stop == length_of(table.rows)
+    ):
+        return None
+    step = m.new_step(Kind.RESAMPLE, Learner("%", node.value), table.rows, m.site(node))
+    return table.plus(step.bit).veiled().per_row(loop)

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import loop_of
 from leaklint.domain.derivation import Mix
-from leaklint.domain.rows import Cut, CutKind, narrow
+from leaklint.domain.marks import MarkKind
+from leaklint.domain.rows import Cut, CutKind, narrow, role_of_rows
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Column, Form, Table
 from leaklint.flow.call_stack import Signal
+from leaklint.flow.data.coercion import peek, steps_in
 from leaklint.flow.data.deriving import note_scatter
 from leaklint.flow.values import Seq, Unknown
 
@@ -53,8 +55,20 @@ def run_dealing(m: Machine, block: list[ast.stmt], cut: Cut | None, side: int) -
     return signal
 
 
-def as_dealt(m: Machine, item: Value) -> Value:
-    hand = m.ledger.timeline.hand
+def note_sieve(m: Machine, item: Value, holder: Value) -> None:
+    """After `if row not in held_out`, the lists that this loop fills may lack any row."""
+    loop, members = loop_of(item), peek(m, holder) if loop_of(item) else None
+    if loop is None or members is None or steps_in(m, item) & m.ledger.mask_of(MarkKind.WORDS):
+        return
+    listed = [step.rows for step in m.ledger.steps_in(members.steps)] if members.is_summary else []
+    if any(role_of_rows(rows) == "test" for rows in (members.rows, *listed)):
+        m.notes[note_sieve, loop] = True
+
+
+def as_dealt(m: Machine, item: Value, items: Seq) -> Value:
+    hand, loop = m.ledger.timeline.hand, loop_of(item)
+    if loop and loop.born > items.born and (note_sieve, loop) in m.notes:
+        hand = m.cut(CutKind.OPAQUE, (loop, items), m.site(m.statement)), 0
     table = item.table if hand and type(item) is Unknown else item
     if hand and type(table) is Table and table.holds_rows:
         return table.on_rows(narrow(table.rows, *hand))

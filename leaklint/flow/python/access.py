@@ -11,6 +11,7 @@ from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.cutting import some_of
 from leaklint.flow.data.formulas import note_item
 from leaklint.flow.guesses.sides import is_side_key
 from leaklint.flow.python import containers, imports
@@ -163,6 +164,10 @@ def _is_column(m: Machine, key: Value, value: Value) -> bool:
 
 
 def delete_item(m: Machine, holder: Value, key: Value, site: Site) -> None:
+    if isinstance(key, Slice) and isinstance(holder, Table | Unknown):
+        if table := peek(m, holder):
+            table.become(some_of(m, table, site))
+        return
     if isinstance(holder, Unknown):
         holder = m.as_table(holder) if isinstance(key, str) else None
     if isinstance(holder, Table | Mapping | Seq | LibraryObject):

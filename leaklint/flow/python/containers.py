@@ -38,7 +38,7 @@ def add_item(m: Machine, items: Seq, value: Value) -> None:
         value = value.table
     if isinstance(value, Table):
         value = value if items.exact and not m.loops else as_next_item(m, items, value.copy())
-    items.items.append(as_dealt(m, as_decided(m, value, items)))
+    items.items.append(as_dealt(m, as_decided(m, value, items), items))
     if loop := m.ledger.timeline.innermost:
         items.each = loop.born
     table = peek(m, value)

@@ -10,6 +10,8 @@ from leaklint.domain.amounts import loop_of
 from leaklint.domain.symbols import Value
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine
+from leaklint.flow.data.copies import as_cycled
+from leaklint.flow.data.dealing import note_sieve
 from leaklint.flow.python import access, binding, calls, comprehensions, operators
 from leaklint.flow.python.builtin_functions import BUILTINS
 from leaklint.flow.python.conditions import either_value, settled_by_flags, varies
@@ -70,8 +72,10 @@ def _attribute(m: Machine, node: ast.Attribute) -> Value:
 
 
 def _subscript(m: Machine, node: ast.Subscript) -> Value:
-    holder = evaluate(m, node.value)
-    return access.item_of(m, holder, evaluate(m, node.slice), m.site(node))
+    holder, key = evaluate(m, node.value), evaluate(m, node.slice)
+    if type(node.slice) is ast.BinOp and (row := as_cycled(m, node, holder, loop_of(key))):
+        return row
+    return access.item_of(m, holder, key, m.site(node))
 
 
 def _slice(m: Machine, node: ast.Slice) -> Value:
@@ -125,6 +129,8 @@ def _compare(m: Machine, node: ast.Compare) -> Value:
     results = []
     for op, comparator in zip(node.ops, node.comparators, strict=True):
         right = evaluate(m, comparator)
+        if isinstance(op, ast.In | ast.NotIn):
+            note_sieve(m, left, right)
         results.append(operators.compare(m, op, left, right, m.site(node)))
         left = right
     if len(results) == 1:

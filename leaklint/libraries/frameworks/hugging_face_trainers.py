@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from functools import partial
 
 from leaklint.domain.experiments import Proof
@@ -13,13 +14,15 @@ from leaklint.flow.data.scoring import mark_scored
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.machine import Machine
 from leaklint.flow.values import LibraryObject, Mapping, Unknown
-from leaklint.libraries.estimators.models import called_held_out, examples_in
+from leaklint.libraries.estimators.models import Model, called_held_out, examples_in
 from leaklint.libraries.estimators.networks import Network
+from leaklint.libraries.estimators.resuming import Memory
 from leaklint.libraries.estimators.transformers import Estimator
 from leaklint.libraries.frameworks.seeding import seed_default
 from leaklint.libraries.frameworks.trainers import network_of, train, use
 from leaklint.libraries.frameworks.wrappers import Wrapper
 from leaklint.libraries.handlers import FunctionHandler
+from leaklint.libraries.tables.storage import save, stored
 
 
 def _inputs(call: Call, dataset: Value) -> Table | None:
@@ -50,6 +53,8 @@ class Trainer(Estimator):
                 fit.data = self._built.node_of(3, "train_dataset")
             for rows in self._evaluation_sets(call) if self._evaluates_while_training() else ():
                 self._network.watch(call, rows, stops=False)
+        elif name == "save_model":
+            save(call.passing(call.arg(0, "output_dir")), _with_its_weights(self._network))
         elif name == "evaluate":
             given = _inputs(call, call.arg(0, "eval_dataset"))
             for rows in [given] if given else self._evaluation_sets(call):
@@ -78,11 +83,24 @@ def _arguments(call: Call, maker: str) -> Value:
 
 def _pretrained(call: Call, maker: str) -> Value:
     model = unseen_call(call, maker)
-    model.stand_in = Pretrained("model")
+    saved = stored(call, call.arg(0))
+    model.stand_in = _with_its_weights(saved) if isinstance(saved, Model) else Pretrained("model")
     return model
 
 
+def _with_its_weights(network: Model) -> Model:
+    """Training either of the two then leaves the other as it is."""
+    twin = copy.copy(network)
+    twin.memory = Memory(network.memory.fits)
+    return twin
+
+
 class Pretrained(Network):
+    def method(self, call: Call, name: str) -> Value:
+        if name == "save_pretrained":
+            return save(call.passing(call.arg(0, "save_directory")), _with_its_weights(self))
+        return super().method(call, name)
+
     def call(self, call: Call) -> Value:
         output = super().call(call)
         return _Output(output) if isinstance(output, Table) else output

@@ -78,6 +78,14 @@ def _sampled(call: Call, dataset: Dataset, sampler: Value) -> Dataset:
     return picked(call, dataset, sampler)
 
 
+def _weighted_sampler(call: Call) -> Value:
+    """A weight for each label gives every row a chance. Others may be zero for any."""
+    weights = call.arg(0, "weights")
+    table = peek(call.m, weights)
+    is_by_label = isinstance(weights, Seq) or bool(table and table.blended().origins)
+    return None if is_by_label else Unknown()
+
+
 def _subset(call: Call) -> Value:
     dataset = dataset_of(call, call.arg(0, "dataset"))
     subset = picked(call, dataset, call.arg(1, "indices"))
@@ -137,6 +145,7 @@ _FUNCTIONS: dict[str, FunctionHandler] = {
     "Subset": _subset,
     "SubsetRandomSampler": lambda call: call.arg(0, "indices"),
     "TensorDataset": lambda call: dataset_of(call, Seq(call.args, is_tuple=True)),
+    "WeightedRandomSampler": _weighted_sampler,
     "random_split": _random_split,
 }
 
