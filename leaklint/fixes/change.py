@@ -31,6 +31,8 @@ class Aspect(Flag):
     TYPE = auto()
     COLUMNS = auto()
     """Their number or their names, as with a smaller vocabulary."""
+    ROWS = auto()
+    """Which rows it holds, though as many as before."""
     RANGE = auto()
     """Held-out values can fall outside what was learned, as below 0 after a `MinMaxScaler`."""
 

@@ -101,6 +101,14 @@ class Program:
         return found
 
     @cached_property
+    def attribute_reads(self) -> dict[str, list[ast.Attribute]]:
+        found: dict[str, list[ast.Attribute]] = {}
+        for node in self.parents:
+            if type(node) is ast.Attribute and type(node.ctx) is ast.Load:
+                found.setdefault(node.attr, []).append(node)
+        return found
+
+    @cached_property
     def strings(self) -> dict[str, tuple[int, int]]:
         """Each string in the code, with the first place where it stands."""
         found: dict[str, tuple[int, int]] = {}

@@ -30,9 +30,15 @@ _PLOTTING = ("matplotlib", "seaborn", "plotly", "missingno")
 
 def is_look(statement: ast.stmt) -> bool:
     """Whether it only shows a table's head, size or summary, which any table has."""
-    return isinstance(statement, ast.Expr) and not any(
-        called(call) not in _LOOKS or is_in_place(call) for call in calls_in(statement)
+    return isinstance(statement, ast.Expr) and all(
+        called(call) in _LOOKS and not is_in_place(call) and not _rounds_to_whole(call)
+        for call in calls_in(statement)
     )
+
+
+def _rounds_to_whole(call: ast.Call) -> bool:
+    """Which fails on a gap."""
+    return name_of(call.func) == "round" and len(call.args) == 1
 
 
 @remembered
@@ -52,7 +58,7 @@ def only_shows(program: Program, statement: ast.stmt, plots: bool) -> bool:
 
 
 def _is_showing(program: Program, call: ast.Call, plots: bool) -> bool:
-    if is_in_place(call) or program.functions(called(call)):
+    if is_in_place(call) or program.functions(called(call)) or _rounds_to_whole(call):
         return False
     if called(call) in _LOOKS:
         return True

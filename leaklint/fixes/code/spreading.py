@@ -6,23 +6,27 @@ from typing import NamedTuple
 from leaklint.fixes.change import Altered, Aspect
 from leaklint.fixes.code.call_effects import TRANSFORMS, effect_of
 from leaklint.fixes.code.columns import columns_picked, concerning
-from leaklint.fixes.code.program import Program, remembered
+from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import (
     FUNCTIONS,
     SCORING,
     argument,
     called,
+    end,
     is_stored,
     parameters_given,
     receiver,
     root,
+    start,
 )
-from leaklint.fixes.code.variables import readers
+from leaklint.fixes.code.variables import readers, value_of
 from leaklint.libraries.step_making import STATISTICS
 
 PRINTING = frozenset({"print", "display", "format", "str", "repr"})
 PREDICTING = frozenset({"predict", "predict_proba", "predict_log_proba", "decision_function"})
 _NOTHING = Aspect(0)
+_OF_THE_WHOLE = Aspect.LENGTH | Aspect.INDEX | Aspect.TYPE
+_BY_COLUMN = ("coef_", "feature_importances_", "feature_log_prob_", "components_", "scores_")
 _SIZES = Aspect.LENGTH | Aspect.COLUMNS
 
 
@@ -69,6 +73,8 @@ class _Flow:
     def pass_on(self, node: ast.expr, how: Reached) -> None:
         program = self._program
         up = program.parents[node]
+        if isinstance(up, ast.comprehension) and node is up.iter:
+            self._into_loop(program.parents[up], up.target, how, ~_OF_THE_WHOLE)
         if isinstance(up, ast.keyword | ast.comprehension):
             up = program.parents[up]
         match up:
@@ -80,7 +86,9 @@ class _Flow:
             ):
                 self._assign(target, how)
             case ast.For(target=target, iter=ast.List() | ast.Tuple()):
-                self._into_loop(up, target, how)
+                self._into_loop(up, target, how, ~_NOTHING)
+            case ast.For(target=target):
+                self._into_loop(up, target, how, ~_OF_THE_WHOLE)
             case ast.Return():
                 function = getattr(program.scope(up), "name", "")
                 for call in [how.caller] if how.caller else program.calls_by_name.get(function, ()):
@@ -108,7 +116,7 @@ class _Flow:
             for part in target.elts:
                 self._assign(part, how)
         elif isinstance(target, ast.Attribute) and getattr(target.value, "id", "") == "self":
-            for read in _attribute_reads(self._program).get(target.attr, ()):
+            for read in self._program.attribute_reads.get(target.attr, ()):
                 self.reach(read, how)
         elif table := root(target):
             columns = columns_picked(self._program, table)
@@ -126,13 +134,15 @@ class _Flow:
         is_paired = part in parts and len(targets) == each * len(parts)
         return targets[each * parts.index(part) :][:each] if is_paired else []
 
-    def _into_loop(self, loop: ast.For, target: ast.expr, how: Reached) -> None:
-        """`for table in (train, test):`."""
-        counters = self._program.ids_in(target)
-        for name in self._program.names_in(loop):
+    def _into_loop(self, loop: ast.AST, target: ast.expr, how: Reached, keeping: Aspect) -> None:
+        """`for table in (train, test):`, or `for row in X_test:`."""
+        assert isinstance(loop, ast.stmt | ast.expr)
+        program, counters = self._program, self._program.ids_in(target)
+        for name in program.names_in(loop):
             if name.id in counters and not is_stored(name):
-                if name in concerning(self._program, name.id, name, how.columns).names:
-                    self.reach(name, how)
+                picked = columns_picked(program, name)
+                if not (picked and how.columns) or not picked.isdisjoint(how.columns):
+                    self.reach(name, how, keeping)
 
     def _through_call(self, call: ast.Call, node: ast.expr, how: Reached) -> None:
         program, name = self._program, called(call)
@@ -143,7 +153,10 @@ class _Flow:
         elif is_given and name in ("append", "extend") and (container := root(receiver(call))):
             self.into_variable(container, how)
             self.reach(call, how)
-        elif name in PRINTING or name.endswith(SCORING) or (is_given and name == "fit"):
+        elif is_given and name == "fit":
+            for weights in _weights_read(program, program.statement(call)):
+                self.reach(weights, Reached(how.aspects), Aspect.COLUMNS)
+        elif name in PRINTING or name.endswith(SCORING):
             return
         elif name in PREDICTING or name == "cross_val_predict":
             self.reach(call, how._replace(columns=None), Aspect.LENGTH)
@@ -173,10 +186,12 @@ class _Flow:
                     self.reach(mention, how._replace(caller=call))
 
 
-@remembered
-def _attribute_reads(program: Program) -> dict[str, list[ast.Attribute]]:
-    found: dict[str, list[ast.Attribute]] = {}
-    for node in program.parents:
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
-            found.setdefault(node.attr, []).append(node)
-    return found
+def _weights_read(program: Program, fit: ast.stmt) -> list[ast.Attribute]:
+    """`model.coef_` has an entry for each column. A model that is built further down is another."""
+    return [
+        read
+        for name in _BY_COLUMN
+        for read in program.attribute_reads.get(name, ())
+        if start(value_of(program, read.value)) < end(fit)
+        or value_of(program, read.value) is read.value
+    ]

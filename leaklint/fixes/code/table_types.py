@@ -31,7 +31,7 @@ _MAKERS: dict[str, TableType] = {
     **dict.fromkeys(("merge", "read_sql", "read_json"), "frame"),
     **dict.fromkeys(("sorted", "readlines", "splitlines", "split"), "list"),
     **dict.fromkeys("map filter zip iter open reversed set enumerate chain".split(), "stream"),  # noqa: SIM905
-    **dict.fromkeys(("values", "keys", "items"), "stream"),
+    **dict.fromkeys(("values", "keys", "items", "dict"), "stream"),
 }
 
 
@@ -149,6 +149,8 @@ def _of_result(program: Program, call: ast.Call) -> TableType:
         return _common([type_of(program, value) for value in values])
     if package == "polars":
         return "rows"
+    if name == "to_dict" and "records" in program.text(call):
+        return "list"
     if known := effect_of(program, call):
         given, returns = type_of(program, known[0]), known[1].returns
         if returns == "array" and name != "reshape" and given in ("series", "vector"):

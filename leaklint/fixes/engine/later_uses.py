@@ -9,10 +9,11 @@ import ast
 from leaklint.fixes.change import Altered, Aspect, Change, require
 from leaklint.fixes.code.call_effects import TRANSFORMS
 from leaklint.fixes.code.columns import column_names, dropped_columns, is_column_key
-from leaklint.fixes.code.imports import package_of
+from leaklint.fixes.code.imports import imports_of, package_of
 from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.spreading import PREDICTING, PRINTING, Reached, spread
 from leaklint.fixes.code.syntax import (
+    SCORING,
     argument,
     arguments,
     called,
@@ -20,12 +21,15 @@ from leaklint.fixes.code.syntax import (
     is_constant,
     is_everything,
     keyword,
+    name_of,
     receiver,
+    root,
     start,
 )
 from leaklint.fixes.code.table_types import type_of
-from leaklint.fixes.code.variables import value_of
+from leaklint.fixes.code.variables import definition, value_of
 from leaklint.fixes.code.written_sizes import written_number, written_position, written_size
+from leaklint.fixes.steps.splits import as_split
 
 # `X_test[0]` and `cm[1, 1]` work with any table that can be scored.
 _FEWEST_ROWS = 10
@@ -48,11 +52,16 @@ _FEEDING_A_NETWORK = frozenset(
     """fit tensor Tensor FloatTensor as_tensor from_numpy from_tensor_slices cross_val_score
     cross_val_predict cross_validate""".split()  # noqa: SIM905
 )
+_COMPARING = frozenset({"allclose", "array_equal", "equals", "isclose"})
+_STACKING = frozenset({"vstack", "append", "extend"})
+_BY_WORD = frozenset({"vocabulary_", "word_index", "index_word", "word_counts"})
+_REFUSING_NEGATIVES = ("chi2", "MultinomialNB", "ComplementNB", "NMF", "LatentDirichletAllocation")
 _DEPENDING = {
     Aspect.LENGTH: "the number of rows",
     Aspect.INDEX: "the index",
     Aspect.TYPE: "the type of the table",
     Aspect.COLUMNS: "the number of columns",
+    Aspect.ROWS: "the choice of rows",
     Aspect.RANGE: "the range of the values",
 }
 
@@ -76,11 +85,12 @@ def _dependent_use(program: Program, change: Change, altered: list[Altered]) -> 
         Aspect.INDEX: uses.needs_index,
         Aspect.TYPE: uses.needs_type,
         Aspect.COLUMNS: uses.needs_columns,
+        Aspect.ROWS: uses.needs_rows,
         Aspect.RANGE: uses.needs_range,
     }
     for node, how in reached:
         for aspect in how.aspects:
-            if tests[aspect](node, how):
+            if uses.is_asserted(node) or tests[aspect](node, how):
                 code = program.text(program.statement(node)).partition("\n")[0]
                 code = code if len(code) <= 60 else f"{code[:57]}..."
                 return f"{_DEPENDING[aspect]} would change, and `{code}` depends on it"
@@ -123,23 +133,53 @@ class _Uses:
 
     def _is_derived(self, node: ast.expr, depth: int = 2) -> bool:
         program = self._program
+        if not self._reached.isdisjoint(ast.walk(node)):
+            return True
         for name in program.names_in(node):
             value = value_of(program, name)
-            if name in self._reached:
-                return True
             if depth and value is not name and self._is_derived(value, depth - 1):
                 return True
         return False
 
+    def is_asserted(self, node: ast.expr) -> bool:
+        """Whether the program stops unless it equals something that stays as it was."""
+        program, statement = self._program, self._program.statement(node)
+        stops = isinstance(statement, ast.If) and isinstance(statement.body[-1], ast.Raise)
+        is_check = stops or isinstance(statement, ast.Assert)
+        up = self._user(node)
+        if isinstance(up, ast.Compare) and is_check:
+            is_any = isinstance(up.ops[0], ast.Gt) and is_constant(up.comparators[0], 0)
+            return not is_any and bool(self._partners(node))
+        is_test = called(up).startswith("assert") or (is_check and called(up) in _COMPARING)
+        return is_test and any(not _is_module(program, one) for one in self._partners(node))
+
+    def _meets_other_table(self, node: ast.expr, keywords: tuple[str, ...]) -> bool:
+        """A table that is not altered along with it has to go on matching it in size."""
+        program, up = self._program, self._user(node)
+        if isinstance(up, ast.Subscript | ast.Assign):  # a key, which may be a mask
+            return any(
+                type_of(program, one) and not is_column_key(program, one)
+                for one in self._partners(node)
+                if isinstance(up, ast.Assign) and type_of(program, node)
+            )
+        return any(
+            getattr(program.parents[one], "arg", None) in (None, *keywords)
+            and type_of(program, one)
+            and not isinstance(one, ast.Attribute)
+            for one in self._partners(node)
+        )
+
+    def needs_rows(self, node: ast.expr, _: Reached) -> bool:
+        """`y_test.loc[17]`."""
+        key = getattr(self._user(node), "slice", None)
+        is_by_label = getattr(node, "attr", "") in ("loc", "at")
+        return is_by_label and written_position(self._program, key or node) > 0
+
     def _is_compared(self, node: ast.expr, least: int) -> bool:
         """`len(X_test) == 75`, or `X.shape == (200, 31)`."""
         program = self._program
-        is_size = called(node) == "len" or "shape" in (
-            getattr(node, "attr", ""),
-            getattr(getattr(node, "value", None), "attr", ""),
-        )
         others = self._partners(node) if isinstance(self._user(node), ast.Compare) else []
-        return is_size and any(
+        return _is_size(node) and any(
             written_number(program, one) >= least or "len(" in program.text(one) for one in others
         )
 
@@ -158,6 +198,9 @@ class _Uses:
         elif isinstance(up, ast.Call) and called(up) in _TAKING_A_SIZE:
             given = (one for one in arguments(up) if one is not keyword(up, "random_state"))
             sizes += (written_number(program, one) for one in given)
+        if called(up) not in _STACKING and not _is_size(node):
+            if self._meets_other_table(node, ("x", "y", "index", "c", "hue")):
+                return True
         return max(sizes, default=0) >= _FEWEST_ROWS or self._is_compared(node, _FEWEST_ROWS)
 
     def needs_index(self, node: ast.expr, _: Reached) -> bool:
@@ -186,11 +229,9 @@ class _Uses:
     def _may_have_index(self, node: ast.expr) -> bool:
         program = self._program
         value = value_of(program, node)
-        is_module = isinstance(node, ast.Name) and node.id in program.declared and value is node
-        is_module &= all(
-            isinstance(d, ast.alias) for d in program.declared.get(getattr(node, "id", ""), ())
-        )
-        if is_module or isinstance(value, ast.Constant | ast.JoinedStr | ast.Lambda):
+        if _is_module(program, node) or isinstance(
+            value, ast.Constant | ast.JoinedStr | ast.Lambda
+        ):
             return False
         return type_of(program, node) not in ("array", "vector", "list") and not is_column_key(
             program, node
@@ -211,6 +252,15 @@ class _Uses:
     def needs_columns(self, node: ast.expr, _: Reached) -> bool:
         program, up = self._program, self._user(node)
         named = None
+        if getattr(node, "attr", "") in _BY_WORD and isinstance(up, ast.Subscript):
+            return not self._is_derived(up.slice)
+        if getattr(up, "attr", "") == "inverse_transform":  # an unseen category comes back as None
+            return "OneHotEncoder" in program.calls_by_name
+        is_sideways = isinstance(up, ast.List | ast.Tuple) and called(self._user(up)) != "vstack"
+        is_any = called(up) in _TAKING_ANY_TABLE or called(up).endswith(SCORING)
+        if not (is_sideways or is_any or _is_size(node) or isinstance(up, ast.Assign)):
+            if self._meets_other_table(node, ("index", "columns", "feature_names")):
+                return True
         if isinstance(up, ast.Subscript) and up.value is node and isinstance(up.ctx, ast.Load):
             key = up.slice.elts[-1] if isinstance(up.slice, ast.Tuple) else up.slice
             named = column_names(program, key)
@@ -250,6 +300,17 @@ class _Uses:
         is_input = name in _FEEDING_A_NETWORK and node is not call.func
         return is_input and _has_network_of_written_width(program)
 
+    def _refuses_negatives(self, call: ast.Call, node: ast.expr) -> bool:
+        """The training rows keep their range, but a fit may be given others."""
+        program, name = self._program, called(call)
+        if name not in ("fit", "fit_transform", "cross_val_score", "transform"):
+            return name in _REFUSING_NEGATIVES
+        subject = value_of(program, receiver(call) or argument(call, 0) or call)
+        split = as_split(program, definition(program, name_of(node), program.statement(node)))
+        is_training = split is not None and name_of(node) in split.targets[::2]
+        refusing = _REFUSING_NEGATIVES[-2:] if name == "transform" else _REFUSING_NEGATIVES
+        return not is_training and any(word in program.text(subject) for word in refusing)
+
     def needs_range(self, node: ast.expr, how: Reached) -> bool:
         program = self._program
         match up := self._user(node):
@@ -259,7 +320,7 @@ class _Uses:
             case ast.Call():
                 if called(up) == "inverse_transform":  # which only an encoder of categories refuses
                     return node is not up.func and "OrdinalEncoder" in program.calls_by_name
-                return called(up) in _NEEDING_A_RANGE
+                return called(up) in _NEEDING_A_RANGE or self._refuses_negatives(up, node)
             case ast.Subscript(slice=key):
                 return key is node and not isinstance(node, ast.Compare | ast.BinOp | ast.UnaryOp)
             case ast.BinOp(op=ast.Pow(), right=power):
@@ -269,6 +330,15 @@ class _Uses:
         return any(isinstance(around, ast.Assert) for around in program.ancestors(node)) and (
             getattr(up, "attr", "") not in ("shape", "columns") and called(up) != "len"
         )
+
+
+def _is_size(node: ast.expr) -> bool:
+    is_shape = "shape" in (getattr(one, "attr", "") for one in (node, getattr(node, "value", None)))
+    return is_shape or called(node) == "len"
+
+
+def _is_module(program: Program, node: ast.expr) -> bool:
+    return bool(imports_of(program, name_of(root(node)))) and not isinstance(node, ast.Call)
 
 
 @remembered

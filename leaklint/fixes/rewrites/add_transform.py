@@ -5,6 +5,7 @@ import ast
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind
 from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.code.column_layout import layout_of
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import assigned_name, end, name_of, start, within
 from leaklint.fixes.code.transforms import Transform, as_transform, transform_behind
@@ -12,6 +13,7 @@ from leaklint.fixes.code.variables import definition, is_steady
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.fewer_rows import require_transferable
 from leaklint.fixes.steps.splits import as_split
+from leaklint.fixes.steps.training_counterparts import require_same_layout
 
 
 def add_transform(program: Program, detection: Detection) -> Change:
@@ -36,6 +38,13 @@ def add_transform(program: Program, detection: Detection) -> Change:
     is_same = name_of(transform.subject) == name or transform.call is step.site.node
     require(is_same and isinstance(transform.data, ast.Name), "the step is not the last one")
     require(is_steady(program, [name], fitted, statement), "the step is fitted again in between")
+    require_same_layout(program, change, transform.data, data)
+    if step.kind not in (
+        Kind.SCALE,
+        Kind.IMPUTE,
+    ):  # the rows may have been cut to the model's width
+        is_same = layout_of(program, data).named == layout_of(program, transform.data).named
+        require(is_same and name_of(data), "the rows may not have the columns that the step takes")
     code = f"{name}.transform({program.quote(data)})" + ".toarray()" * transform.is_densified
     change.replaced[data] = _already_transformed(program, name, data, fitted) or code
     return change

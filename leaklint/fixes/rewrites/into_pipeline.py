@@ -56,9 +56,7 @@ def into_pipeline(program: Program, detection: Detection) -> Change:
             for s in steps
             if program.statement(s.site.node) in (chain.links[0].statement, chain.links[0].fit)
         )
-        learning.require_splittable(
-            program, change, next(first_steps, steps[0]), chain.links[0].data
-        )
+        learning.require_splittable(program, next(first_steps, steps[0]), chain.links[0].data)
         chain.pass_raw(change, raw_names)
         if search is None:
             _wrap_validated(program, change, call, chain)

@@ -49,8 +49,8 @@ def lookup_after_split(program: Program, detection: Detection) -> Change:
         name, setup = target_encoder(program, change, lookup)
         labels = _training_labels(program, lookup, split, position, side)
         sides = [
-            f"{name}.fit_transform({train}[[{key}]], {labels})",
-            f"{name}.transform({test}[[{key}]])",
+            f"{name}.fit_transform({train}[[{key}]].astype(str), {labels})",
+            f"{name}.transform({test}[[{key}]].astype(str))",
         ]
     else:
         name = lookup.name(program, change)

@@ -45,7 +45,7 @@ def _cross_fit(program: Program, change: Change, lookup: Lookup, rows: str) -> N
         change.removed.append(lookup.named)
     is_column = program.parents[lookup.node] is statement and not assigned_name(statement)
     encoder, setup = target_encoder(program, change, lookup)
-    keys = f"{table}[[{program.quote(lookup.key)}]]"
+    keys = f"{table}[[{program.quote(lookup.key)}]].astype(str)"
     labels = f"{table}[{program.quote(lookup.column or lookup.key)}]"
     crossed, encoded = (
         fresh_name(program, change, encoder.partition("_encoder")[0], word)

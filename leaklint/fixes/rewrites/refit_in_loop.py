@@ -12,6 +12,7 @@ from leaklint.fixes.code.syntax import (
     is_constant,
     is_everything,
     name_of,
+    receiver,
     start,
 )
 from leaklint.fixes.code.table_types import PANDAS, type_of
@@ -20,6 +21,7 @@ from leaklint.fixes.edits.naming import imported
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.moved_step import MovedStep
 
+_REFUSING_SPARSE = ("StandardScaler()", "MinMaxScaler()", "RobustScaler()")
 _ELSEWHERE = "the transformed table is also used outside the folds"
 
 
@@ -34,7 +36,7 @@ def refit_in_loop(program: Program, detection: Detection) -> Change:
     step.follow_chain()
     last = step.statements[-1]
     require(program.dominates(last, loop) and program.are_siblings(last, loop), _ELSEWHERE)
-    learning.require_splittable(program, change, step.steps[0], step.table)
+    learning.require_splittable(program, step.steps[0], step.table)
     step.require_undisturbed(loop.body[-1], {train_rows, test_rows})
     for name in step.state:
         users = map(program.statement, readers(program, name, step.statements[0]))
@@ -64,7 +66,7 @@ def refit_in_loop(program: Program, detection: Detection) -> Change:
                 return program.quote(pick)
         raise Doubt("the labels of the fold are not in sight")
 
-    part = _indexer(program, change, step.table, loop)
+    part = _indexer(program, change, step, loop)
     setup, training, of = step.refitted(f"{part}[{train_rows}]", training_labels)
     comments = [step.comments.strip()] if step.comments else []
     change.insert_before(opening, *setup, *comments)
@@ -114,9 +116,12 @@ def _needs_only_length(program: Program, user: ast.Name) -> bool:
     return is_count or called(up) in ("len", "split", "get_n_splits")
 
 
-def _indexer(program: Program, change: Change, table: ast.expr, loop: ast.For) -> str:
+def _indexer(program: Program, change: Change, step: MovedStep, loop: ast.For) -> str:
     """What takes positions in square brackets."""
+    table = step.table
     found, code = type_of(program, table), program.quote(table)
+    built = value_of(program, receiver(step.steps[0].site.node) or table)
+    is_dense = program.text(built).endswith(_REFUSING_SPARSE) and not step.makes_frame
     require(
         isinstance(table, ast.Name | ast.Subscript | ast.Attribute), "the raw table has no name"
     )
@@ -124,5 +129,5 @@ def _indexer(program: Program, change: Change, table: ast.expr, loop: ast.For) -
         return f"{code}.iloc"
     if found in ("array", "vector", "sparse"):
         return code
-    change.is_unsafe_unless(found == "list", f"`{code}` is taken for an array")
+    require(found == "list" or is_dense, f"`{code}` may be sparse, or need its columns' names")
     return f"{imported(program, change, 'numpy.asarray', loop)}({code})"

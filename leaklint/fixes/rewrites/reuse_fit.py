@@ -20,11 +20,16 @@ from leaklint.fixes.code.variables import (
 )
 from leaklint.fixes.edits.unused import remove_if_unused
 from leaklint.fixes.steps import learning
-from leaklint.fixes.steps.fewer_rows import outputs_of, require_transferable
+from leaklint.fixes.steps.fewer_rows import (
+    outputs_of,
+    require_row_count_unread,
+    require_transferable,
+)
 from leaklint.fixes.steps.training_counterparts import (
     counterparts_of,
     have_same_columns,
     require_same_keys,
+    require_same_layout,
     selection,
 )
 
@@ -93,6 +98,9 @@ def _note_effects(program: Program, change: Change, counterpart: Step, step: Ste
     """The held-out rows come out as the training rows did, and must go in as those did."""
     call, built = learning.call_of(step), [_built(program, one) for one in (counterpart, step)]
     require("copy=False" not in program.text(built[1]), "the step changes its input in place")
+    require_row_count_unread(program)
+    if step.kind is not Kind.VOCABULARY:
+        require_same_layout(program, change, *map(learning.data_of, (counterpart, step)))
     outputs = outputs_of(program, step)
     if not alike(*built):  # `sparse_output=False`, or `set_output`
         change.alters(Aspect.TYPE, *outputs[: called(call) == "fit_transform"])

@@ -52,7 +52,10 @@ def _move_table(program: Program, change: Change, step: MovedStep, divided: _Div
     raw = program.text(step.table)
     if raw != program.text(given):
         change.replaced[given] = program.quote(step.table)
-    learning.require_splittable(program, change, step.steps[0], step.table)
+    if users:
+        learning.require_splittable(program, step.steps[0], step.table)
+    elif learning.may_be_iterator(program, step.steps[0], step.table):
+        change.replaced[given] = f"list({program.quote(step.table)})"
     parts = divided(split, position)
     step.require_undisturbed(parts.last.statement, parts.rebound)
     if raw == result and type_of(program, step.table) not in ("list", ""):
@@ -109,7 +112,7 @@ def _move_columns(program: Program, change: Change, step: MovedStep, divided: _D
     is_numeric = all(one.kind in (Kind.SCALE, Kind.STATISTIC, Kind.IMPUTE) for one in step.steps)
     is_numeric &= all(one.learner.name not in ("mode", "SimpleImputer") for one in step.steps)
     loop = column_loop(program, step.statements)
-    path = ColumnPath(program, change, columns, is_numeric)
+    path = ColumnPath(program, change, columns, is_numeric, learning.is_fitted(step.steps[0]))
     parts = divided(*path.to_split(table, loop or last))
     step.require_undisturbed(parts.last.statement, parts.rebound)
     following = followers(program, _state_users(program, step), step.statements, parts)

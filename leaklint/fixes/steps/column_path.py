@@ -33,13 +33,19 @@ class ColumnPath:
     """`columns` is None where nobody can say which they are, so that any column may be one."""
 
     def __init__(
-        self, program: Program, change: Change, columns: frozenset[str] | None, is_numeric: bool
+        self,
+        program: Program,
+        change: Change,
+        columns: frozenset[str] | None,
+        is_numeric: bool,
+        is_fitted: bool = False,
     ) -> None:
         self._program = program
         self._change = change
         self._columns = columns
         self._is_numeric = is_numeric
         """Whether they hold numbers even before the step."""
+        self._is_fitted = is_fitted
         self._arrivals: set[tuple[ast.stmt, int]] = set()
 
     def to_split(self, table: str, statement: ast.stmt) -> tuple[Split, int]:
@@ -104,7 +110,9 @@ class ColumnPath:
         if isinstance(up, ast.Attribute) and isinstance(call, ast.Call) and call.func is up:
             if called(call) == "pop" and self._are_others(argument(call, 0)):
                 return None
-            if self._drops_them(call) or (self._is_numeric and picks_text_columns(program, call)):
+            if self._drops_them(call) or (
+                picks_text_columns(program, call) and self._holds_no_text()
+            ):
                 return None
             return self._carrier(call) if self._passes_them_on(call) else node
         if isinstance(up, ast.Attribute):
@@ -115,11 +123,17 @@ class ColumnPath:
         if isinstance(up, ast.Call) and up.args == [node]:
             listed = keyword(up, "columns")
             if called(up) == "get_dummies" and (
-                self._are_others(listed) if listed else self._is_numeric
+                self._are_others(listed) if listed else self._holds_no_text()
             ):
                 return self._carrier(up)
             return None if called(up) == "len" else node
         return node
+
+    def _holds_no_text(self) -> bool:
+        """A scaler also takes numbers that are written as text, which `mean` refuses."""
+        is_sure = not self._is_numeric or not self._is_fitted
+        self._change.is_unsafe_unless(is_sure, "the columns may hold their numbers as text")
+        return self._is_numeric
 
     def _drops_them(self, call: ast.Call) -> bool:
         named = column_names(self._program, dropped_columns(call))
@@ -144,7 +158,7 @@ class ColumnPath:
         return name in ("copy", "reset_index", "sort_index", "sample", "drop")
 
     def _are_others(self, key: ast.expr | None) -> bool:
-        if self._is_numeric and picks_text_columns(self._program, key):
+        if picks_text_columns(self._program, key) and self._holds_no_text():
             return True
         named = column_names(self._program, key)
         return named is not None and self._columns is not None and named.isdisjoint(self._columns)

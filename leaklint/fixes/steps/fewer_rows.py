@@ -4,9 +4,11 @@ import ast
 
 from leaklint.domain.steps import CATEGORY_KINDS, Kind, Step, Trait
 from leaklint.fixes.change import Aspect, Change, Inapplicable, require
-from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.program import Program, remembered
+from leaklint.fixes.code.showing import is_look
 from leaklint.fixes.code.syntax import (
     argument,
+    arguments,
     assigned_name,
     called,
     is_constant,
@@ -30,6 +32,8 @@ _HANDLING_UNSEEN = frozenset(
 _CHOOSING_A_NUMBER = frozenset(
     {"SelectKBest", "SelectPercentile", "RFE", "SequentialFeatureSelector"}
 )
+_NEEDING_ROWS = frozenset({"n_components", "min_df", "n_neighbors", "n_clusters", "n_bins"})
+_FEW_ROWS = 30
 _BOUNDING = frozenset(
     """MinMaxScaler minmax_scale OrdinalEncoder min max amin amax nanmin nanmax
     """.split()  # noqa: SIM905
@@ -45,6 +49,14 @@ def prepare_for_fewer_rows(program: Program, change: Change, step: Step) -> None
         require_transferable(program, step)
     if step.kind is Kind.RESAMPLE:
         _prepare_sampler(program, change, built)
+    require_row_count_unread(program)
+    for given in arguments(built) if built else ():
+        code = program.text(value_of(program, given))
+        is_counted = any(word in code for word in ("len(", "shape[0]"))
+        is_about_rows = _parameter(program, step, given) in _NEEDING_ROWS
+        require(not (is_counted and is_about_rows), "an argument is computed from all the rows")
+        is_many = is_about_rows and written_number(program, given) > _FEW_ROWS
+        change.is_unsafe_unless(not is_many, f"`{code}` may be more than the training rows allow")
     if built and "nan" in ast.unparse(keyword(built, "unknown_value") or ast.Pass()).lower():
         change.risks.append("an unseen category would become a gap")
     if step.learner.name in _BOUNDING:
@@ -69,6 +81,17 @@ def require_transferable(program: Program, step: Step) -> None:
         require(flag is None or is_constant(flag, True), "the step changes its input in place")
 
 
+def _parameter(program: Program, step: Step, given: ast.expr) -> str:
+    first = "n_components" if step.kind is Kind.PROJECT else ""
+    return getattr(program.parents[given], "arg", first)
+
+
+def require_row_count_unread(program: Program) -> None:
+    for name in ("n_samples_seen_", "n_samples_", "document_count"):
+        users = map(program.statement, program.attribute_reads.get(name, ()))
+        require(all(map(is_look, users)), f"later code reads `{name}`")
+
+
 def require_sampler_unread(program: Program, call: ast.Call) -> None:
     """`sampler.sample_indices_` is about the rows that it was last given."""
     sampler = name_of(receiver(call))
@@ -89,7 +112,13 @@ def _can_ignore_unseen(built: ast.Call) -> bool:
     return called(built) == "OneHotEncoder" and not built.args and not is_decided
 
 
+@remembered
+def _is_weighted(program: Program) -> bool:
+    return any(getattr(node, "arg", "") == "sample_weight" for node in program.parents)
+
+
 def _prepare_sampler(program: Program, change: Change, built: ast.Call | None) -> None:
+    require(not _is_weighted(program), "the rows' weights are made for the resampled rows")
     if built is None:
         return
     strategy = argument(built, 0, "sampling_strategy", "ratio")

@@ -156,12 +156,15 @@ def has_one_cut(detection: Detection) -> bool:
     return len({fault.cut for fault in detection.faults}) == 1
 
 
-def require_splittable(program: Program, change: Change, step: Step, raw: ast.expr) -> None:
+def may_be_iterator(program: Program, step: Step, raw: ast.expr) -> bool:
     """A vectoriser takes any iterable, such as a generator or a file. A split has to index it."""
     found = type_of(program, raw)
     require(found != "stream", f"`{program.text(raw)}` cannot be indexed, so it cannot be split")
-    takes_any = step.kind is Kind.VOCABULARY or step.learner.name == "DictVectorizer"
-    change.is_unsafe_unless(found or not takes_any, f"`{program.text(raw)}` may be an iterator")
+    return not found and (step.kind is Kind.VOCABULARY or step.learner.name == "DictVectorizer")
+
+
+def require_splittable(program: Program, step: Step, raw: ast.expr) -> None:
+    require(not may_be_iterator(program, step, raw), f"`{program.text(raw)}` may be an iterator")
 
 
 def own_name(program: Program, call: ast.Call) -> str:

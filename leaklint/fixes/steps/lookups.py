@@ -75,6 +75,7 @@ class Lookup(NamedTuple):
         is_filled = getattr(program.parents[self.node], "attr", "") == "fillna" and not self.fills
         if not is_filled:
             code += ".fillna(0)" if self.is_count else f".fillna({statistics}.median())"
+            code += ".astype(int)" * (self.is_count and "normalize" not in self.statistic)
         if self.fills and self.column:
             return f"{table}[{program.quote(self.column)}].fillna({code})"
         return code

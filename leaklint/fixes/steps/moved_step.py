@@ -215,10 +215,9 @@ class MovedStep:
         if known is None:
             return None
         table, effect = known
-        # As many rows come out as the split has labels, so these only lay each row out anew.
-        is_laid_out = name in ("ravel", "flatten") or (
-            name == "reshape" and ast.unparse(ast.Tuple(call.args)).lstrip("(").startswith("-1")
-        )
+        # What becomes a column has as many rows as its table, so these only lay each row out anew.
+        is_laid_out = name in ("ravel", "flatten", "reshape") and not name_of(self.target)
+        is_laid_out &= name != "reshape" or ast.unparse(ast.Tuple(call.args)).strip("(,)") == "-1"
         if not (effect.is_row_wise and (effect.keeps_positions or is_laid_out)):
             return None
         if name == "DataFrame" and (index := keyword(call, "index")):

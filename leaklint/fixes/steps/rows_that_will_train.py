@@ -97,7 +97,7 @@ class RowsThatWillTrain:
             is_plain = self._slice is None and self._learners == [self._anchor]
             require(is_plain, "the table is not known to be a frame")
             for step in self._steps:
-                learning.require_splittable(program, self._change, step, table)
+                learning.require_splittable(program, step, table)
             return {table: self._once("table")}
         rows = self.positions()
         if column is None:

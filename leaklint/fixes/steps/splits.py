@@ -46,7 +46,7 @@ def is_split_call(program: Program, node: ast.AST) -> bool:
     return is_library and len(sources) == len(declared)
 
 
-def as_split(program: Program, statement: ast.stmt) -> Split | None:
+def as_split(program: Program, statement: ast.stmt | None) -> Split | None:
     match statement:
         case ast.Assign(
             targets=[ast.Tuple(elts=targets) | ast.List(elts=targets)], value=ast.Call() as call

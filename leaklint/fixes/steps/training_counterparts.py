@@ -9,8 +9,9 @@ from leaklint.domain.overlap import overlap
 from leaklint.domain.record import Record
 from leaklint.domain.steps import Step
 from leaklint.domain.tables import Table
-from leaklint.fixes.change import Doubt, require
+from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.code.call_effects import TRANSFORMS
+from leaklint.fixes.code.column_layout import layout_of
 from leaklint.fixes.code.columns import columns_picked, is_column_key
 from leaklint.fixes.code.imports import is_library_function
 from leaklint.fixes.code.program import Program, remembered
@@ -96,6 +97,19 @@ def selection(program: Program, step: Step) -> frozenset[str]:
 def have_same_columns(program: Program, counterpart: Step, step: Step) -> bool:
     """Whether the code shows that the two steps get the same columns, in the same order."""
     return _are_alike(program, learning.data_of(counterpart), learning.data_of(step))
+
+
+def require_same_layout(
+    program: Program, change: Change, fitted: ast.expr, other: ast.expr
+) -> None:
+    """Before an object that was fitted on one table is given another of the same width."""
+    if isinstance(fitted, ast.Subscript) and _are_alike(program, fitted, other):
+        return
+    one, two = layout_of(program, fitted), layout_of(program, other)
+    if not one.is_bare and not two.is_bare:
+        require(one.named == two.named, "the two tables name or order their columns in other ways")
+        is_same = one.added == two.added and "get_dummies" not in one.added
+        change.is_unsafe_unless(is_same, "the two tables may not have the same columns")
 
 
 def _are_alike(program: Program, one: ast.expr, other: ast.expr) -> bool:

@@ -405,7 +405,7 @@ CASES = {
         LOAD
         + 'counts = df["city"].value_counts().to_dict()\ndf["code"] = df["city"].map(counts)\n'
         + BY_CITY,
-        'X_test["code"] = X_test["code"].map(city_counts).fillna(0)\n',
+        'X_test["code"] = X_test["code"].map(city_counts).fillna(0).astype(int)\n',
     ),
     "counts that a later column builds on": (
         "LKL101",
@@ -429,7 +429,7 @@ CASES = {
     "a target mean": (
         "LKL104",
         LOAD + 'df["code"] = df["city"].map(df.groupby("city")["target"].mean())\n' + BY_CITY,
-        'X_train["code"] = city_encoder.fit_transform(X_train[["code"]], y_train)\n',
+        'X_train["code"] = city_encoder.fit_transform(X_train[["code"]].astype(str), y_train)\n',
     ),
     "a target mean that a later column builds on": (
         "LKL104",
@@ -494,7 +494,7 @@ CASES = {
         )
         + PICK_CITY
         + SCORE,
-        'test["city"] = test["city"].map(city_counts).fillna(0)\n',
+        'test["city"] = test["city"].map(city_counts).fillna(0).astype(int)\n',
     ),
     "a fill by group of each table": (
         "LKL201",

@@ -3,7 +3,7 @@
 import ast
 
 from leaklint.checks.detection import Detection
-from leaklint.fixes.change import Change, Inapplicable, require
+from leaklint.fixes.change import Aspect, Change, Inapplicable, require
 from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.syntax import called, is_unpacking, keyword, shape
 from leaklint.fixes.edits.layout import with_keyword, without_keywords
@@ -26,6 +26,7 @@ def split_in_order(program: Program, detection: Detection) -> Change:
     change = Change()
     code = without_keywords(program, call, *_ABOUT_CHANCE)
     change.replaced[call] = with_keyword(code, "shuffle=False")
+    change.alters(Aspect.ROWS, call)
     needs_classes = keyword(call, "stratify") or _needs_each_class(program)
     change.is_unsafe_unless(not needs_classes, "the last rows may lack a class")
     return change

@@ -86,7 +86,8 @@ def _note_use(program: Program, search: Search, node: ast.expr) -> None:
         search.best_parameters.extend([] if _is_printed(program, up) else [up])
     elif up.attr == "cv_results_":
         # Only its `params` and `param_*` entries change.
-        is_read = any(text.startswith("param_") or text == "params" for text in program.strings)
+        words = (*program.strings, *program.attribute_reads)
+        is_read = any(word.startswith("param_") or word == "params" for word in words)
         require(_is_printed(program, call) or not is_read, _DEPENDS)
     else:
         require(up.attr in _UNCHANGED, _DEPENDS)
