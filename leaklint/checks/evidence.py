@@ -50,7 +50,9 @@ class Fault(NamedTuple):
             self.experiment.fit.features.rows, self.experiment.used.rows
         )
         parts = [path for path in self.step.rows if not overlap((path,), trained)]
-        return any(contains(part, path) for part in parts for path in used)
+        # A filter on the stack, as in `both[both.area > 0]`, narrows each of its parts.
+        wholes = [*parts, *(part.origin for part in parts if not overlap((part.origin,), trained))]
+        return any(contains(part, path) for part in wholes for path in used)
 
 
 class Evidence:

@@ -20,7 +20,8 @@ def scores_held_out_side(experiment: Experiment) -> bool:
             continue
         if aside := narrowings(path, whole):
             if _is_set_aside(path, aside) and not _only_lends_a_past(experiment, path, whole):
-                return True
+                if not _may_follow_from(narrowings(whole, path), aside):
+                    return True
         elif _is_stacked_in(whole, trained) and role_of_rows(used) == "test":
             return True
     return False
@@ -28,8 +29,7 @@ def scores_held_out_side(experiment: Experiment) -> bool:
 
 def _is_set_aside(path: Path, aside: list[Path]) -> bool:
     first, parent = aside[-1].cut, aside[-1].parent
-    # Rows with gaps may be the very ones that `dropna` took out of training.
-    if not (first and parent and first.is_seen) or first.on_missing:
+    if not (first and parent and first.is_seen):
         return False
     if first.whole and parent.role == "train" and parent.cut and parent.cut.whole:
         # A splitter also serves to sample: `_, some = train_test_split(X_train, test_size=100)`.
@@ -54,6 +54,19 @@ def _spans(event: Event, rows: float) -> bool:
     if first.terms or last.terms:
         return True
     return max(last.constant, 0) - min(first.constant, 0) + 1 >= rows
+
+
+def _may_follow_from(ours: list[Path], theirs: list[Path]) -> bool:
+    """Whether one side may have been worked out from the other, in a way that is not followed.
+
+    `test = df.sample(20); df["held"] = df.index.isin(test.index); train = df[~df["held"]]`
+    """
+    if not ours:
+        return False
+    first, later = sorted((ours, theirs), key=lambda steps: steps[-1].serial)
+    cuts = [step.cut for step in later if step.cut and step.cut is not first[-1].cut]
+    by_values = [c for c in cuts if not c.by_chance and (c.columns or c.kind is not CutKind.RANGE)]
+    return not all(cut.is_on_loaded for cut in by_values)
 
 
 def _is_scored_on_other_rows(experiment: Experiment) -> bool:

@@ -17,6 +17,7 @@ class MarkKind(Enum):
     CATEGORICAL = "a type that holds its categories"
     AUGMENTED = "a varied copy of a row"
     REREAD = "a further reading of a file"
+    THINNED = "a call that drops some rows, as `dropna` does"
     RENUMBERED = "a draw whose rows have lost their labels"
     EXAMPLES = "the one data set object that these rows are served by"
     HELD_OUT = "rows that are handed on, or named, as held-out"

@@ -54,6 +54,7 @@ class Cut:
         "guess",
         "ignored_groups",
         "is_folds",
+        "is_on_loaded",
         "kind",
         "loop",
         "negates",
@@ -85,6 +86,8 @@ class Cut:
         """The columns whose values decide the side."""
         self.negates: tuple[tuple[Cut, Side], ...] = ()
         """For `~(a & b)`: side 1 holds no row that lies on all of these sides."""
+        self.is_on_loaded = False
+        """The values that decide the side are as they were read, so they owe nothing to a split."""
         self.on_missing = False
         self.splitter = ""
         """The class that makes these folds, where that is known."""

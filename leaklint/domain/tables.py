@@ -71,7 +71,7 @@ def is_known(key: Hashable) -> bool:
 
 
 class Affixed(Thing):
-    """The key of columns whose names are known only by their ends, as after `add_suffix`."""
+    """The key of new columns whose names are known at most by their ends, as after `add_suffix`."""
 
     def __init__(self, prefix: str = "", suffix: str = "") -> None:
         self.prefix, self.suffix = prefix, suffix
@@ -313,7 +313,7 @@ class Table(Thing):
         unnamed = []
         for other, column in self.columns.items():
             if type(other) is not str and other != key:
-                if type(other) is Affixed and other.rules_out(key):
+                if type(other) is Affixed and (key in self.columns or other.rules_out(key)):
                     continue
                 found = found.plus(column.steps)
                 unnamed.append(column.made)

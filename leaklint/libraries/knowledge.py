@@ -87,6 +87,7 @@ PACKAGES = frozenset(
 ) - {"*"}
 _is_familiar = lru_cache(maxsize=4096)(is_familiar)
 _METRIC_ENDINGS = ("_score", "_error", "_loss")
+_IN_METRICS = (*_METRIC_ENDINGS, "_matrix", "_report", "_curve", "_corrcoef", "_support")
 
 
 def _transformer(call: Call, name: str, package: str) -> Value:
@@ -207,6 +208,9 @@ class Knowledge:
             package = "numpy" if module == "pylab" else module
             qualified = f"{package}.{name}"
             may_be = package not in indicators.PACKAGES or name.isupper()
+            if package.endswith(".metrics"):
+                # Any name in that module is taken for a metric, but `list` or `max` is not in it.
+                may_be = name == "auc" or name.endswith(_IN_METRICS)
             if qualified in self._declared or (
                 may_be and handler_for(qualified) not in (None, _plot)
             ):

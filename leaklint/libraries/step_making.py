@@ -25,6 +25,7 @@ STATISTICS: dict[str, Kind | None] = {
     **named("nanmean nanmedian nanstd nanvar nanmin nanmax nansum average", Kind.STATISTIC),
     **named("nanquantile nanpercentile amin amax ptp mad iqr stdev pstdev", Kind.STATISTIC),
     **named("variance fmean trim_mean median_abs_deviation reduce_mean reduce_std", Kind.STATISTIC),
+    **named("tmean tstd tvar scoreatpercentile mquantiles", Kind.STATISTIC),
     **named("reduce_min reduce_max gmean hmean boxcox_normmax yeojohnson_normmax", Kind.STATISTIC),
     **named("value_counts bincount", Kind.FREQUENCY),
     **named("corr corrcoef", Kind.FILTER),

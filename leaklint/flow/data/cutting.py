@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import Amount, add, amount_of, loop_of
 from leaklint.domain.basis import Ground, Guess
-from leaklint.domain.derivation import NOISE
+from leaklint.domain.derivation import NOISE, Pick
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.order import Sorting, reversed_sorting, sorting_of
 from leaklint.domain.overlap import contains, narrowings
 from leaklint.domain.rows import (
@@ -253,6 +254,12 @@ def some_of(m: Machine, table: Table, site: Site) -> Table:
     return table.on_rows(narrow(table.rows, cut, 0))
 
 
+def less_a_few(m: Machine, table: Table, site: Site) -> Table:
+    """After a call that mostly drops a few rows. They still count as the rows that they were."""
+    has_values = table.holds_rows and table.form is not Form.INDEX and not table.is_row
+    return table.plus(m.mark(MarkKind.THINNED, site) if has_values else 0)
+
+
 def without(m: Machine, table: Table, gone: Rows, site: Site) -> Table:
     """The rows of `table` that are not in `gone`."""
     rest = tuple(path for path in table.rows if path not in gone)
@@ -311,6 +318,8 @@ def _cut_on(m: Machine, kind: CutKind, table: Table, detail: Hashable, site: Sit
     cut = m.cut(kind, (_subject_of(table), detail), site)
     if table.rest and table.rest.made is NOISE:
         note_scatter(m, cut)
+    made = [column.made for column in table.every_column()] or [None]
+    cut.is_on_loaded = all(type(pick) is Pick and type(pick.part) is Path for pick in made)
     if table.rest is None:
         # What keeps a year together keeps each of its dates together.
         origins = table.blended().origins

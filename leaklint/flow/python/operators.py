@@ -209,6 +209,9 @@ def _on_data(m: Machine, kind: type[ast.AST], left: Value, right: Value, site: S
             if first.rows != second.rows and not (first.is_row or second.is_row):
                 # `set(range(len(X))) - set(held_out)`
                 return cutting.without(m, first, second.rows, site)
+        if kind is ast.Sub and first.form is second.form is Form.INDEX and _is_part(second, first):
+            # `set(df.index) - set(test.index)`
+            return cutting.without(m, first, second.rows, site)
         if kind is ast.Sub:
             note_score(m, tables, site)
     use = Kind.BOUNDS if kind in (ast.BitAnd, ast.BitOr) else Kind.SCALE
@@ -229,6 +232,10 @@ def _on_data(m: Machine, kind: type[ast.AST], left: Value, right: Value, site: S
         if result.holds_rows and result.form is not Form.INDEX and kind is not ast.Add:
             result = result.plus(m.mark(MarkKind.RESCALED, site))
     return result
+
+
+def _is_part(part: Table, whole: Table) -> bool:
+    return part.rows != whole.rows and part.holds_rows and not (part.is_row or whole.is_row)
 
 
 def _are_joined(first: Table, second: Table) -> bool:

@@ -49,6 +49,8 @@ SETTINGS: dict[str, tuple[Setting, ...]] = {
         *_fixed_by(categories=GIVEN),
     ),
     "OrdinalEncoder": (
+        Setting({"min_frequency": GIVEN}, Kind.ORDINAL),
+        Setting({"max_categories": GIVEN}, Kind.ORDINAL),
         *_fixed_by(categories=GIVEN),
         *_fixed_by(mapping=GIVEN),
         Setting({"encoding_method": "ordered"}, Kind.TARGET),

@@ -18,6 +18,8 @@ class Matrix(Dataset):
         if name in ("subset", "slice"):
             rows = call.arg(0, "used_indices", "rindex")
             return Matrix(self.item(m, peek(m, rows) or rows, call.site))
+        if name == "set_weight":
+            self.parts = _weighted(call, self, call.arg(0, "weight")).parts
         if name == "set_label":
             self.parts = Seq([self.part(m, 0), call.table(0, "label")], is_tuple=True)
         return self.part(m, 0) if name == "get_data" else super().method(call, name)
@@ -25,9 +27,11 @@ class Matrix(Dataset):
 
 def _matrix(call: Call) -> Value:
     pair = paired(call)
-    if not isinstance(pair, Dataset):
-        return pair
-    weights = peek(call.m, call.arg(None, "weight"))
+    return _weighted(call, pair, call.arg(None, "weight")) if isinstance(pair, Dataset) else pair
+
+
+def _weighted(call: Call, pair: Dataset, given: Value) -> Matrix:
+    weights = peek(call.m, given)
     if weights and weights.condition:
         # A row of no weight is not trained on.
         return Matrix(pair.item(call.m, weights, call.site))

@@ -166,6 +166,12 @@ class ByColumns(Composite):
         self.columns = columns
         self.params = {"remainder": remainder}
 
+    def set_attribute(self, name: str, value: Value) -> None:
+        if name == "transformers":
+            entries = _entries(value, 3)
+            self.parts, self.columns = [(n, p) for n, p, _ in entries], [c for *_, c in entries]
+        super().set_attribute(name, value)
+
     def fresh(self) -> Self:
         parts = [(name, clone(part)) for name, part in self.parts]
         return type(self)(self.name, parts, self.columns, clone(self.params["remainder"]))

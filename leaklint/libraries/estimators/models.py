@@ -17,7 +17,7 @@ from leaklint.domain.tables import Column, Form, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, steps_in, with_rows
 from leaklint.flow.data.combining import side_by_side
-from leaklint.flow.data.cutting import masked, split
+from leaklint.flow.data.cutting import less_a_few, masked, split
 from leaklint.flow.data.deriving import is_shuffled, note_scatter
 from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.text import is_text
@@ -73,11 +73,13 @@ def called_held_out(call: Call, table: Table) -> Table:
     return table.plus(call.m.mark(MarkKind.HELD_OUT, call.site))
 
 
-def _weighted(call: Call, features: Table, labels: Table | None) -> tuple[Table, Table | None]:
+def weighted(call: Call, features: Table, labels: Table | None) -> tuple[Table, Table | None]:
     """`sample_weight=is_train`: a row of no weight is not trained on."""
     weights = peek(call.m, call.arg(2, "sample_weight"))
     if weights is None or not weights.condition or weights.rows != features.rows:
-        return features, labels
+        # Ones and zeros that the code fills in may leave rows out as well.
+        is_by_hand = weights and not weights.steps and not weights.blended().origins
+        return less_a_few(call.m, features, call.site) if is_by_hand else features, labels
     return masked(features, weights.condition), labels and masked(labels, weights.condition)
 
 
@@ -121,7 +123,7 @@ class Model(Estimator):
     def resumes(self) -> bool:
         """Whether its next fit adds to the last. A warm linear model ends up as a cold one does."""
         return self._is_partial or (
-            self.params.get("warm_start") is True and self.family == "other"
+            self.params.get("warm_start") is True and (self.family == "other" or "SGD" in self.name)
         )
 
     def unlisted(self) -> Self:
@@ -137,7 +139,7 @@ class Model(Estimator):
     def attribute(self, m: Machine, name: str, site: Site) -> Value:
         if name in _RANKINGS:
             return self._ranking(m)
-        if name in ("best_estimator_", "booster_"):
+        if name in ("best_estimator_", "booster_", "regressor_"):
             return self
         if name == "labels_" and self.fit:
             return self.fit.features.merged(self._step(m, Kind.OTHER)).veiled().shaped(Form.ARRAY)
@@ -172,13 +174,13 @@ class Model(Estimator):
             features, labels = examples_in(call, call.arg(0, *FEATURES, "generator"), answers)
             if features is not None:
                 self._is_partial = name == "partial_fit"
-                fit = self.train(call, *_weighted(call, features, labels))
+                fit = self.train(call, *weighted(call, features, labels))
                 # A data set brings its own labels, whether or not they are in sight.
                 fit.supervised = fit.supervised or isinstance(call.arg(0, *FEATURES), Dataset)
                 self._validate(call)
             if name in TRAINING:
                 return self
-        if call.arg(None, "pred_leaf") is True:
+        if call.arg(None, "pred_leaf", "pred_contrib", "pred_contribs") is True:
             name = "apply"
         if name in PREDICTING or name in SCORING:
             features, _ = examples_in(call, call.arg(0, *FEATURES, "exog"), None)

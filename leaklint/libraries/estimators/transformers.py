@@ -14,6 +14,7 @@ from leaklint.domain.tables import Form, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, with_rows
 from leaklint.flow.data.combining import apply_statistics, note_numbered, out_of_sight
+from leaklint.flow.data.cutting import masked
 from leaklint.flow.guesses.labels import seem_labels
 from leaklint.flow.values import (
     Instance,
@@ -25,7 +26,7 @@ from leaklint.flow.values import (
     constants_in,
 )
 from leaklint.libraries.effects import settings
-from leaklint.libraries.step_making import learn
+from leaklint.libraries.step_making import learn, upright
 from leaklint.libraries.tables.categories import as_categorical
 from leaklint.libraries.tables.column_names import drop_columns, mark_aligned
 
@@ -137,6 +138,8 @@ class Transformer(Estimator):
                 return self
         if name in RESAMPLING:
             return self._resample(call, table)
+        if name == "transform_x_y":
+            return Seq([self._transform(call, table), call.arg(1, "y")], is_tuple=True)
         if name in TRANSFORMING or name == "fit_transform":
             output = self._transform(call, table)
             if name == "transform" and self.name in settings.READS_LABELS_TO_TRANSFORM:
@@ -185,6 +188,9 @@ class Transformer(Estimator):
         kind = self.learns
         if kind is None or (table.is_row and not adds):
             return
+        weights = peek(call.m, call.arg(None, "sample_weight"))
+        if weights and weights.condition:
+            table = masked(table, weights.condition)
         step = learn(call, kind, table, self._learner(call))
         step.group_keys, step.guess = None, self.guess
         if earlier:
@@ -216,6 +222,13 @@ class Transformer(Estimator):
             if inner := self._handing_on(call, table):
                 return m.call(inner, function)
             return out_of_sight(m, table, call.site).on_rows(table.rows)
+        if self.name == "Normalizer" and upright(m, table):
+            return m.library.call(call.passing(table), "sklearn.preprocessing.normalize")
+        if self.name == "CyclicalFeatures" and (names := self._own_columns()):
+            waves = table.select(names).plus(self.steps).columns
+            return table.with_columns(
+                {f"{n}_{f}": c for n, c in waves.items() for f in ("sin", "cos")}
+            )
         if self.name == "DropFeatures":
             return drop_columns(m, table, self.params.get("features_to_drop") or Unknown())
         if self.name == "MatchCategories":

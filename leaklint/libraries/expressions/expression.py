@@ -28,6 +28,7 @@ NAMESPACES = frozenset({"list", "arr", "struct", "bin"})
 
 
 _OF_EACH_VALUE = frozenset({"log", "log1p", "log10", "exp", "sqrt", "sign", "cut"})
+UNNAMED = "when"
 
 
 class Expression(LibraryObject):
@@ -42,6 +43,8 @@ class Expression(LibraryObject):
         return self.recipe(m, frame)
 
     def attribute(self, m: Machine, name: str, site: Site) -> Value:
+        if name == "name":
+            return _Naming(self.recipe, self.name)
         if name in NAMESPACES or name in ("str", "dt", "cat"):
             return self._then(lambda m, table: m.library.table_attribute(m, table, name, site))
         return self
@@ -59,7 +62,13 @@ class Expression(LibraryObject):
         if name in ("suffix", "prefix"):
             return Expression(self.recipe, self._affixed(call, name))
         if name == "keep":
-            return self
+            return Expression(self.recipe, self.name)
+        if name == "then":
+            given = call.arg(0, "statement")
+            return Expression(
+                lambda m, frame: self._run(call, name, frame),
+                name_of(given) if self.name == UNNAMED else self.name,
+            )
         if name == "exclude":
             return self._without(call)
         if name == "over":
@@ -79,7 +88,7 @@ class Expression(LibraryObject):
         if name in ("then", "otherwise", "when"):
             return combined(m, [receiver, *inner.values()])
         if type(receiver) is Table:
-            if name in ("len", "count"):
+            if name in ("len", "count", "n_unique"):
                 return counted(call, receiver)
             if name in _OF_EACH_VALUE:
                 return computed(m, receiver.recomputed(), call.site)
@@ -129,7 +138,23 @@ class Expression(LibraryObject):
             assert isinstance(node, ast.operator)
             return operators.binary(m, node, values[0], values[1], site)
 
-        return Expression(recipe, self.name)
+        return Expression(recipe, self.name if operands[0] is self else name_of(operands[0]))
+
+
+class _Naming(Expression):
+    """`.name`, whose methods all give the result new names."""
+
+    def method(self, call: Call, name: str) -> Value:
+        if name in ("suffix", "prefix", "keep"):
+            return super().method(call, name)
+        return Expression(self.recipe, Affixed())
+
+
+def name_of(value: Value) -> Value:
+    """The column that a result goes to: that of its first operand."""
+    return (
+        value.name if isinstance(value, Expression) else value if type(value) is str else "literal"
+    )
 
 
 def key_of(call: Call) -> Value:

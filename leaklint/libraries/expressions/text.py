@@ -6,7 +6,7 @@ import ast
 from functools import reduce
 
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Table
+from leaklint.domain.tables import Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.python import access, operators
@@ -72,7 +72,8 @@ def _value(call: Call, frame: Table, node: ast.expr) -> Value:
 
 def _compared(call: Call, test: ast.cmpop, left: Value, right: Value) -> Value:
     m = call.m
-    if not isinstance(test, ast.In | ast.NotIn) and not isinstance(right, Seq):
+    is_list = isinstance(right, Seq) or (type(right) is Table and right.form is Form.LIST)
+    if not isinstance(test, ast.In | ast.NotIn) and not is_list:
         return operators.compare(m, test, left, right, call.site)
     among = m.call_method(call.passing(right), left, "isin")
     is_negated = isinstance(test, ast.NotIn | ast.NotEq)

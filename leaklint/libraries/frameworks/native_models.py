@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 
+from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
-from leaklint.flow.data.cutting import pick_rows
+from leaklint.flow.data.cutting import masked, pick_rows
 from leaklint.flow.data.unseen import unseen_call
+from leaklint.flow.machine import Machine
 from leaklint.flow.values import Mapping, Seq, Unknown
 from leaklint.libraries.estimators.models import Model, examples_in
 from leaklint.libraries.estimators.resuming import Memory
@@ -26,8 +28,12 @@ class Booster(Model):
     def resumes(self) -> bool:
         return True
 
+    def item(self, m: Machine, key: Value, site: Site) -> Value:
+        """Some of its trees."""
+        return self.snapshot()
+
     def method(self, call: Call, name: str) -> Value:
-        if name == "copy":
+        if name in ("copy", "model_to_string", "save_raw"):
             return self.snapshot()
         if name not in ("update", "refit"):
             return super().method(call, name)
@@ -62,8 +68,10 @@ def _train(call: Call) -> Value:
 
 
 def _booster(call: Call) -> Value:
+    if not call.values():
+        return Booster("Booster", {})
     path = call.arg(None, "model_file")
-    saved = None if path is None else stored(call, path)
+    saved = call.arg(None, "model_str") if path is None else stored(call, path)
     return saved.snapshot() if isinstance(saved, Model) else unseen_call(call, "Booster")
 
 
@@ -98,6 +106,8 @@ def _formula(call: Call) -> Value:
     formula, table = call.arg(0, "formula"), call.table(1, "data")
     if table is not None and (subset := call.arg(2, "subset")) is not None:
         table = pick_rows(call.m, table, peek(call.m, subset) or subset, call.site)
+    weights = peek(call.m, call.arg(None, "weights"))
+    table = masked(table, weights.condition) if table and weights and weights.condition else table
     if table is None or not isinstance(formula, str) or "~" not in formula:
         return Regression(table and table.uncertain(), None, [])
     label, terms = (re.findall(r"[A-Za-z_]\w*\b(?![.(])", side) for side in formula.split("~", 1))

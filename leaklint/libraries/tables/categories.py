@@ -11,7 +11,8 @@ from leaklint.domain.steps import Kind, Step
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Form, Table, row_numbers
 from leaklint.flow.arguments import Call
-from leaklint.flow.data.coercion import steps_in
+from leaklint.flow.data.coercion import peek, steps_in
+from leaklint.flow.data.combining import note_numbered
 from leaklint.flow.values import LibraryObject, Mapping, Unknown
 from leaklint.libraries.handlers import FunctionHandler
 from leaklint.libraries.step_making import learn, spelled
@@ -31,7 +32,11 @@ class ListedType(LibraryObject):
 
 def _listed_type(call: Call) -> Value:
     categories = call.arg(0, "categories")
-    return "category" if categories is None else ListedType(steps_in(call.m, categories))
+    if categories is None:
+        return "category"
+    if (listed := peek(call.m, categories)) and listed.is_summary:
+        note_numbered(call.m, listed)
+    return ListedType(steps_in(call.m, categories))
 
 
 def as_categorical(call: Call, table: Table, rows: Rows, steps: int = 0) -> Table:
@@ -110,5 +115,6 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     "pandas.Categorical": _categorical,
     "pandas.CategoricalIndex": _categorical,
     "pandas.CategoricalDtype": _listed_type,
+    "pandas.from_codes": lambda call: _categorical(call.passing(*call.values()[:2])),
     "polars.Enum": _listed_type,
 }

@@ -44,6 +44,9 @@ def _drop(call: Call, table: Table) -> Value:
         return table.copy()
     if not is_of_rows and constants_in(labels) and isinstance(_first_label(labels), str):
         every = Seq(call.args) if all(isinstance(arg, str) for arg in call.args) else labels
+        # With no axis, pandas drops rows by their labels, and polars drops columns.
+        if cutting.PART_KEYS in table.columns:
+            return cutting.some_of(m, table, call.site)
         return drop_columns(m, table, every)
     gone = peek(m, labels)
     if gone is not None and gone.holds_rows and table.holds_rows and not gone.is_row:
@@ -53,6 +56,7 @@ def _drop(call: Call, table: Table) -> Value:
         return cutting.without(m, table, gone.rows, call.site)
     if is_of_rows and isinstance(_first_label(labels), str | Unknown):
         return cutting.some_of(m, table, call.site)
+    table = cutting.less_a_few(m, table, call.site)
     return drop_columns(m, table, labels) if gone is None else table.uncertain()
 
 
@@ -145,6 +149,13 @@ def _insert(call: Call, table: Table) -> Value:
     return result
 
 
+def _insert_column(call: Call, table: Table) -> Value:
+    column = call.table(1, "column")
+    name = next(iter(column.columns), None) if column else None
+    name = name if isinstance(name, str) else Unknown()
+    return _insert(call.passing(call.arg(0, "index"), name, column), table)
+
+
 def renamed(table: Table, name: Value) -> Table:
     """A series, or the one statistic of a summary, under a new name."""
     if not isinstance(name, str) or not (table.only_column or table.is_summary):
@@ -214,8 +225,11 @@ METHODS: dict[str, MethodHandler] = {
     "drop": _drop,
     "eval": _eval,
     "insert": _insert,
+    "insert_column": _insert_column,
+    "drop_in_place": _pop,
     "pop": _pop,
     "reindex": _reindex,
+    "alias": lambda call, table: renamed(table, call.arg(0, "name")),
     "rename": _rename,
     "reset_index": _reset_index,
     "set_axis": _set_axis,

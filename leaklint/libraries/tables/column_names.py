@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 
+_WIDENING = (Kind.ONE_HOT, Kind.BINS, Kind.CODES, Kind.OTHER, Kind.VOCABULARY)
+
+
 class ColumnNames(LibraryObject):
     """Some or all of the column names that a table had."""
 
@@ -167,6 +170,8 @@ def select_columns(m: Machine, table: Table, key: Value) -> Table:
         chosen = _select_like(table, key.table)
     elif isinstance(key, Seq) and key.items and all(isinstance(i, str) for i in key.items):
         chosen = table.select(key.items).uncertain(Retains.LISTED)
+    elif isinstance(key, Slice | int) and (kept := _in_span(m, table, key)) is not None:
+        chosen = kept.uncertain()
     else:
         chosen = table.uncertain()
         if table.only_column:
@@ -188,6 +193,25 @@ def select_columns(m: Machine, table: Table, key: Value) -> Table:
     if not isinstance(key, Slice | int | Loop):
         mark_aligned(m, table, key)
     return _chosen_by(m, chosen, key)
+
+
+def _in_span(m: Machine, table: Table, key: Slice | int) -> Table | None:
+    """`df.iloc[:, :2]` of listed columns, or `df.loc[:, "a":"c"]`, which ends before added ones."""
+    if table.form is not Form.FRAME or table.only_column or table.is_row:
+        return None
+    if isinstance(key, Slice) and isinstance(key.stop, str):
+        is_loaded = table.rest is not None and key.stop not in table.columns
+        added = [k for k, c in table.columns.items() if is_known(k) and k not in c.origins]
+        return table.drop(k for k in added if k != key.start) if is_loaded else None
+    span = key.as_constant() if isinstance(key, Slice) else slice(key, key + 1 or None)
+    if (
+        span is None
+        or _listed_at(m, table, 0) is None
+        or table.steps & m.ledger.mask_of(*_WIDENING)
+    ):
+        return None
+    names = [*table.columns][span]
+    return table.select(names) if names else None
 
 
 def _is_up_to_width(m: Machine, table: Table, key: Slice) -> bool:

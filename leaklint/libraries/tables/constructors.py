@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from leaklint.domain.basis import Provenance
+from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Form, Table, whole_table
 from leaklint.flow.arguments import Call
@@ -30,7 +31,11 @@ def _frame(call: Call) -> Value:
     if table.form is Form.FRAME and isinstance(data, Table) and constants_in(names) and table.exact:
         has_all = all(name in table.columns for name in constants_in(names) or ())
         # A frame that was read keeps its names, where a step's output is given new ones.
-        is_read = table.rest and table.rest.made is table.rest.identity and not table.rest.steps
+        is_read = (
+            table.rest
+            and table.rest.made is table.rest.identity
+            and not m.learned(table.rest.steps)
+        )
         if (has_all and not table.rest) or (
             is_read and not any(p.origin.is_vague for p in table.rows)
         ):
@@ -51,6 +56,10 @@ def _frame_of_columns(call: Call, data: Mapping) -> Value:
         call.m.ledger.timeline.made_up.add(origin)
         return whole_table(origin).select(data.entries)
     gathered = peek(call.m, data)
+    if gathered and gathered.steps and not gathered.steps & ~call.m.ledger.mask_of(Kind.CODES):
+        if len(data.entries) == 1 and gathered.is_summary:
+            # `DataFrame({"customer": df.customer.unique()})` starts a table of customers.
+            return whole_table(vague_origin(call.m)).select(data.entries)
     if gathered is None or not gathered.holds_rows:
         return gathered or Table(())
     frame = gathered.holding(None).shaped(Form.FRAME)

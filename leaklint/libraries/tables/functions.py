@@ -34,6 +34,7 @@ from leaklint.libraries.tables.column_names import drop_columns
 from leaklint.libraries.tables.sampling import filled_array, numbers_for
 
 _DATA = ("a", "x", "X", "data", "input", "arg", "values", "sequences")
+_AXIS_COMES_LATE = ("tmean", "tstd", "tvar", "scoreatpercentile", "mquantiles")
 _UNIQUE_EXTRAS = ("return_index", "return_inverse", "return_counts")
 
 
@@ -69,6 +70,7 @@ def _statistic(name: str) -> FunctionHandler:
         position = 2 if name.endswith(("quantile", "percentile")) else 1
         axis = call.arg(None if call.parameters else position, "axis", "dim")
         axis = None if name in ("corrcoef", "cov") or name.endswith("_normmax") else axis
+        axis = call.arg(None, "axis") if name in _AXIS_COMES_LATE else axis
         return summarise(call, table, name, axis, is_method=False)
 
     return on_table(handle)
@@ -93,6 +95,12 @@ def _rescaling(call: Call) -> Value:
     """A fixed formula, whose other arguments may be statistics: `boxcox1p(x, best)`."""
     result = element_wise(Kind.SCALE)(call)
     return rescaled(call, result) if isinstance(result, Table) else result
+
+
+def _position_among(call: Call) -> Value:
+    if values := peek(call.m, call.arg(0, "a")):
+        note_numbered(call.m, values)
+    return element_wise(Kind.BINS)(call)
 
 
 def _overwrite(call: Call) -> Value:
@@ -201,6 +209,13 @@ def _argsort(call: Call, table: Table) -> Value:
     return table.copy() if table.is_summary else numbers.reordered(None, Sorting.ASCENDING)
 
 
+def _flipped(call: Call, table: Table) -> Value:
+    is_of_rows = table.form is Form.INDEX or call.arg(1, "axis") == 0
+    if not is_of_rows or table.is_row:
+        return table.copy()
+    return cutting.pick_rows(call.m, table, Slice(step=-1), call.site)
+
+
 def _date(call: Call) -> Value:
     """A written date stays its text, so that two periods can be compared."""
     return call.arg(0) if isinstance(call.arg(0), str) else _same(call)
@@ -218,7 +233,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("ceil floor", lambda call: call.arg(0), "math"),
     **named("reshape ravel squeeze unsqueeze expand_dims copy flatten cast", _same, "numpy"),
     **named("atleast_2d pad pad_sequences pad_sequence to_categorical", _same, "numpy"),
-    **named("one_hot softmax sigmoid sign real flip swapaxes moveaxis", _same, "numpy"),
+    **named("one_hot softmax sigmoid sign real swapaxes moveaxis", _same, "numpy"),
     **named("to_numeric to_timedelta from_pandas", _same, "pandas"),
     **named("to_datetime Timestamp", _date, "pandas"),
     **named("pad_sequences to_categorical", _same, "*"),
@@ -229,10 +244,13 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("split array_split", on_table(_split), "numpy"),
     **named("clip clamp maximum minimum fmax fmin", element_wise(Kind.BOUNDS), "numpy"),
     **named("select nan_to_num", element_wise(Kind.IMPUTE), "numpy"),
-    **named("digitize searchsorted", element_wise(Kind.BINS), "numpy"),
+    **named("digitize", element_wise(Kind.BINS), "numpy"),
+    **named("searchsorted", _position_among, "numpy"),
+    **named("greater less greater_equal less_equal isclose", element_wise(Kind.BOUNDS), "numpy"),
+    **named("cdf ppf sf", _rescaling, "scipy"),
     **named("linspace", element_wise(None), "numpy"),
     **named("dot matmul", _as_method("dot"), "numpy"),
-    **named("divide true_divide floor_divide div", _operator(ast.Div()), "numpy"),
+    **named("divide true_divide floor_divide div mod", _operator(ast.Div()), "numpy"),
     **named("subtract sub", _operator(ast.Sub()), "numpy"),
     **named("multiply", _operator(ast.Mult()), "numpy"),
     **named("add", _operator(ast.Add()), "numpy"),
@@ -251,6 +269,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     "numpy.apply_along_axis": _along_axis,
     "numpy.arange": _arange,
     "numpy.argsort": on_table(_argsort),
+    "numpy.flip": on_table(_flipped),
     "numpy.ndarray": filled_array,
     "numpy.take": _as_method("take"),
     "numpy.transpose": _as_method("transpose"),

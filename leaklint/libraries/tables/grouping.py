@@ -63,6 +63,8 @@ class Groups(LibraryObject):
             return self._aggregate(call, function)
         if name in STATISTICS or name in _COUNTS:
             return self.summary(call, [name])
+        if name == "pipe":
+            return call.m.call(call.passing(self, *call.args[1:]), function)
         if name == "ngroup":
             rows = self._ungrouped(self.table).holding(Column(0, object())).veiled()
             return learned_in_place(
@@ -152,7 +154,8 @@ class Groups(LibraryObject):
 
     def _transform(self, call: Call, how: Value) -> Value:
         names = _names_in([how])
-        if is_callable(how) and not isinstance(how, External):
+        learns = isinstance(how, External) and names[0] in ("zscore", "scale", "minmax_scale")
+        if learns or (is_callable(how) and not isinstance(how, External)):
             result = apply_to_whole(call, self.table, how)
             if result.holds_rows or result.rows == self.table.rows:
                 return self._ungrouped(self._with_keys(call, result))

@@ -99,6 +99,11 @@ def _concat(call: Call) -> Value:
     keys = (
         list(given.entries) if isinstance(given, Mapping) else constants_in(call.arg(None, "keys"))
     )
+    parts = _parts(call, given) if keys and not runs_along_rows(axis) else []
+    if keys and len(keys) == len(parts) and all(part.only_column for part in parts):
+        # Side by side, the keys name the columns.
+        renamed = [p.holding(None, {key: p.blended()}) for key, p in zip(keys, parts, strict=True)]
+        return add_columns(call, renamed)
     if keys and isinstance(result, Table) and result.rest and len(keys) == len(result.rows) > 1:
         flags = tuple(zip(result.rows, keys, strict=True))
         return result.with_columns({PART_KEYS: Column(flags=flags)})

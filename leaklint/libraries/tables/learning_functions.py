@@ -35,6 +35,9 @@ def _learning(name: str, row: Effect) -> FunctionHandler:
 
     def handle(call: Call, table: Table) -> Value:
         effect, first = effect_of(call, row), upright(call.m, table)
+        if name == "rankdata" and isinstance(call.arg(1), int):
+            # The one in `mstats` takes its axis here.
+            effect = effect_of(call.passing(axis=call.arg(1)), row)
         if effect is None or row.learns is None:
             return table.recomputed().veiled().plus(call.m.mark(MarkKind.UNSEEN, call.site))
         if kind_given(name, row.learns, call.by_name()) is None:
@@ -78,6 +81,16 @@ def _against(call: Call) -> Value:
     learns = model and model.holds_rows and not model.is_row
     steps = learn(call, Kind.SCALE, model, spelled(call, "zmap")).bit if model and learns else 0
     return rescaled(call, table).plus(steps)
+
+
+def _fitted_distribution(call: Call, table: Table) -> Value:
+    """`stats.norm.fit(x)`"""
+    steps = (
+        lent_step(call, Kind.SCALE, table, "fit").bit
+        if table.holds_rows and not table.is_row
+        else 0
+    )
+    return Seq([statistic(steps)], exact=False)
 
 
 def _by_classes(call: Call, table: Table) -> Value:
@@ -190,6 +203,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     "pandas.cut": on_table(_cut),
     "pandas.get_dummies": on_table(_dummies),
     "pandas.qcut": on_table(_quantile_cut),
+    "scipy.fit": on_table(_fitted_distribution),
     "scipy.zmap": _against,
     "sklearn.binarize": element_wise(Kind.BOUNDS),
     "sklearn.label_binarize": on_table(_by_classes),

@@ -61,6 +61,7 @@ def merge(call: Call, left: Table, right: Table | None, how: Value, suffixes: Va
     pair = (
         suffixes.items if isinstance(suffixes, Seq) and len(suffixes.items) == 2 else [suffixes] * 2
     )
+    first = left
     has_all = how in ("outer", "full") and left.rows != right.rows
     if right.holds_rows and (
         not left.holds_rows or how == "right" or (has_all and _lies_within(left.rows, right.rows))
@@ -72,8 +73,9 @@ def merge(call: Call, left: Table, right: Table | None, how: Value, suffixes: Va
     if how == "inner":
         return matched(call, result, right)
     indicator = call.arg(None, "indicator")
-    if indicator and left.holds_rows and right.holds_rows and how != "right":
-        return _indicated(call, result, right, indicator if type(indicator) is str else "_merge")
+    if indicator and left.holds_rows and right.holds_rows:
+        name = indicator if type(indicator) is str else "_merge"
+        return _indicated(call, result, right, name, "left_only" if left is first else "right_only")
     return result
 
 
@@ -87,13 +89,13 @@ def _note_keys(call: Call, result: Table, left: Table, right: Table) -> None:
             keep_groups_together(call.m, sides, part, keys)
 
 
-def _indicated(call: Call, table: Table, right: Table, name: str) -> Table:
+def _indicated(call: Call, table: Table, right: Table, name: str, alone: str) -> Table:
     """The matched rows and the others, with the column that tells them apart."""
     if _lies_within(table.rows, right.rows):
         return table
     among = cutting.masked(table, cutting.membership(call.m, table.rows, right.rows, call.site))
     others = _unmatched(call, table, right)
-    flags = (*((p, "both") for p in among.rows), *((p, "left_only") for p in others.rows))
+    flags = (*((p, "both") for p in among.rows), *((p, alone) for p in others.rows))
     both = table.on_rows((*among.rows, *others.rows)).reordered("merged")
     return both.with_columns({name: Column(0, object(), flags=flags)})
 
@@ -111,10 +113,10 @@ def _with_columns_of(call: Call, left: Table, right: Table, ours: Value, theirs:
             if ours:
                 result = result.drop([name]).with_columns({f"{name}{ours}": left.column(name)})
         elif clashes is not False and right.is_summary:
-            key = name if isinstance(name, Affixed) else object()
+            key = name if isinstance(name, Affixed) else Affixed()
         result = result.with_columns({key: _by_key(call, left, right, column)})
     if right.rest is not None and right.is_summary:
-        result = result.with_columns({object(): _by_key(call, left, right, right.rest)})
+        result = result.with_columns({Affixed(): _by_key(call, left, right, right.rest)})
     elif right.rest is not None:
         result = side_by_side([result, right.holding(_by_key(call, left, right, right.rest))])
     if left.holds_rows:

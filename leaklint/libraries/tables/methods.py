@@ -36,6 +36,7 @@ from leaklint.libraries.tables.applying import apply_to_rows, apply_to_whole, un
 from leaklint.libraries.tables.categories import ListedType, with_type
 from leaklint.libraries.tables.column_names import (
     ColumnNames,
+    select_columns,
 )
 from leaklint.libraries.tables.indexing import change_in_place, table_item, with_assigned
 
@@ -55,7 +56,7 @@ def call_table_method(call: Call, table: Table, name: str) -> Value:
     in_place = call.arg(None, "inplace", "in_place") is True or name in _IN_PLACE
     if in_place and isinstance(result, Table):
         change_in_place(table, result)
-        return table if name.endswith("_") or "in_place" in call.kwargs else None
+        return table if name.endswith(("_", "_column")) or "in_place" in call.kwargs else None
     return result
 
 
@@ -303,6 +304,11 @@ def _plot(call: Call, table: Table) -> Value:
     return Unknown()
 
 
+def _thinned(call: Call, table: Table) -> Value:
+    is_of_columns = call.arg(None, "axis") in (1, "columns")
+    return table.copy() if is_of_columns else cutting.less_a_few(call.m, table, call.site)
+
+
 def _plain(effect: effects.Effect) -> MethodHandler:
     return {"array": _to_array, "sparse": _to_array, "list": _to_list}.get(effect.returns, _same)
 
@@ -316,6 +322,7 @@ _TAKE_EXPRESSIONS = frozenset({"select", "with_columns", "assign", "drop", "pipe
 
 METHODS: dict[str, MethodHandler] = {
     **{name: _plain(effect) for name, effect in effects.METHODS.items() if effect.is_plain},
+    **named("dropna drop_nulls drop_nans asfreq", _thinned),
     **column_methods.METHODS,
     **merging.METHODS,
     **row_methods.METHODS,
@@ -352,6 +359,7 @@ METHODS: dict[str, MethodHandler] = {
     "case_when": _case_when,
     "cast": _cast,
     "hstack": _hstack,
+    "to_series": lambda call, table: select_columns(call.m, table, call.arg(0, "index", default=0)),
     "qcut": lambda call, table: learned_in_place(call, Kind.BINS, table, "qcut", is_method=True),
     "to_dummies": _dummies,
     "transform": _transform,

@@ -5,17 +5,19 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from leaklint.domain.symbols import Value
-from leaklint.domain.tables import Affixed, Table
+from leaklint.domain.tables import Affixed, Table, is_known
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import apply_statistics
 from leaklint.flow.values import External, Seq
 from leaklint.libraries.expressions.expression import (
+    UNNAMED,
     Expression,
     combined,
     counted,
     evaluated,
     key_of,
+    name_of,
 )
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.tables.column_names import drop_columns, select_columns
@@ -34,15 +36,26 @@ def _outputs(call: Call) -> list[tuple[Value, Value]]:
 def _written(call: Call, frame: Table, onto: Table) -> Table:
     m = call.m
     for name, output in _outputs(call):
+        is_expression = isinstance(output, Expression)
         if isinstance(output, Expression):
             output = output.evaluate(m, frame)
         elif isinstance(output, str):
             output = select_columns(m, frame, output)
         elif (table := peek(m, output)) is None:
-            continue
+            if name not in call.kwargs:
+                continue
         elif not isinstance(name, str):
             name = next(iter(table.columns), None) if table.only_column else None  # type: ignore[assignment]
-        if isinstance(name, Affixed) and (table := peek(m, output)):
+        if name is None and is_expression and (table := peek(m, output)) and table.holds_rows:
+            # `pl.exclude("id") * 2` gives each column that it read, under its own name.
+            apply_statistics(m, table.steps, None)
+            kept = onto.select(table.dropped - onto.dropped if table.rest and onto.rest else ())
+            onto = onto.with_columns(
+                {k: c for k, c in kept.columns.items() if is_known(k)} | table.columns
+            )
+            onto.rest = table.rest or onto.rest
+            onto = onto if table.exact else onto.uncertain()
+        elif isinstance(name, Affixed) and (table := peek(m, output)):
             apply_statistics(m, table.steps, None)
             onto = onto.with_columns({name: table.blended()._replace(identity=object())})
         else:
@@ -56,7 +69,7 @@ def with_columns(call: Call, frame: Table) -> Value:
 
 def select(call: Call, frame: Table) -> Value:
     outputs = _outputs(call)
-    if not any(isinstance(output, Expression) for _, output in outputs):
+    if not call.kwargs and not any(isinstance(output, Expression) for _, output in outputs):
         return select_columns(call.m, frame, key_of(call))
     if len(outputs) == 1 and isinstance(only := outputs[0][1], Expression):
         table = peek(call.m, only.evaluate(call.m, frame)) if only.name is None else None
@@ -72,7 +85,9 @@ def _column(call: Call) -> Expression:
     if isinstance(key, External) or str(key).startswith("^"):
         # By type or by pattern: `pl.col(pl.Float64)`, `pl.col("^lag_.*$")`.
         return _some_columns(call)
-    return Expression(lambda m, frame: select_columns(m, frame, key), key)
+    return Expression(
+        lambda m, frame: select_columns(m, frame, key), None if type(key) is int else key
+    )
 
 
 def _some_columns(call: Call) -> Expression:
@@ -92,13 +107,17 @@ def _of_columns(name: str) -> FunctionHandler:
     return handle
 
 
-def _row_wise(call: Call) -> Value:
+def _row_wise(call: Call) -> Expression:
     def recipe(m: Machine, frame: Table) -> Value:
         values = evaluated(m, [item for _, item in _outputs(call)], frame)
         columns = [select_columns(m, frame, v) if isinstance(v, str) else v for v in values]
         return combined(m, [*columns])
 
-    return Expression(recipe, call.m.derived("column", *call.args))
+    return Expression(recipe, name_of(next((item for _, item in _outputs(call)), None)))
+
+
+def _when(call: Call) -> Value:
+    return Expression(_row_wise(call).recipe, UNNAMED)
 
 
 def _literal(call: Call) -> Value:
@@ -116,7 +135,9 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     "polars.all": lambda call: Expression(lambda m, frame: frame.copy(), None),
     **named("len count", _length, "polars"),
     **named("numeric float by_dtype starts_with ends_with matches", _some_columns, "polars"),
-    **named("when coalesce concat_list concat_arr", _row_wise, "polars"),
+    **named("coalesce concat_list concat_arr", _row_wise, "polars"),
+    "polars.when": _when,
+    "polars.nth": _column,
     **named("sum_horizontal mean_horizontal max_horizontal min_horizontal", _row_wise, "polars"),
     **{
         f"polars.{name}": _of_columns(name)

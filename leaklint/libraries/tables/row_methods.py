@@ -19,7 +19,7 @@ from leaklint.flow.data.deriving import computed, looked_up, note_time_order
 from leaklint.flow.data.grouped_cuts import keep_groups_together
 from leaklint.flow.guesses.series import seems_a_time
 from leaklint.flow.python.operators import binary, compare
-from leaklint.flow.values import Seq, Slice, constants_in, symbol_of
+from leaklint.flow.values import Seq, Slice, Unknown, constants_in, symbol_of
 from leaklint.libraries.effects.effect import BY_COLUMN
 from leaklint.libraries.expressions.expression import evaluated
 from leaklint.libraries.expressions.text import run_text
@@ -99,6 +99,9 @@ def _filter(call: Call, table: Table) -> Value:
         names = call.arg(0, "items")
         return named_like(call, table) if names is None else select_columns(m, table, names)
     key = _kept_by(call, table)
+    if isinstance(key, Unknown) and peek(m, key) is None:
+        # Names in pandas, and a mask in polars.
+        table = cutting.less_a_few(m, table, call.site)
     return table.uncertain() if key is None else table_item(m, table, key, call.site)
 
 
@@ -124,7 +127,8 @@ def _drop_duplicates(call: Call, table: Table) -> Value:
     if call.arg(None, "keep") not in (False, "none") or not table.holds_rows:
         subset = call.arg(0, "subset")
         listed = () if table.rest else table.columns
-        return table.distinct_in(listed if subset is None else keys_in(subset))
+        fewer = cutting.less_a_few(call.m, table, call.site)
+        return fewer.distinct_in(listed if subset is None else keys_in(subset))
     for path in table.rows:
         twice = tuple(p for p in table.rows if p is not path and contains(path, p))
         if twice and len(twice) + 1 == len(table.rows):
@@ -195,7 +199,7 @@ def _sorted(call: Call, table: Table) -> Value:
     sorting = Sorting.ASCENDING
     if _descends(call):
         sorting = Sorting.NEWEST_FIRST if keys and seems_a_time(keys[-1]) else Sorting.UNRELATED
-    return table.reordered(("sorted", symbol_of(by), sorting), sorting)
+    return table.reordered(("sorted", symbol_of(by), sorting, call.arg(None, "key")), sorting)
 
 
 def _descends(call: Call) -> bool:

@@ -16,7 +16,7 @@ from leaklint.domain.symbols import CLOCK, Thing, Value
 from leaklint.domain.tables import Column, Form, Table, row_numbers
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, vague_origin
-from leaklint.flow.data.cutting import pick_rows, rows_counted_by, some_of
+from leaklint.flow.data.cutting import less_a_few, pick_rows, rows_counted_by, some_of
 from leaklint.flow.data.deriving import note_scatter
 from leaklint.flow.machine import Machine
 from leaklint.flow.values import External, LibraryObject, Method, Seq, Slice, Unknown, symbol_of
@@ -101,6 +101,9 @@ def sample(call: Call, table: Table) -> Value:
         return table.uncertain()
     if not replace and (share == 1 or rows_counted_by(size) == table.rows):
         return _in_drawn_order(call, table)
+    if call.arg(None, "weights") is not None:
+        # A row of no weight is never drawn.
+        table = less_a_few(call.m, table, call.site)
     drawn = draw(call, table, share if size is None else size, replace, "sample")
     return renumbered(call, drawn) if call.arg(None, "ignore_index") is True else drawn
 

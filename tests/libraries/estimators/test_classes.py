@@ -68,6 +68,9 @@ VIEWS = (
 OWN_VIEWS = {
     "DictVectorizer": lambda table: [{city: 1} for city in table.city],
     "FeatureHasher": lambda table: [{city: 1} for city in table.city],
+    "SelectByInformationValue": lambda t: pd.DataFrame(
+        {n: t.id // n % 2 for n in (1, 2, 3, 5)}
+    ).add_prefix("c"),
     "KernelCenterer": lambda table: np.outer(table.a, table.a),
 }
 QUICK = {"random_state": 0, "n_components": 2, "cv": 2, "max_process": 1, "regression": False}
@@ -95,7 +98,7 @@ SPECIAL = {
     "PatchExtractor": {"patch_size": (2, 2)},
     "RareLabelEncoder": {"n_categories": 1, "tol": 0.2},
     "RelativeFeatures": {"variables": ["a"], "reference": ["b"], "func": ["div"]},
-    "SelectByInformationValue": {"bins": 2, "strategy": "equal_frequency"},
+    "SelectByInformationValue": {"bins": 2, "threshold": 0.01},
     "SelectKBest": {"k": 1},
     "SelectPercentile": {"percentile": 34},
     "SparseCoder": {"dictionary": np.eye(3)},

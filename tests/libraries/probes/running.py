@@ -1,7 +1,7 @@
 """Probes: a line of library code each. Running it on made-up data tells what leaklint must say.
 
-A line that starts with two spaces continues the probe above it. A probe that ends in `# unseen`
-is a fault that leaklint is known to pass over.
+A line that starts with two spaces continues the probe above it. One that leaklint is known to get
+wrong ends in `# unseen` or `# false alarm`.
 """
 
 import ast

@@ -21,6 +21,7 @@ from leaklint.domain.tables import is_known
 def _check(evidence: Evidence) -> Iterator[Detection]:
     resampled = {fault.experiment for fault in evidence.faults if fault.step.kind is Kind.RESAMPLE}
     reread = evidence.record.ledger.mask_of(MarkKind.REREAD)
+    thinned = evidence.record.ledger.mask_of(MarkKind.THINNED)
     predictions = evidence.record.ledger.mask_of(MarkKind.PREDICTION)
     evaluated = {experiment.fit for experiment in evidence.held_out if not experiment.implied}
     for experiment in evidence.record.experiments:
@@ -29,8 +30,10 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
             continue
         # A model that imitates another is judged by how well it fits, on whichever rows.
         is_surrogate = bool(fit.labels and fit.labels.steps & predictions)
+        # The scored rows may be the very ones that `dropna` took out of training.
+        is_thinned = fit.features.steps & ~experiment.used.steps & thinned
         if (
-            scores_held_out_side(experiment)
+            (scores_held_out_side(experiment) and not is_thinned)
             or (fit not in evaluated and not is_surrogate and _is_trained_on_test_side(experiment))
             or _is_read_again_as_test(experiment, reread)
         ):
