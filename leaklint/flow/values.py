@@ -297,6 +297,10 @@ class LibraryObject(Thing):
     def has(self, name: str) -> bool | None:
         return None
 
+    def is_one_of(self, classes: set[str]) -> bool | None:
+        """What `isinstance` gives for library classes of these names."""
+        return None
+
     def method(self, call: Call, name: str) -> Value:
         return Unknown()
 

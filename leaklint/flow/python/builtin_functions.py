@@ -242,6 +242,10 @@ def _isinstance(call: Call) -> Value:
     if isinstance(value, Table) and len(names) == len(options):
         if (answer := call.m.library.is_of_class(value, names)) is not None:
             return answer
+    is_of_libraries = all(isinstance(it, External) and "sklearn." in it.name for it in options)
+    if isinstance(value, LibraryObject) and is_of_libraries:
+        if (answer := value.is_one_of(names)) is not None:
+            return answer
     return call.m.derived("isinstance", value, wanted)
 
 

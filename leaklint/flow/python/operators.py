@@ -296,6 +296,8 @@ def compare(m: Machine, op: ast.cmpop, left: Value, right: Value, site: Site) ->
         result = m.derived(kind, left, right)
         note_formula(m, result, left, right, site)
         return result
+    if (are_same := _are_the_same(left, right)) is not None:
+        return are_same != (kind in _NEGATIVE)
     if isinstance(left, Function | Class | Instance | External | LibraryObject):
         if type(left) is type(right) and (left is right or type(left) is not External):
             return (left is right) != (kind in _NEGATIVE)
@@ -304,6 +306,22 @@ def compare(m: Machine, op: ast.cmpop, left: Value, right: Value, site: Site) ->
     result.fact = (symbol_of(subject), symbol_of(value), kind not in _NEGATIVE)
     note_formula(m, result, left, right, site)
     return result
+
+
+def _are_the_same(left: Value, right: Value) -> bool | None:
+    """For `part is X_train`, and for `mode == Split.TRAIN`, whose class may be out of sight."""
+    if type(left) is Table and type(right) is Table:
+        return left is right or (None if left.rows == right.rows else False)
+    if type(left) is External and type(right) is External:
+        (ours, _, one), (theirs, _, other) = left.name.rpartition("."), right.name.rpartition(".")
+        return one == other if ours == theirs and one.isupper() and other.isupper() else None
+    if (
+        type(left) is Unknown
+        and type(right) is Unknown
+        and left.maker == right.maker == "enum.auto"
+    ):
+        return left is right
+    return None
 
 
 def _mask(

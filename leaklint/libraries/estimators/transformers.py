@@ -51,6 +51,10 @@ class Estimator(LibraryObject):
         self.name = name
         self.params = params
 
+    def is_one_of(self, classes: set[str]) -> bool | None:
+        is_abstract = any("Base" in name or "Mixin" in name for name in classes)
+        return self.name in classes or (None if is_abstract or not self.name else False)
+
     def fresh(self) -> Self:
         """An unfitted twin."""
         return copy.copy(self)
