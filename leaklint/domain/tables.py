@@ -348,7 +348,10 @@ class Table(Thing):
             named = list(twin.columns.items())
             kept = MOST_COLUMNS // 2
             twin.rest = blend([twin.rest or Column(), *(column for _, column in named[:-kept])])
-            twin.rest = twin.rest.made_as(Veil((twin.rest.made, None)))
+            # As a mixture they are read once, and not again for each name that is asked for.
+            mixture = Mix((Veil((twin.rest.made, None)),))
+            mixture.merges = True
+            twin.rest = twin.rest.made_as(mixture)
             twin.columns, twin.exact, twin.retains = dict(named[-kept:]), False, Retains.UNKNOWN
         return twin
 

@@ -45,9 +45,7 @@ CLEAR = {
     "images read in a loop": "import cv2, os\nX, y = [], []\nfor name in os.listdir('a'):\n"
     "    X.append(cv2.resize(cv2.imread(name), (9, 9)))\n    y.append(name.split('_')[0])\n"
     "X = np.array(X) / 255\n" + REST,
-    "a function of one row": READ
-    + "X = np.array([np.fft.fft(row) for row in X.values])\n"
-    + REST,
+    "a function of one row": READ + "X = np.array([np.fft.fft(row) for row in X.values])\n" + REST,
     "a counter as a column": READ + "X['t'] = np.arange(len(X))\n" + REST,
     "a table that is shown": "import streamlit as st\n" + READ + "st.dataframe(X)\n" + REST,
     "an indicator": "import talib\n" + READ + "X['r'] = talib.RSI(X.area)\n"

@@ -46,11 +46,18 @@ def disguises(evidence: Evidence) -> Iterator[Disguise]:
             continue
         if all(fit.guess for fit in examples.fits) or examples.is_made_up(examples.label_reach):
             continue
+        if _is_a_side_study(examples):
+            continue
         upstream = {node for node, _ in nodes_under([examples.labels.derivation()], is_sure=True)}
         covers = [list(_covers(examples, reading, upstream)) for reading in label]
         if all(covers):
             is_label_at_fault = all(any(c.maker is None for c in found) for found in covers)
             yield Disguise(examples, [c for found in covers for c in found], is_label_at_fault)
+
+
+def _is_a_side_study(examples: Examples) -> bool:
+    """A forest that only ranks columns spoils no score, where another model gives one."""
+    return not examples.experiments and any(use.scored for use in examples.evidence.held_out)
 
 
 def _is_clear(label: Reading) -> bool:

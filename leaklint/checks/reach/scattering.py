@@ -47,7 +47,7 @@ def scatterings(evidence: Evidence) -> Iterator[Scattering]:
         trained = use.fit.features.rows
         cut = parting_cut(trained, use.used.rows)
         if cut and cut in timeline.scatters and _is_cut_there(trained, cut):
-            if not use.private_since and not _is_made_up(evidence, use):
+            if not (use.private_since or _is_made_up(evidence, use) or _is_idle(evidence, use)):
                 by_cut.setdefault(cut, []).append(use)
     for cut, uses in by_cut.items():
         if _only_tunes(evidence, cut, uses):
@@ -63,6 +63,12 @@ def _is_cut_there(rows: Rows, cut: Cut) -> bool:
 
 def _is_made_up(evidence: Evidence, use: Experiment) -> bool:
     return any(path.origin in evidence.record.ledger.timeline.made_up for path in use.used.rows)
+
+
+def _is_idle(evidence: Evidence, use: Experiment) -> bool:
+    """A side that nothing reads, of a model that is scored on other rows."""
+    scored = (other.fit for other in evidence.record.experiments if other.scored)
+    return use.implied and use.fit in scored
 
 
 def _only_tunes(evidence: Evidence, cut: Cut, uses: list[Experiment]) -> bool:

@@ -12,7 +12,7 @@ from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.tables import Form, Table
 from leaklint.flow.guesses.labels import seem_labels
-from leaklint.flow.guesses.names import names_labels
+from leaklint.flow.guesses.names import names_labels, words_of
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -52,6 +52,7 @@ def add_implied_experiments(m: Machine, site: Site) -> None:
     for table in _distinct(m, training):
         if not _touches(table.rows, trained) and not _touches(table.rows, used):
             fits.append(Fit(table, None, site, ()))
+    _pair_by_name(m)
     for fit in fits:
         for table in held_out:
             if relate(fit.features.rows, table.rows) is Relation.DISJOINT:
@@ -60,13 +61,23 @@ def add_implied_experiments(m: Machine, site: Site) -> None:
                 record.experiments.append(experiment)
 
 
+def _pair_by_name(m: Machine) -> None:
+    """`y_train` holds the labels of `X_train`."""
+    tables = {(key[0], words_of(key[1])): t for key, t in m.bound.items() if type(key) is tuple}
+    for (scope, words), features in tables.items():
+        labels = tables.get((scope, tuple("y" if word == "x" else word for word in words)))
+        if labels and "x" in words and role_of_rows(features.rows) == "train":
+            m.record.split_pairs.setdefault(features.rows, (features, labels))
+
+
 def _is_evaluation(experiment: Experiment) -> bool:
     """With one in sight, a table that reaches no model is merely unused."""
     return relate(experiment.fit.features.rows, experiment.used.rows) is Relation.DISJOINT
 
 
 def _holds_labels(key: Hashable) -> bool:
-    return isinstance(key, tuple) and names_labels(key[1])
+    """A loss is computed from the labels, and is no table of features either."""
+    return isinstance(key, tuple) and (names_labels(key[1]) or "loss" in words_of(key[1]))
 
 
 def _sides_of(table: Table) -> list[Table]:

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 _SIGNAL = ("x", "data", "input", "endog", "signal", "S", "f", "a", "volume", "im", "X")
 _BOTH_WAYS = (-inf, inf)
-_SINGULAR = "singular spectrum analysis"
 _EMPIRICAL_METHODS = ("emd", "eemd", "ceemdan")
 _FILTER = "two-sided filter"
 
@@ -235,6 +234,10 @@ def _empirical(call: Call) -> Value:
     )
 
 
+def _singular_spectrum(call: Call) -> Value:
+    return Decomposer("singular spectrum analysis", takes_a_batch=True)
+
+
 def _smoothed(call: Call) -> Value:
     table = peek(call.m, call.arg(0, *_SIGNAL))
     return _two_sided(call, table, _FILTER) if table and table.holds_rows else unseen_call(call)
@@ -266,7 +269,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     "*.VMD": _variational,
     "numpy.gradient": _gradient,
     "pykalman.KalmanFilter": lambda call: Kalman(),
-    "pyts.SingularSpectrumAnalysis": lambda call: Decomposer(_SINGULAR, takes_a_batch=True),
+    **named("SingularSpectrumAnalysis SSA", _singular_spectrum, "pyts"),
     "pywt.cwt": _continuous_wavelets,
     **named("UnivariateSpline make_smoothing_spline", _spline, "scipy"),
 }

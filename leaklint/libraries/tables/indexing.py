@@ -121,6 +121,9 @@ def _may_list_columns(table: Table, key: Table | None) -> bool:
 
 def _read(m: Machine, table: Table, rows: Value, columns: Value, site: Site) -> Table:
     rows = run_on(m, rows, table, site)
+    if isinstance(rows, Range) and is_window(Slice(rows.start, rows.stop)):
+        # `values[range(i - width, i)]`
+        rows = Slice(rows.start, rows.stop)
     if isinstance(rows, Seq | Unknown | Range):
         rows = peek(m, rows) or rows
     if table.is_summary and table.rows and isinstance(rows, Slice) and is_window(rows):

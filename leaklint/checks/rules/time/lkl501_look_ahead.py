@@ -72,12 +72,12 @@ def _leading(examples: Examples, feature: Feature) -> Iterator[Reading]:
             reading.lead and reading.lead.motion is Motion.SMOOTH for reading in feature.reach
         ):
             return
+    # Whichever of several modes it is, it has read the whole series.
+    leads = [reading.lead for reading in feature.reach if is_loaded(reading)]
+    is_smooth = bool(leads) and all(lead and lead.motion is Motion.SMOOTH for lead in leads)
     for reading in feature.reach:
-        if (
-            reading.lead
-            and reading.trust <= Trust.VEILED
-            and not _is_redone_each_step(reading.lead)
-        ):
+        is_there = is_smooth or reading.trust <= Trust.VEILED
+        if reading.lead and is_there and not _is_redone_each_step(reading.lead):
             if any(_gives_away(examples, reading, other) for other in examples.label_reach):
                 yield reading
 
