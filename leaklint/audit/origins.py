@@ -38,7 +38,7 @@ def doubts_about_origins(use: Use) -> Iterator[Doubt]:
         if origin.guess is None or is_data(origin):
             continue
         is_split_here = origin in trained and origin in used
-        if not (is_split_here and is_gathered_plainly(origin, record, tables[0].steps)):
+        if not (is_split_here and is_gathered_plainly(origin, record)):
             yield _origin_doubt(origin, origin.guess, record.is_uncalled)
 
 
@@ -82,19 +82,15 @@ def is_data(origin: Path) -> bool:
     return not source.maker or only_supplies_rows(source.maker)
 
 
-def is_gathered_plainly(origin: Path, record: Record, traced: int) -> bool:
-    """A list filled in a loop, say. Its items were not traced, but nothing before could learn.
-
-    `traced` has the steps that are known to have reached the score, and are judged there.
-    """
+def is_gathered_plainly(origin: Path, record: Record) -> bool:
+    """A list filled in a loop, say. Its items were not traced, but nothing before could learn."""
     source = origin.provenance
     if origin.guess is None or origin.is_given or record.is_uncalled:
         return False
     if source is not None and not (learns_nothing(source.maker) or source.maker.endswith("zeros")):
         return False
-    for step in record.steps:
-        if not step.bit & traced and any(p.origin.serial < origin.serial for p in step.rows):
-            return False
+    if any(path.origin.serial < origin.serial for step in record.steps for path in step.rows):
+        return False
     earlier = [handover for handover in record.handovers if handover.time < origin.serial]
     return all(map(_gives_nothing_learned, earlier)) and _imports_no_stranger(
         origin.guess.site.source

@@ -83,7 +83,7 @@ class _Way:
             yield Stage("source", name, detail, place_of(site, self._linted), lane)
 
     def _describe_origin(self, origin: Path) -> tuple[str, str, Site]:
-        is_plain = is_gathered_plainly(origin, self._use.record, self._fit.features.steps)
+        is_plain = is_gathered_plainly(origin, self._use.record)
         if source := origin.provenance:
             name = source.name.strip() or source.maker or "a file"
             name = "random numbers" if name.startswith("numpy.random") else name

@@ -163,6 +163,13 @@ class Machine(ABC):
     def learned(self, mask: int) -> int:
         return mask & ~self.ledger.marks
 
+    def behind_a_choice(self, test: Table | None) -> int:
+        """What it learned, and any code out of sight that saw more than one row."""
+        if test is None:
+            return 0
+        unseen = 0 if test.is_row else test.steps & self.ledger.mask_of(MarkKind.UNSEEN)
+        return self.learned(test.steps) | unseen
+
     def new_mark(self, kind: MarkKind, site: Site) -> int:
         mark = Mark(self.ledger.next_bit, kind, site)
         self.ledger.add(mark)

@@ -9,7 +9,7 @@ from leaklint import audit_paths
 from tests.audit.programs import READ, SCORE, SPLIT, TRAIN, audited, verdicts
 from tests.scratch import CHECKOUT, write
 
-HEAD = "import math, operator, threading, cv2\nfrom sklearn.metrics import r2_score\n" + READ
+HEAD = "import math, operator, threading, cv2, scipy\nfrom sklearn.metrics import r2_score\n" + READ
 BEFORE_THE_SPLIT = [
     "acme.mend({'x': X})",
     "acme.mend([X])",
@@ -22,6 +22,9 @@ BEFORE_THE_SPLIT = [
     "X = X[acme.inliers(X, y)]; y = y[X.index]",
     "X = X * (2 if acme.test(X, y) else 1)",
     "X = X - acme.shrink(X.mean())",
+    "X = X[[c for c in X if scipy.stats.somersd(X[c], y).pvalue < 0.05]]",
+    "X = X.iloc[:, np.lexsort(X.values)[:5]]",
+    "X = X.groupby('town').transform(acme.mend)",
     "y = acme.smooth(y)",
     "X['a'] = X['a'] - X['a'].min()",
     "X = pd.concat([X, acme.features()], axis=1)",
@@ -87,6 +90,21 @@ def test_it_is_unknown_and_says_where(name):
     scores = audited(HEAD + PROGRAMS[name])
     assert {score.verdict for score in scores} == {"unknown"}
     assert all(reason.line and reason.remedy for score in scores for reason in score.reasons)
+
+
+def test_a_statistic_is_followed_through_the_math_module():
+    assert verdicts(HEAD + "X = X / math.sqrt(X.a.var())\n" + SPLIT + TRAIN + SCORE) == ["leaky"]
+
+
+def test_rows_that_are_gathered_after_a_step_are_not_plain():
+    text = "totals = df.groupby('id').mean()\nrows = pd.DataFrame({'id': df.id.unique()})\n"
+    text += "X = SimpleImputer().fit_transform(rows.merge(totals, on='id'))\n"
+    assert "clear" not in verdicts(READ.replace("import acme", "") + text + SPLIT + TRAIN + SCORE)
+
+
+def test_a_forecaster_that_is_updated_with_the_scored_rows():
+    text = "from pmdarima import auto_arima\nmodel = auto_arima(y[:-9])\nmodel.update(y[-9:])\n"
+    assert verdicts(HEAD + text + "r2_score(y[-9:], model.predict_in_sample())") == ["unknown"]
 
 
 def test_what_escapes_after_a_score_leaves_it_clear():

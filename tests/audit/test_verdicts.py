@@ -123,6 +123,7 @@ UNKNOWN = {
 }
 UNMODELLED = {
     "a trainer": "from acme import Trainer\ntrainer = Trainer(network, rows)\ntrainer.train()",
+    "a stream": "import acme\nfor a, b in rows:\n    acme.model.learn_one(a, b)",
     "a learner": "from acme import learner\nlearner(batches).fine_tune(3)",
     "training by keywords": "import acme\nacme.AutoML().train(y='price', training_frame=rows)",
     "a comparison of models": "from acme import *\nsetup(rows)\ncompare_models()",

@@ -25,13 +25,13 @@ def proof_by_name(qualified: str) -> Proof:
 _SCORING = frozenset(
     """score evaluate evaluate_generator cross_validate cross_val_predict classification_report
     confusion_matrix log_loss model_performance leaderboard predict_model compare_models
-    cross_validation backtest historical_forecasts""".split()  # noqa: SIM905
+    cross_validation backtest historical_forecasts rmse mae mape""".split()  # noqa: SIM905
 )
 _METRIC_ENDINGS = ("_score", "_squared_error", "_absolute_error", "_percentage_error", "_log_error")
 _WITHOUT_LABELS = ("silhouette", "calinski", "davies")
 _TRAINING = frozenset(
     """fit train train_model fine_tune finetune fit_one_cycle fit_generator train_and_evaluate
-    tune_model""".split()  # noqa: SIM905
+    tune_model learn_one""".split()  # noqa: SIM905
 )
 _TELLING_TEXT = re.compile(
     rf"(?:{'|'.join(sorted((*_SCORING, *_METRIC_ENDINGS, *_TRAINING)))})\s*\(|[tT]rainer\."

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from leaklint.domain.symbols import Value
 from leaklint.flow.arguments import Call
-from leaklint.flow.data.coercion import peek, steps_in
+from leaklint.flow.data.coercion import peek
 from leaklint.flow.python import binding
 from leaklint.flow.python.containers import add_item, store_entry
 from leaklint.flow.python.iteration import passes_over, symbolic_pass, unrolled, unrolled_items
@@ -64,7 +64,7 @@ def _run_pass(
             return
         if truth is None:
             result.exact = False
-            m.deciding |= m.learned(steps_in(m, test))
+            m.deciding |= m.behind_a_choice(peek(m, test))
     if level + 1 < len(node.generators):
         _run_level(m, node, level + 1, m.evaluate(node.generators[level + 1].iter), result)
     elif isinstance(node, ast.DictComp) and isinstance(result, Mapping):

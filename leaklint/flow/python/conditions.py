@@ -11,7 +11,7 @@ from leaklint.domain.symbols import Thing, Value
 from leaklint.domain.tables import Table, statistic
 from leaklint.flow.blocks import RESULT, flags_read_by, flags_set_by, leaves, matters, only_renames
 from leaklint.flow.call_stack import Signal
-from leaklint.flow.data.coercion import peek, steps_in
+from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import apply_statistics, either
 from leaklint.flow.data.dealing import dealing_cut, run_dealing
 from leaklint.flow.exploration import Arm, Way
@@ -87,7 +87,7 @@ def _usual_arm(node: ast.If) -> bool:
 
 def _run_both_arms(m: Machine, node: ast.If, test: Value, deal: Cut | None) -> Signal | None:
     scope, outer = m.frame.scope, m.deciding
-    m.deciding |= m.learned(steps_in(m, test))
+    m.deciding |= m.behind_a_choice(peek(m, test))
     m.undecided += 1
     timeline = m.ledger.timeline
     tests = timeline.tests

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from leaklint.domain.derivation import Derivation, Mix, Pick, Position, Veil
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Trait
 from leaklint.domain.symbols import Loop, Value
@@ -124,7 +125,7 @@ def choosing_steps(m: Machine, key: Value) -> int:
     table = peek(m, key)
     if table is None or table.holds_rows:
         return 0
-    steps = table.steps & m.ledger.mask_of(Kind.SELECT, Kind.FILTER)
+    steps = table.steps & m.ledger.mask_of(Kind.SELECT, Kind.FILTER, MarkKind.UNSEEN)
     for step in m.ledger.steps_in(table.steps & m.ledger.mask_of(Kind.STATISTIC)):
         if step.learner.name in ("var", "std"):
             m.ledger.reclassify(step, Kind.FILTER)
@@ -133,7 +134,7 @@ def choosing_steps(m: Machine, key: Value) -> int:
 
 
 def _chosen_by(m: Machine, table: Table, key: Value) -> Table:
-    steps = choosing_steps(m, key)
+    steps = choosing_steps(m, key) | m.behind_a_choice(peek(m, key)) & m.ledger.marks
     if not steps:
         return table
     if table.holds_rows:

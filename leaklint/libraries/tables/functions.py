@@ -224,12 +224,20 @@ def _date(call: Call) -> Value:
 _same = on_table(lambda call, table: table.copy())
 _numbers = on_table(lambda call, table: table.copy(), is_sure=False)
 
+
+def _of_a_number(call: Call) -> Value:
+    """`math.sqrt(column.var())` has learned what its argument has."""
+    number = call.arg(0)
+    return number.copy() if isinstance(number, Table) and number.is_summary else unseen_call(call)
+
+
 FUNCTIONS: dict[str, FunctionHandler] = {
     **{f"numpy.{name}": _statistic(name) for name in STATISTICS},
     **{f"statistics.{name}": _statistic(name) for name in STATISTICS},
     **named(
         "abs absolute round around floor ceil rint int32 int64 float32 float64", _numbers, "numpy"
     ),
+    **named("sqrt log log1p log2 log10 exp fabs", _of_a_number, "math"),
     **named("ceil floor", lambda call: call.arg(0), "math"),
     **named("reshape ravel squeeze unsqueeze expand_dims copy flatten cast", _same, "numpy"),
     **named("atleast_2d pad pad_sequences pad_sequence to_categorical", _same, "numpy"),

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from leaklint.domain.derivation import Derivation, together
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.rows import CutKind
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
@@ -167,7 +168,7 @@ class Groups(LibraryObject):
         elif names[0] in STATISTICS or names[0] in _COUNTS:
             steps = self._step(call, names, self.table)
         else:
-            steps = 0
+            steps = 0 if isinstance(how, str) else call.m.mark(MarkKind.UNSEEN, call.site)
         # Left unapplied, so that what the result is then used for says what kind of step it is.
         # `df.age.fillna(df.groupby("city").age.transform("mean"))` makes it a fill value.
         per_group = self.table.plus(steps).recomputed().veiled(keeps_leads=False)

@@ -155,7 +155,7 @@ def _detection(experiment: Experiment) -> Detection:
         f"{wording.model_name(fit)} is trained on {data}, "
         f"which includes {'' if held_out == wording.HELD_OUT else 'rows of '}{held_out}, "
         "and is then scored on them",
-        f"train only on rows outside {held_out}",
+        f"keep {held_out} out of the training rows",
         Label(fit.site, "trained here"),
         tuple(wording.story(experiment, cut)),
         fit.calls,

@@ -8,6 +8,7 @@ from leaklint.domain.site import Site
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table
 from leaklint.flow.arguments import Call
+from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.values import LibraryObject, Seq, Unknown
 from leaklint.libraries.estimators.models import Model
 from leaklint.libraries.frameworks.forecasting.forecasts import forecast, train_on_series
@@ -38,7 +39,8 @@ class Forecaster(Model):
         if name == "fit":
             return self._fit(call, self._series or call.table(0, *_SERIES))
         if name in ("append", "extend", "apply", "update"):
-            # It goes on through later rows, one forecast ahead of each.
+            # Which forecasts come before it has seen each of these rows is not followed.
+            hand_over(call, "", self)
             return Unknown()
         if name in ("get_forecast", "get_prediction"):
             return _Intervals(forecast(call, self))
