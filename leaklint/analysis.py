@@ -1,8 +1,6 @@
 """Interpret one source and run the checks on what it does."""
 
-import sys
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from leaklint.checks.detection import Detection
@@ -14,6 +12,7 @@ from leaklint.domain.marks import MarkKind
 from leaklint.domain.record import Record
 from leaklint.findings import Problem
 from leaklint.flow.interpreter import interpret
+from leaklint.flow.recursion import deeply_recursive
 from leaklint.libraries.knowledge import PACKAGES, Knowledge
 from leaklint.project.index import Project
 from leaklint.project.modules import ModuleFinder
@@ -22,7 +21,6 @@ from leaklint.project.skimming import leads_to_another_program
 from leaklint.registry import RULES
 from leaklint.sources import Source
 
-_DEEPEST_RECURSION = 15_000
 _WRITES = ("to_csv", "to_parquet", "to_pickle", "to_feather", "write_csv", "save", "dump")
 # The one rule that needs no fit and no split needs one of these.
 _QUARTILES = ("quantile", "percentile", "nanquantile", "nanpercentile", "iqr")
@@ -74,18 +72,7 @@ def analyse(
     return Analysis(distinct(findings), warnings, records, findings)
 
 
-@contextmanager
-def _deep_recursion() -> Iterator[None]:
-    limit = sys.getrecursionlimit()
-    # Chains of thousands of calls or terms are trees that deep. Python frames need no C stack.
-    sys.setrecursionlimit(max(limit, _DEEPEST_RECURSION))
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)
-
-
-@_deep_recursion()
+@deeply_recursive
 def _interpret(
     source: Source,
     extensions: Extensions,
@@ -107,7 +94,7 @@ def _has_a_model(record: Record) -> bool:
     return bool(record.fits or record.experiments or record.ledger.mask_of(MarkKind.PREDICTION))
 
 
-@_deep_recursion()
+@deeply_recursive
 def _with_earlier_stages(
     source: Source, extensions: Extensions, finder: ModuleFinder, records: list[Record]
 ) -> list[Record]:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from leaklint import analysis
 from leaklint.flake8_plugin import Plugin
-from leaklint.runner import linter
 from tests.marked import SILENCED, STILL_FOUND
 from tests.scratch import (
     CHECKOUT,
@@ -153,7 +153,7 @@ def test_bad_settings_are_a_message_not_a_crash():
 
 
 def test_an_internal_failure_is_a_message_not_a_crash(monkeypatch):
-    monkeypatch.setattr(linter, "analyse", lambda *arguments: 1 / 0)
+    monkeypatch.setattr(analysis, "analyse", lambda *arguments: 1 / 0)
     options = Namespace(leaklint_config=None, select=None, extend_select=None, disable_noqa=False)
     ((_, _, message, _),) = Plugin(ast.parse(LEAKY), [LEAKY], "a.py", options).run()
     assert message.startswith("LKL000 not checked for leakage: internal error (ZeroDivisionError")

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from typing import Any
 
 INTERRUPTED = 130
 
@@ -14,8 +15,25 @@ def main() -> None:
         from leaklint.runner.garbage import postpone_collection
 
         postpone_collection()
+        from leaklint.cli.shortcut import plain_flags
+
+        if flags := plain_flags(sys.argv[1:]):
+            # All is flushed by then. To free the modules and trees one by one only takes time.
+            os._exit(_check(flags))
         from leaklint.cli.group import leaklint
 
         leaklint(prog_name="leaklint")
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+
+
+def _check(flags: dict[str, Any]) -> int:
+    from leaklint.cli import console
+    from leaklint.cli.checking import Flags, run_check
+
+    console.prepare_streams()
+    try:
+        return run_check(Flags(**flags))
+    except Exception as error:
+        console.complain_of(error)
+        return 2

@@ -4,8 +4,6 @@ import os
 import sys
 from typing import NamedTuple
 
-import click
-
 from leaklint import api
 from leaklint.cli import console
 from leaklint.cli.overwriting import refuse_to_overwrite
@@ -26,28 +24,28 @@ from leaklint.sources.discovery import is_other_file
 
 class Flags(NamedTuple):
     paths: tuple[str, ...]
-    format: str
-    output_file: str | None
-    statistics: bool
-    stdin_filename: str | None
-    select: tuple[str, ...]
-    extend_select: tuple[str, ...]
-    ignore: tuple[str, ...]
-    min_impact: Impact | None
-    exclude: tuple[str, ...]
-    force_exclude: bool
-    skip_other_files: bool
-    with_dependents: bool
-    config: str | None
-    baseline: str | None
-    write_baseline: str | None
-    fix: bool
-    unsafe_fixes: bool
-    diff: bool
-    no_cache: bool
-    strict: bool
-    exit_zero: bool
-    jobs: int | None
+    format: str = "full"
+    output_file: str | None = None
+    statistics: bool = False
+    stdin_filename: str | None = None
+    select: tuple[str, ...] = ()
+    extend_select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    min_impact: Impact | None = None
+    exclude: tuple[str, ...] = ()
+    force_exclude: bool = False
+    skip_other_files: bool = False
+    with_dependents: bool = False
+    config: str | None = None
+    baseline: str | None = None
+    write_baseline: str | None = None
+    fix: bool = False
+    unsafe_fixes: bool = False
+    diff: bool = False
+    no_cache: bool = False
+    strict: bool = False
+    exit_zero: bool = False
+    jobs: int | None = None
 
 
 def run_check(flags: Flags) -> int:
@@ -141,7 +139,7 @@ def _options(flags: Flags) -> Options:
         parse_selectors(flags.ignore, "--ignore"),
     )
     if selection.select == ():  # an unset shell variable must not turn the check off
-        raise click.UsageError("--select names no rule")
+        raise console.usage_error("--select names no rule")
     return Options(
         selection=selection,
         min_impact=flags.min_impact,
@@ -156,15 +154,15 @@ def _options(flags: Flags) -> Options:
 
 def _standard_input(name: str | None) -> Input:
     if sys.stdin is None:
-        raise click.UsageError("standard input is closed")
+        raise console.usage_error("standard input is closed")
     return Input(name or "<stdin>", sys.stdin.buffer.read(), has_path=bool(name))
 
 
 def _refuse_to_combine(flags: Flags) -> None:
     if flags.write_baseline is not None and (flags.fix or flags.diff):
-        raise click.UsageError("--write-baseline cannot be used with --fix or --diff")
+        raise console.usage_error("--write-baseline cannot be used with --fix or --diff")
     if flags.diff and (flags.statistics or not FORMATS[flags.format].for_people):
-        raise click.UsageError("--diff prints a diff, in place of --format or --statistics")
+        raise console.usage_error("--diff prints a diff, in place of --format or --statistics")
 
 
 def _report(run: Run, flags: Flags, *, err: bool = False) -> None:

@@ -6,10 +6,9 @@ import sys
 from collections.abc import Iterable
 from typing import TextIO
 
-import click
-
-from leaklint.errors import ConfigurationError, os_reason
+from leaklint.errors import ConfigurationError, describe_failure, os_reason
 from leaklint.reports import Style
+from leaklint.reports.concise import complaint
 
 
 def prepare_streams() -> None:
@@ -40,12 +39,31 @@ def emit(text: str | bytes, *, err: bool = False) -> None:
     if stream is None or not text:
         return
     try:
-        click.echo(text, nl=False, err=err, color=True)
+        if isinstance(text, bytes):
+            stream.buffer.write(text)
+        elif sys.platform == "win32":  # where colours need translating
+            import click
+
+            click.echo(text, nl=False, err=err, color=True)
+        else:
+            stream.write(text)
+        stream.flush()
     except OSError as error:
         # Python flushes again at exit, and would complain there.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         if not err and error.errno not in (errno.EPIPE, errno.EINVAL):  # the latter on Windows
             raise ConfigurationError(f"cannot write the output: {os_reason(error)}") from error
+
+
+def complain_of(error: Exception) -> None:
+    message = str(error) if isinstance(error, ConfigurationError) else describe_failure(error)
+    show([complaint("error", message, style_of(sys.stderr))], err=True)
+
+
+def usage_error(message: str) -> Exception:
+    import click
+
+    return click.UsageError(message)
 
 
 def save(lines: Iterable[str], path: str) -> None:

@@ -1,7 +1,6 @@
 """The top of the command: choosing a subcommand, and turning every failure into a status."""
 
 import os
-import sys
 from typing import Any
 
 import click
@@ -12,8 +11,7 @@ from leaklint.cli.audit import audit
 from leaklint.cli.catalogue import demo, explain, rules
 from leaklint.cli.check import check
 from leaklint.cli.server import server
-from leaklint.errors import ConfigurationError, describe_failure, suggestion
-from leaklint.reports.concise import complaint
+from leaklint.errors import suggestion
 
 
 class _Group(click.Group):
@@ -37,11 +35,8 @@ class _Group(click.Group):
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:
             raise  # click ends quietly
-        except ConfigurationError as error:
-            message = str(error)
         except Exception as error:
-            message = describe_failure(error)
-        console.show([complaint("error", message, console.style_of(sys.stderr))], err=True)
+            console.complain_of(error)
         ctx.exit(2)
 
 

@@ -3,8 +3,7 @@
 import os
 from collections.abc import Iterable
 
-import click
-
+from leaklint.cli import console
 from leaklint.reports.text import printable
 from leaklint.sources.discovery import SUFFIXES
 
@@ -16,4 +15,4 @@ def refuse_to_overwrite(output: str | None, read: Iterable[str | None]) -> None:
     if output.lower().endswith(SUFFIXES) or any(
         path and os.path.exists(path) and os.path.samefile(path, output) for path in read
     ):
-        raise click.UsageError(f"--output-file would overwrite {printable(output)}")
+        raise console.usage_error(f"--output-file would overwrite {printable(output)}")

@@ -5,8 +5,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-import click
-
 from leaklint.cli import console
 
 _PATIENCE_SECONDS = 0.5
@@ -28,6 +26,8 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
             return
         next_draw = time.monotonic() + _REDRAW_SECONDS
         if bar is None:
+            import click
+
             stack.callback(click.echo, _ERASE_LAST_LINE, nl=False, err=True)
             bar = stack.enter_context(
                 click.progressbar(length=total, label="Checking", show_pos=True, file=sys.stderr)

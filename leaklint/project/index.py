@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from leaklint.project.writers import Survey
 
 _T = TypeVar("_T")
+Memory = dict[Hashable, tuple[Any, set[Fact]]]
 
 
 class Project:
@@ -30,7 +31,7 @@ class Project:
         self._facts: dict[tuple[Question, str], Fact] = {}
         self._noted: set[Fact] = set()
         self._surveys: dict[str, Survey] = {}
-        self._remembered: dict[Hashable, tuple[Any, set[Fact]]] = {}
+        self._remembered: Memory = {}
 
     def kind(self, path: str) -> str:
         """`file`, `folder`, or nothing."""
@@ -75,6 +76,10 @@ class Project:
         """For a question that is not put to the project."""
         self._noted.add(fact)
 
+    def note_content(self, real: str) -> None:
+        """For a module that was read earlier, and is used again."""
+        self._ask("content", real)
+
     def holds(self, fact: Fact) -> bool:
         """Whether an answer from an earlier run is still the answer."""
         return self._ask(fact.question, fact.path) == fact.answer
@@ -89,13 +94,14 @@ class Project:
             outer |= self._noted
             self._noted = outer
 
-    def once(self, key: Hashable, work: Callable[[], _T]) -> _T:
+    def once(self, key: Hashable, work: Callable[[], _T], memory: Memory | None = None) -> _T:
         """Work that many files share. Each of them comes to depend on what it read."""
-        if key not in self._remembered:
+        memory = self._remembered if memory is None else memory
+        if key not in memory:
             with self.noting() as facts:
-                self._remembered[key] = work(), facts
+                memory[key] = work(), facts
         result: _T
-        result, facts = self._remembered[key]
+        result, facts = memory[key]
         self._noted |= facts
         return result
 

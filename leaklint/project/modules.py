@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property, partial
 
 from leaklint.domain.extensions import Extensions
-from leaklint.project.index import Project
+from leaklint.project.index import Memory, Project
 from leaklint.project.installed import Installed
 from leaklint.project.search_path import Additions, additions, may_add
 from leaklint.sources import Source
@@ -33,7 +33,7 @@ class ModuleFinder:
         self._source_roots = tuple(map(project.real, extensions.source_roots))
         self.installed = Installed(project, self.root, extensions)
         self._is_library = is_library
-        self._found: dict[tuple[str, int, str], str | None] = {}
+        self._found: Memory = {}
         self._additions: dict[str, Additions] = {}
         self._sources: dict[str, Source | None] = {self.entry_path: entry}
 
@@ -53,9 +53,9 @@ class ModuleFinder:
         if not self.may_be_local(name, level):
             return None
         key = (name, level, importer.path)
-        if key not in self._found:
-            self._found[key] = self._locate_anywhere(name, level, importer)
-        return self._found[key]
+        return self.project.once(
+            key, partial(self._locate_anywhere, name, level, importer), self._found
+        )
 
     def submodule(self, package: str, name: str) -> str | None:
         if os.path.basename(package) == "__init__.py":
@@ -98,6 +98,8 @@ class ModuleFinder:
         """None for a folder, and for a file that cannot be read."""
         if path not in self._sources:
             self._sources[path] = self.project.module(path)
+        elif path != self.entry_path:
+            self.project.note_content(path)
         return self._sources[path]
 
     def _locate(self, name: str, level: int, importer: Source) -> str | None:

@@ -149,7 +149,7 @@ class Relevance:
         if mentions not in self._references:
             finder = self._finder
             work = partial(references_of, part, self._source, finder, self._declared)
-            if finder is None or path == finder.entry_path:
+            if finder is None or path == finder.entry_path or finder.installed.names:
                 self._references[mentions] = work()
             else:
                 key = (mentions, finder.outlook, self._declared)

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import click
-
 from leaklint.findings import Finding, Problem
 from leaklint.reports import Style
 from leaklint.reports.text import fix_marks, position, printable
@@ -39,4 +37,8 @@ def complaint(level: str, message: str, style: Style) -> str:
 def paint(text: str, style: Style, **attributes: Any) -> str:
     """Printable text, coloured if the destination shows colour."""
     text = printable(text, style.encoding)
-    return click.style(text, **attributes) if style.colour else text
+    if not style.colour:
+        return text
+    import click
+
+    return click.style(text, **attributes)

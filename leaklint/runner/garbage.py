@@ -5,10 +5,15 @@ again while they are all still alive.
 """
 
 import gc
+import sys
 
 # Reached only within a very large file, where it bounds the garbage in cycles.
 _ALLOCATIONS_PER_COLLECTION = 500_000
-_FILES_PER_FULL_COLLECTION = 256
+_FILES_PER_LOOK = 32
+# Little garbage outlives its file, and a full collection scans every tree that is kept.
+_GROWTH_PER_FULL_COLLECTION = 2.0
+_FEWEST_BLOCKS = 1_000_000
+_blocks_after_full_collection = 0
 
 
 def postpone_collection() -> None:
@@ -17,5 +22,11 @@ def postpone_collection() -> None:
 
 
 def collect_between_files(files_done: int) -> None:
-    if gc.get_threshold()[0] == _ALLOCATIONS_PER_COLLECTION:
-        gc.collect(1 if files_done % _FILES_PER_FULL_COLLECTION else 2)
+    global _blocks_after_full_collection
+    if gc.get_threshold()[0] != _ALLOCATIONS_PER_COLLECTION:
+        return
+    gc.collect(1)
+    allowed = max(_FEWEST_BLOCKS, _GROWTH_PER_FULL_COLLECTION * _blocks_after_full_collection)
+    if files_done % _FILES_PER_LOOK == 0 and sys.getallocatedblocks() > allowed:
+        gc.collect()
+        _blocks_after_full_collection = sys.getallocatedblocks()

@@ -4,10 +4,8 @@ import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from leaklint.analysis import Analysis, analyse
-from leaklint.audit.verdicts import Silence, scores_of
 from leaklint.checks.detection import Detection
 from leaklint.findings import IMPACTS, Problem
 from leaklint.project.facts import Fact
@@ -19,6 +17,11 @@ from leaklint.runner.justification import justification_of
 from leaklint.selection import DEFAULT_CODES
 from leaklint.settings import SettingsFinder
 from leaklint.sources import Source
+
+# A run that finds every result in the cache imports no part of the analysis.
+if TYPE_CHECKING:
+    from leaklint.analysis import Analysis
+    from leaklint.audit.verdicts import Silence
 
 
 class Input(NamedTuple):
@@ -39,7 +42,7 @@ class Verdict(NamedTuple):
     excused: Sequence[Detection] = ()
     """In an imported module, and silenced by a marker on the way there."""
     suppressed: Sequence[Detection] = ()
-    analysis: Analysis | None = None
+    analysis: "Analysis | None" = None
 
 
 class Linter(NamedTuple):
@@ -60,6 +63,8 @@ class Linter(NamedTuple):
             codes |= DEFAULT_CODES if codes or self.details.scores == "explain" else frozenset()
         if not codes:
             return Verdict([], problems)
+        from leaklint.analysis import analyse
+
         root = self.finder.root_of(source.path) if has_path else None
         project = self.project
         analysis = analyse(source, codes, settings.extensions, root, project, project is not None)
@@ -141,11 +146,13 @@ class Linter(NamedTuple):
     def _scores(self, source: Source, verdict: Verdict) -> tuple[Audited, ...]:
         if self.details.scores is None or verdict.analysis is None:
             return ()
+        from leaklint.audit.verdicts import scores_of
+
         if self.details.scores == "count":
             return scores_of(source, verdict.analysis, None)
         return scores_of(source, verdict.analysis, partial(self._silence_of, source, verdict))
 
-    def _silence_of(self, source: Source, verdict: Verdict, found: Detection) -> Silence:
+    def _silence_of(self, source: Source, verdict: Verdict, found: Detection) -> "Silence":
         identity = identity_of(found)
         if identity in map(identity_of, (*verdict.live, *verdict.elsewhere)):
             return None, ""

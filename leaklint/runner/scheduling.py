@@ -24,6 +24,7 @@ def check_all(
     while done < len(inputs):
         left = len(inputs) - done
         if min(count, left) > 1 and (jobs or _workers_pay(started, done - 1, left)):
+            import leaklint.analysis  # noqa: F401 (forked workers then share it)
             from leaklint.runner.workers import check_in_workers
 
             yield from check_in_workers(check, inputs[done:], min(count, left))

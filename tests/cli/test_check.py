@@ -134,7 +134,13 @@ def test_a_small_file_imports_nothing_heavy():
     done = run(sys.executable, "-X", "importtime", *COMMAND[1:], "leaky.py")
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     heavy = {"astroid", "libcst", "nbformat", "numpy", "pathspec", "multiprocessing", "tomllib"}
-    assert (done.returncode, "click" in imported, imported & heavy) == (1, True, set())
+    assert (done.returncode, "leaklint.api" in imported, imported & heavy) == (1, True, set())
+
+
+def test_a_run_from_the_cache_imports_no_analysis():
+    run(*COMMAND, "leaky.py")
+    done = run(sys.executable, "-X", "importtime", *COMMAND[1:], "leaky.py")
+    assert (done.returncode, "leaklint.flow.interpreter" in done.stderr) == (1, False)
 
 
 def test_every_flag_is_documented():

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from leaklint import lint_paths
+from leaklint import analysis, lint_paths
 from leaklint.reports import FORMATS
-from leaklint.runner import linter, many_files
+from leaklint.runner import many_files
 from leaklint.runner.cache import storage
 from tests.project.samples import FILL, FILLED, LOAD, READER, SCORE, SELECT, TRAIN, prep, write_all
 from tests.scratch import CLEAN, COMMAND, LEAKY, found, git, invoke, notebook, posix_only, write
@@ -101,7 +101,7 @@ def test_no_cache_and_the_api_leave_the_folder_alone(checked, cache_folder):
 
 def test_a_failure_is_not_kept(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(linter, "analyse", lambda *arguments: 1 / 0)
+        patch.setattr(analysis, "analyse", lambda *arguments: 1 / 0)
         assert invoke("check", "--jobs", "1").exit_code == 2
     assert found() == BOTH
 

@@ -3,11 +3,10 @@ import weakref
 
 import pytest
 
-from leaklint import api, lint_paths
+from leaklint import analysis, api, lint_paths
 from leaklint.analysis import Analysis
 from leaklint.findings import Problem
 from leaklint.project import index, parsed
-from leaklint.runner import linter
 from leaklint.settings import Options
 from tests.scratch import CALL, EVALUATE, HELPER, LEAKY, SETUP, found, invoke, write
 
@@ -23,14 +22,14 @@ pytestmark = pytest.mark.usefixtures("project")
     ],
 )
 def test_an_internal_failure_costs_one_file(monkeypatch, failure, said):
-    analyse = linter.analyse
+    analyse = analysis.analyse
 
     def fail_on_b(source, *arguments):
         if source.path == "b.py":
             raise failure
         return analyse(source, *arguments)
 
-    monkeypatch.setattr(linter, "analyse", fail_on_b)
+    monkeypatch.setattr(analysis, "analyse", fail_on_b)
     for name in "abc":
         write(f"{name}.py", LEAKY)
     result = invoke("check", "--jobs", "1")
@@ -43,7 +42,7 @@ def test_an_internal_failure_costs_one_file(monkeypatch, failure, said):
 
 def test_a_cap_is_a_warning(monkeypatch):
     monkeypatch.setattr(
-        linter,
+        analysis,
         "analyse",
         lambda *arguments: Analysis([], [Problem("a.py", None, None, "warning", "calls too deep")]),
     )
