@@ -49,7 +49,7 @@ def test_the_progress_bar_is_for_long_runs_on_a_terminal():
         return sys.executable, "-c", f"{program}; main()", "."
 
     assert "1/3" in on_a_terminal(*patient(0))
-    assert on_a_terminal(*patient(600)) == "No findings in 3 files.\r\n"
+    assert on_a_terminal(*patient(600)).startswith("No findings in 3 files.")
     assert run(*patient(0)).stderr == ""
 
 

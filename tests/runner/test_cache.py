@@ -117,11 +117,11 @@ def test_a_failure_is_not_kept(monkeypatch):
     ],
 )
 def test_a_damaged_cache_costs_one_slow_run(damage, checked, cache_folder):
-    checked()
+    checked("--format", "json")
     (file,) = cache_folder.iterdir()
     file.write_bytes(damage(file.read_bytes()))
     assert found() == BOTH
-    assert checked() == []
+    assert checked("--format", "json") == []
 
 
 def test_a_folder_that_cannot_be_written_only_costs_time(cache_folder, monkeypatch):

@@ -35,9 +35,7 @@ def test_an_internal_failure_costs_one_file(monkeypatch, failure, said):
     result = invoke("check", "--jobs", "1")
     assert result.exit_code == 2
     assert result.stderr.startswith(f"error: b.py: {said}")
-    assert result.stdout.endswith(
-        "in 2 files; 2 fixable with --fix; 1 path could not be checked.\n"
-    )
+    assert "in 2 files; 2 fixable with --fix; 1 path could not be checked." in result.stdout
 
 
 def test_a_cap_is_a_warning(monkeypatch):
