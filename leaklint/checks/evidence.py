@@ -92,7 +92,8 @@ class Evidence:
         cut = parting_cut(trained, used)
         trained_by = self.record.ledger.steps_in(in_training)
         for step in self.record.ledger.steps_in(in_training | in_use):
-            if not _saw(step.rows, used) or is_excused(step, experiment, cut, trained_by):
+            learned = _repeated_with(step, trained_by) if step.kind is Kind.RESAMPLE else step.rows
+            if not _saw(learned, used) or is_excused(step, experiment, cut, trained_by):
                 continue
             if not step.bit & in_training and is_a_what_if(step, experiment, self.held_out):
                 continue
@@ -153,6 +154,12 @@ def _narrow_to_parts(trained: Rows, used: Rows) -> tuple[Rows, Rows]:
     test = tuple(path for path in used if path.origin.role == "test")
     train = tuple(path for path in trained if path.origin.role != "test")
     return (train, test) if test and train and len(test) < len(used) else (trained, used)
+
+
+def _repeated_with(step: Step, trained_by: list[Step]) -> Rows:
+    """One helper may repeat the rows of each of several sources, before they are stacked."""
+    twins = [twin for twin in trained_by if twin.site == step.site] if step in trained_by else []
+    return tuple(path for twin in twins or [step] for path in twin.rows)
 
 
 def _saw(learned: Rows, used: Rows) -> bool:

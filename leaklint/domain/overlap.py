@@ -104,10 +104,8 @@ def _must_cross(mine: list[Path], theirs: list[Path]) -> bool:
         return False
     if len(ours) == len(others) == 1 and ours == others:
         return _cross(mine[0].side, theirs[0].side)
-    if len(ours) == len(others) == 1 and ours[0].stream is not None:
-        if ours[0].stream == others[0].stream:
-            # `X[permutation(n)[:800]]` and `X[permutation(n)[800:]]`
-            return True
+    if len(ours) == len(others) == 1 and _count_in_unrelated_orders(ours[0], others[0]):
+        return True
     our_draws = [cut for cut in ours if cut.by_chance]
     other_draws = [cut for cut in others if cut.by_chance]
     if our_draws and other_draws:
@@ -117,6 +115,15 @@ def _must_cross(mine: list[Path], theirs: list[Path]) -> bool:
     if our_draws or other_draws:
         return len(our_draws) == len(ours) or len(other_draws) == len(others)
     return False
+
+
+def _count_in_unrelated_orders(one: Cut, other: Cut) -> bool:
+    """`shuffle(X)[:800]`, against `X[800:]` or against another `shuffle(X)[800:]`."""
+    if one.kind is not CutKind.RANGE or other.kind is not CutKind.RANGE:
+        return False
+    if one.stream is None or other.stream is None:
+        return one.stream is not other.stream and not (one.is_folds or other.is_folds)
+    return one.stream == other.stream
 
 
 def _is_picked_unseen(cut: Cut) -> bool:

@@ -81,7 +81,7 @@ class Cut:
         """The rows that a splitter was given."""
         self.seed: Hashable = None
         self.stream: Hashable = None
-        """For positions after a shuffle: its `Order.stream`."""
+        """For positions after a shuffle: its `Order.stream`, or else the cut itself."""
         self.columns: frozenset[Hashable] = frozenset()
         """The columns whose values decide the side."""
         self.negates: tuple[tuple[Cut, Side], ...] = ()

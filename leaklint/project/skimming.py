@@ -16,6 +16,8 @@ _READ = rb"\b(?:read|scan|load)(?:_\w+|txt)?\(|genfromtxt\(|\.read\."
 _WRITE_WORDS = (b".to_", b".write", b"save", b"dump(", b"shutil.", b"open(")
 _READ_WORDS = (b"read", b"scan_", b"load", b"genfrom")
 _NAME = rb"[\w-]+(?:\.[\w-]+)*\.[A-Za-z]\w*(?=\\?[\"'])"
+_SOURCE = b'"source":'
+_END_OF_SOURCE = re.compile(rb'\n[ \t]*(?:[\]}]|"outputs")')
 # Longer lines are pictures in a notebook.
 _LONGEST_LINE = 2000
 
@@ -25,10 +27,19 @@ class Mentioned(NamedTuple):
     read: frozenset[str]
 
 
-def with_line_breaks(content: bytes) -> bytes:
-    """A notebook may be saved on one line."""
-    is_one_line = content[:1] == b"{" and content.find(b"\n", 0, len(content) - 2) < 0
-    return content.replace(b"\\n", b"\n") if is_one_line else content
+def code_in(content: bytes) -> bytes:
+    """Of a notebook, the cells' sources without their outputs, which are most of its size."""
+    if content[:1] != b"{":
+        return content
+    if content.find(b"\n", 0, len(content) - 2) < 0:
+        return content.replace(b"\\n", b"\n")
+    sources, at = [], content.find(_SOURCE)
+    while at >= 0:
+        end = _END_OF_SOURCE.search(content, at)
+        stop = end.start() if end else len(content)
+        sources.append(content[at:stop])
+        at = content.find(_SOURCE, stop)
+    return b"\n".join(sources) or content
 
 
 def lines_with(text: bytes, words: Iterable[bytes]) -> Iterator[bytes]:
@@ -60,7 +71,7 @@ def only_reads(line: bytes) -> bool:
 
 
 def mentioned_files(content: bytes) -> Mentioned:
-    text = with_line_breaks(content)
+    text = code_in(content)
     return Mentioned(written_in(text), _names(text, _READ_WORDS, _READ))
 
 

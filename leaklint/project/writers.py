@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
-from leaklint.project.skimming import ANY, lines_with, only_reads, with_line_breaks, written_in
+from leaklint.project.skimming import ANY, code_in, lines_with, only_reads, written_in
 from leaklint.sources.discovery import find_files
 
 # A name may be kept in one of these, below the root.
@@ -30,7 +30,7 @@ class Survey:
         paths = find_files([root], root=root)[0] if _is_a_project(root) else ()
         inside = [path for path in unsaved if path.startswith(os.path.join(root, ""))]
         for path in {*map(os.path.realpath, paths), *inside}:
-            text = with_line_breaks(content_of(path))
+            text = code_in(content_of(path))
             for name in written_in(text):
                 self._by_name.setdefault(name, []).append(path)
                 if name == ANY:
@@ -64,12 +64,11 @@ class Survey:
         """`CLEAN = "clean.csv"`, `clean: clean.csv` or `cmd: python tidy.py clean.csv`."""
         key = re.match(rb"\W*(\w+)[\"']?\s*[:=]", line)
         module = b"" if path in self._settings else os.fsencode(_module_name(path))
-        for other, text in self._open_ended.items():
-            if key and module in text and key[1] in text and not path.endswith(".ipynb"):
-                yield other
-            elif os.path.basename(path) == "dvc.yaml" or path.endswith("params.yaml"):
-                if os.fsencode(_module_name(other)) in self._commands:
-                    yield other
+        writers = self._open_ended.items()
+        if key and not path.endswith(".ipynb"):
+            yield from (other for other, text in writers if module in text and key[1] in text)
+        if path.endswith(("dvc.yaml", "params.yaml")):
+            yield from (o for o, _ in writers if os.fsencode(_module_name(o)) in self._commands)
 
     def _lines_with(self, word: bytes) -> list[tuple[str, bytes]]:
         if word not in self._lines:
@@ -105,7 +104,6 @@ def _module_name(path: str) -> str:
 
 def _is_a_project(root: str) -> bool:
     """A stray script's root may be the home folder, which is far too large to read."""
-    import tempfile
-
-    folders = (os.path.expanduser("~"), tempfile.gettempdir(), os.path.dirname(root))
+    temporary = os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp"
+    folders = (os.path.expanduser("~"), "/tmp", temporary, os.path.dirname(root))
     return root not in map(os.path.realpath, folders)

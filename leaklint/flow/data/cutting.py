@@ -164,7 +164,7 @@ def _between(m: Machine, table: Table, start: Value, stop: Value, site: Site) ->
     cut.sites[Between(start, stop)] = site
     if table.order and is_shuffled(table):
         note_scatter(m, cut)
-        cut.stream = table.order.stream
+        cut.stream = cut if table.order.stream is None else table.order.stream
     return table.on_rows(narrow(kept, cut, Between(start, stop)))
 
 

@@ -31,7 +31,6 @@ from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.tables.categories import with_type
 from leaklint.libraries.tables.datasets import Dataset
 from leaklint.libraries.tables.storage import PARTS, PATH_NAMES, file_key, load, stored
-from leaklint.libraries.tables.storage import save as save
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine

@@ -39,6 +39,7 @@ from leaklint.libraries.tables.column_names import (
     select_columns,
 )
 from leaklint.libraries.tables.indexing import change_in_place, table_item, with_assigned
+from leaklint.libraries.tables.storage import save
 
 
 def call_table_method(call: Call, table: Table, name: str) -> Value:
@@ -275,6 +276,9 @@ def _each_row(call: Call, table: Table) -> Value:
 
 
 def _numbered_rows(call: Call, table: Table) -> Value:
+    if table.form is Form.FRAME and table.is_row:
+        # `{name: values.to(device) for name, values in batch.items()}`
+        return Seq([Seq([Unknown(), table.uncertain()], is_tuple=True)], exact=False)
     return Unknown() if table.form is Form.FRAME and table.holds_rows else _numbered(table)
 
 
@@ -347,7 +351,7 @@ METHODS: dict[str, MethodHandler] = {
     **named("append _append extend vstack union", _append),
     **named(
         "to_csv to_json to_parquet to_pickle to_feather to_excel to_hdf write_csv write_parquet",
-        files.save,
+        save,
     ),
     **named("plot hist boxplot bar barh pie scatter", _plot),
     **named("split tokenize findall", _words),

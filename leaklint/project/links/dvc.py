@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
@@ -59,6 +58,8 @@ def _value(project: Project, folder: str, reference: re.Match[str]) -> str:
 
 
 def _in_line(line: str, folder: str) -> Iterator[Command]:
+    import shlex
+
     for part in line.split("&&"):
         try:
             words = shlex.split(part.replace("\\\n", " "))
