@@ -1,6 +1,7 @@
 """A source, indexed for the questions that rewrites ask: what stands where, and who uses a name."""
 
 import ast
+import json
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
@@ -83,6 +84,8 @@ class Program:
             self.mentions.setdefault(mention.id, []).append(mention)
 
     def names_in(self, node: ast.expr | ast.stmt) -> list[ast.Name]:
+        if type(node) is ast.Constant:
+            return []
         if node not in self._names_in:
             first = bisect_left(self._starts, start(node))
             self._names_in[node] = self._names[first : bisect_left(self._starts, end(node), first)]
@@ -204,6 +207,8 @@ class Program:
         return self.source.line_text(span.cell, span.line)
 
     def text(self, node: ast.expr | ast.stmt) -> str:
+        if not hasattr(node, "lineno"):  # the `"a"` that stands for `df.a`
+            return json.dumps(getattr(node, "value", ""), ensure_ascii=False)
         cell, first, column, last, end_column = self.source.span(node)
         lines = [self.source.line_text(cell, line) for line in range(first, last + 1)]
         lines[-1] = lines[-1][: end_column - 1]

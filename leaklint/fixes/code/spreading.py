@@ -19,6 +19,7 @@ from leaklint.fixes.code.syntax import (
     root,
     start,
 )
+from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.variables import readers, value_of
 from leaklint.libraries.step_making import STATISTICS
 
@@ -87,7 +88,7 @@ class _Flow:
                 self._assign(target, how)
             case ast.For(target=target, iter=ast.List() | ast.Tuple()):
                 self._into_loop(up, target, how, ~_NOTHING)
-            case ast.For(target=target):
+            case ast.For(target=target) if type_of(program, node) != "frame":  # which gives names
                 self._into_loop(up, target, how, ~_OF_THE_WHOLE)
             case ast.Return():
                 function = getattr(program.scope(up), "name", "")

@@ -22,6 +22,8 @@ from leaklint.fixes.code.variables import Mentions, definition, value_of, variab
 TableType = Literal["frame", "series", "array", "vector", "list", "sparse", "rows", "stream", ""]
 """A vector is an array of one dimension. `rows` can be indexed, whatever it is; a stream cannot."""
 PANDAS = ("frame", "series")
+DENSE_STEPS = ("StandardScaler()", "MinMaxScaler()", "RobustScaler()")
+"""They neither take nor give a sparse matrix."""
 _ONLY_PANDAS = frozenset(
     """iloc loc head info describe drop dropna fillna isnull isna groupby columns median mode apply
     value_counts""".split()  # noqa: SIM905
@@ -161,7 +163,9 @@ def _of_result(program: Program, call: ast.Call) -> TableType:
     table = receiver(call)
     if table is not None and name in TRANSFORMS:
         # A vectoriser's result is sparse, and `set_output` makes any of them a frame.
-        return "rows"
+        is_dense = program.text(value_of(program, table)).endswith(DENSE_STEPS)
+        is_set = not program.calls_by_name.keys().isdisjoint(("set_output", "set_config"))
+        return "array" if is_dense and not is_set else "rows"
     if table is not None and type_of(program, table) in PANDAS:
         is_alike = name in ("sample", "head", "tail", "merge", "join")
         return type_of(program, table) if is_alike else "rows"

@@ -164,7 +164,7 @@ class _Uses:
             )
         return any(
             getattr(program.parents[one], "arg", None) in (None, *keywords)
-            and type_of(program, one)
+            and type_of(program, one) not in ("", "stream")
             and not isinstance(one, ast.Attribute)
             for one in self._partners(node)
         )

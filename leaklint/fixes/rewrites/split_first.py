@@ -1,6 +1,7 @@
 """LKL101: move a step to below the split, fit it on the training side, and apply it to each."""
 
 import ast
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -10,7 +11,7 @@ from leaklint.fixes.change import Aspect, Change, Inapplicable, Line, require
 from leaklint.fixes.code.columns import column_names, is_column_key
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.showing import is_look
-from leaklint.fixes.code.syntax import alike, assigned_name, name_of, root, start
+from leaklint.fixes.code.syntax import alike, assigned_name, name_of, root, shape, start
 from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.variables import has_other_name, is_steady, readers
 from leaklint.fixes.edits.layout import move_unchanged
@@ -20,7 +21,13 @@ from leaklint.fixes.steps.column_path import CARRIED, ColumnPath
 from leaklint.fixes.steps.followers import followers
 from leaklint.fixes.steps.moved_step import NOT_ROW_WISE, MovedStep
 from leaklint.fixes.steps.parts import Parts, parts_after
-from leaklint.fixes.steps.splits import Split, has_no_folds, split_that_reads, training_side
+from leaklint.fixes.steps.splits import (
+    Split,
+    as_split,
+    has_no_folds,
+    split_that_reads,
+    training_side,
+)
 
 _Dividing = Callable[[Split, int], Parts]
 
@@ -49,6 +56,8 @@ def _move_table(program: Program, change: Change, step: MovedStep, divided: _Div
     users.remove(mention)
     if given is not mention:  # `train_test_split(X.toarray(), y)`
         require(not users and step.extend(mention, given), "the result is changed in the split")
+    repeats = [user for user in users if _is_split_alike(program, user, split, position)]
+    users = [user for user in users if user not in repeats]
     raw = program.text(step.table)
     if raw != program.text(given):
         change.replaced[given] = program.quote(step.table)
@@ -67,6 +76,9 @@ def _move_table(program: Program, change: Change, step: MovedStep, divided: _Div
     if step.makes_frame:
         change.alters(Aspect.INDEX, *(n for n in split.results if n.id in split.parts(position, 0)))
     code, transformed = _code(step, parts, lambda part: part)
+    for user in repeats:
+        require(not users and len(parts.splits) == 1, "the table is split in two ways")
+        _repeat_below(program, change, step, split, user, code)
     if users:  # other code still gets the whole table, transformed as the parts are
         is_kept = parts.rebound.isdisjoint({result, *program.ids_in(step.table)})
         require(is_kept, "the transformed table is also used elsewhere")
@@ -74,6 +86,40 @@ def _move_table(program: Program, change: Change, step: MovedStep, divided: _Div
     lines = [line for one in following for line in move_unchanged(program, change, one)]
     change.insert_after(parts.last.statement, *code, *lines)
     return parts
+
+
+def _is_split_alike(program: Program, user: ast.Name, first: Split, position: int) -> bool:
+    again = as_split(program, program.statement(user))
+    if again is None or not program.are_siblings(again.statement, first.statement):
+        return False
+    tables = [list(map(shape, split.call.args)) for split in (first, again)]
+    return tables[0] == tables[1] and again.call.args[position] is user
+
+
+def _repeat_below(
+    program: Program,
+    change: Change,
+    step: MovedStep,
+    first: Split,
+    user: ast.Name,
+    code: list[Line],
+) -> None:
+    """The same table is split once more, so the step is fitted once more."""
+    again = as_split(program, program.statement(user))
+    assert again is not None
+    is_private = all(
+        program.statement(one) in step.statements for one in _state_users(program, step)
+    )
+    require(is_private and not step.makes_frame, "the table is split in two ways")
+    require(all(map(learning.is_fitted, step.steps)), "the table is split in two ways")
+    require("fit_on_texts" not in program.calls_by_name, "a second fit would add to the first")
+    learning.require_splittable(program, step.steps[0], step.table)
+    step.require_undisturbed(again.statement, {*first.targets, *again.targets})
+    change.replaced[user] = program.quote(step.table)
+    names = dict(zip(first.targets, again.targets, strict=True))
+    lines = (line for line in code if isinstance(line, str))
+    renamed = (re.sub(r"(?<![\w.\"'])\w+", lambda m: names.get(m[0], m[0]), line) for line in lines)
+    change.insert_after(again.statement, *renamed)
 
 
 def _is_bare_look(program: Program, user: ast.Name, split: Split) -> bool:

@@ -1,6 +1,7 @@
 """The way of some columns to a split, where no other code depends on their values."""
 
 import ast
+from collections.abc import Collection
 
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.code.columns import (
@@ -46,6 +47,7 @@ class ColumnPath:
         self._is_numeric = is_numeric
         """Whether they hold numbers even before the step."""
         self._is_fitted = is_fitted
+        self._ends: set[ast.expr | None] = set()
         self._arrivals: set[tuple[ast.stmt, int]] = set()
 
     def to_split(self, table: str, statement: ast.stmt) -> tuple[Split, int]:
@@ -57,12 +59,21 @@ class ColumnPath:
         assert split is not None
         return split, position
 
+    def only_to(self, table: str, statement: ast.stmt, ends: Collection[ast.expr | None]) -> None:
+        """Require that these arguments get the columns, and nothing else does."""
+        self._ends = set(ends)
+        self._follow(table, statement)
+        require(not self._arrivals and not self._ends, "other code needs the step's result")
+
     def _follow(self, table: str, since: ast.stmt) -> None:
         program = self._program
         among = concerning(program, table, since, self._columns)
         for mention in readers(program, table, since, among):
             statement = program.statement(mention)
             carrier = self._carrier(mention)
+            if carrier is not None and carrier in self._ends:
+                self._ends.remove(carrier)
+                continue
             if carrier is None or self._is_only_shown(statement):
                 continue
             is_next = program.are_siblings(statement, since) and start(statement) > start(since)

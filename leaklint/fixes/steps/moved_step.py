@@ -35,17 +35,11 @@ from leaklint.fixes.edits.layout import (
     trailing_comment,
     with_keyword,
 )
-from leaklint.fixes.edits.naming import imported
 from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.scaling_functions import new_scaler, scaler_class
 
 NOT_ROW_WISE = "the statement does more than apply the step"
 _OWN_LABEL = "a training row's own label would stay in its encoding"
-_SCALERS = {
-    "scale": "StandardScaler",
-    "minmax_scale": "MinMaxScaler",
-    "robust_scale": "RobustScaler",
-    "maxabs_scale": "MaxAbsScaler",
-}
 # Their `fit_transform` keeps a row's own label out of its encoding.
 _CROSS_FITTING = frozenset(
     """TargetEncoder LeaveOneOutEncoder CatBoostEncoder MeanTargetEncoder SmoothedTargetEncoder
@@ -98,7 +92,7 @@ class MovedStep:
             return found if isinstance(found := applied.pop(), ast.stmt) else statement
         require(len(self.steps) == 1, NOT_ROW_WISE)
         call = learning.call_of(step)
-        if self._scaler_class(step):
+        if scaler_class(program, self._change, call):
             return statement
         require(learning.is_fitted(step), "the step is a function with no fitted form")
         subject = learning.subject_of(call)
@@ -133,17 +127,6 @@ class MovedStep:
         whole = self._whole(step)
         is_chained = isinstance(whole, ast.Call) and called(whole) == "transform"
         return whole.args[0] if is_chained else learning.data_of(step)  # type: ignore[attr-defined]
-
-    def _scaler_class(self, step: Step) -> str:
-        """The class that does what a function does with its defaults."""
-        call = learning.call_of(step)
-        if step.learner.name not in _SCALERS or len(call.args) != 1 or call.keywords:
-            return ""
-        # The functions take one column as a vector, which the classes refuse.
-        found = type_of(self._program, call.args[0])
-        require(found not in ("series", "vector", "list"), "a scaler refuses a single column")
-        self._change.is_unsafe_unless(found in ("frame", "array"), "the table may be one column")
-        return _SCALERS[step.learner.name]
 
     def follow_chain(self) -> None:
         """Take in `X = X.toarray()` and the like, where nothing else sees the step's own result."""
@@ -349,10 +332,8 @@ class MovedStep:
         call, data, whole = learning.call_of(step), self._applied_to(step), self._whole(step)
         replacements = self._on(whole, training) | labels
         if not learning.is_fitted(step):
-            maker = _SCALERS[step.learner.name]
-            subject = learning.object_name(program, change, maker)
-            maker = imported(program, change, f"sklearn.preprocessing.{maker}", self._chain[0])
-            setup.append(f"{subject} = {maker}()")
+            subject, built_by = new_scaler(program, change, call, self._chain[0])
+            setup.append(built_by)
             replacements[call.func] = f"{subject}.fit_transform"
         elif not (subject := name_of(built := learning.subject_of(call))):
             subject = learning.object_name(program, change, step.learner.name)

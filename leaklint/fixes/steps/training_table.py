@@ -62,7 +62,7 @@ def first_in_loop(
     listed = value_of(program, loop.iter)
     first = name_of(next(iter(getattr(listed, "elts", ())), None))
     past = history(program, first, loop, columns)
-    is_training = past is not None and past.table == _training_origin(detection)
+    is_training = past is not None and past.table == training_origin(detection)
     require(is_training, "the training table does not come first")
     if listed is not loop.iter:
         since = changes(program, first, program.statement(listed), loop)
@@ -101,7 +101,7 @@ def as_loaded(
             NO_COUNTERPART,
         )
     else:
-        table = _training_origin(detection)
+        table = training_origin(detection)
     past = history(program, table, statement, columns)
     if past is not None and (
         past.origin is own.origin or all(map(_is_load, (past.origin, own.origin)))
@@ -144,7 +144,7 @@ def _fills(program: Program, step: Step) -> bool:
     )
 
 
-def _training_origin(detection: Detection) -> str:
+def training_origin(detection: Detection) -> str:
     """The variable that the training rows were loaded into."""
     origins = {
         path.origin for fault in detection.faults for path in fault.experiment.fit.features.rows

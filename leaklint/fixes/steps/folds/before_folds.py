@@ -5,7 +5,7 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from leaklint.fixes.change import Change, Doubt, require
-from leaklint.fixes.code.program import Program, remembered
+from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.showing import is_look
 from leaklint.fixes.code.syntax import (
     FITTING,
@@ -30,7 +30,12 @@ from leaklint.fixes.code.variables import (
 )
 from leaklint.fixes.edits.layout import take_code
 from leaklint.fixes.edits.naming import fresh_name, imported, snake_case
-from leaklint.fixes.steps.folds.pipeline_members import fits_in_pipeline
+from leaklint.fixes.steps.folds.pipeline_members import (
+    fits_in_pipeline,
+    imputer_for,
+    needs_column_names,
+)
+from leaklint.fixes.steps.scaling_functions import scaler_class, scaler_code
 
 RawNames = dict[tuple[ast.stmt, str], str]
 
@@ -48,6 +53,8 @@ class Link(NamedTuple):
     taught: tuple[ast.expr, ...] = ()
     """What its fit is given beside the table."""
     is_fitted_elsewhere: bool = False
+    stand_in: str = ""
+    """For a function or a hand-written fill, the code of an estimator that does the same."""
 
 
 class Chain:
@@ -76,6 +83,9 @@ class Chain:
             steps[word if is_fine else f"step{len(steps) + 1}"] = code
 
         for link in self.links:
+            if link.stand_in:
+                add(snake_case(link.stand_in.partition("(")[0].rpartition(".")[2]), link.stand_in)
+                continue
             add(
                 name_of(link.subject) or snake_case(called(link.subject)),
                 take_code(program, change, link.subject)
@@ -90,6 +100,7 @@ class Chain:
     def require_built_before(self, user: ast.stmt) -> None:
         program = self._program
         for link in self.links:
+            require(not link.stand_in, "the step is a function with no fitted form")
             for name in program.ids_in(link.subject) - program.declared.keys():
                 is_same = definition(program, name, user) is definition(program, name, self._user)
                 require(is_same, "the step is made after the search")
@@ -184,13 +195,15 @@ class Chain:
                 change.replaced = {n: name if c == raw else c for n, c in change.replaced.items()}
 
 
-def chain_behind(program: Program, features: ast.expr | None, labels: ast.expr | None) -> Chain:
+def chain_behind(
+    program: Program, change: Change, features: ast.expr | None, labels: ast.expr | None
+) -> Chain:
     if features is None:
         raise Doubt("the features are not in sight")
     links: list[Link] = []
     node, user, target = features, program.statement(features), labels
     at_labels = user
-    while (link := _link_behind(program, node, user)) is not None:
+    while link := _link_behind(program, node, user) or _stand_in(program, change, node, user):
         require(
             is_steady(program, [name_of(node)], link.finished or link.statement, user),
             "the table changes",
@@ -212,7 +225,7 @@ def chain_behind(program: Program, features: ast.expr | None, labels: ast.expr |
     require(links, "the step's result is changed before the folds")
     chain = Chain(program, links, features, labels)
     last = program.statement(features)
-    for link in links:
+    for link in (link for link in links if not link.stand_in):
         for name in program.ids_in(link.subject):
             since = changes(program, name, link.statement, last)
             is_same = all(getattr(program.parents[m], "attr", "") in FITTING for m in since)
@@ -225,23 +238,6 @@ def chain_behind(program: Program, features: ast.expr | None, labels: ast.expr |
     return chain
 
 
-@remembered
-def _needs_column_names(program: Program) -> bool:
-    """In a pipeline, a model gets a step's bare array and not the frame that was made of it."""
-    calls = (call for each in program.calls_by_name.values() for call in each)
-    by_name = ("ColumnTransformer", "make_column_transformer", "FunctionTransformer")
-    return any(isinstance(one, ast.ClassDef) for one in program.parents) or any(
-        called(call) in by_name or any(_names_columns(given.arg or "") for given in call.keywords)
-        for call in calls
-    )
-
-
-def _names_columns(parameter: str) -> bool:
-    return parameter.startswith(
-        ("cat_feat", "categorical_feat", "monoton", "interaction_c", "cols")
-    )
-
-
 def _link_behind(program: Program, node: ast.expr, user: ast.stmt) -> Link | None:
     given = definition(program, name_of(node), user)
     if given is not None and called(getattr(given, "value", None)) in (
@@ -251,7 +247,7 @@ def _link_behind(program: Program, node: ast.expr, user: ast.stmt) -> Link | Non
         call, _ = resampling(given)
         subject = receiver(call)
         return Link(given, subject, call.args[0], call.args[1]) if subject else None
-    found = transform_behind(program, name_of(node), user, not _needs_column_names(program))
+    found = transform_behind(program, name_of(node), user, not needs_column_names(program))
     if found is None or not isinstance(found.subject, ast.Name | ast.Call):
         return None
     link = Link(
@@ -279,6 +275,21 @@ def _link_behind(program: Program, node: ast.expr, user: ast.stmt) -> Link | Non
     )
     link = link._replace(is_fitted_elsewhere=not is_same)
     return link._replace(fit=program.statement(fit), taught=tuple(arguments(fit)[1:]))
+
+
+def _stand_in(program: Program, change: Change, node: ast.expr, user: ast.stmt) -> Link | None:
+    given = definition(program, name_of(node), user)
+    if not isinstance(given, ast.Assign) or not assigned_name(given):
+        return None
+    if not isinstance(value := given.value, ast.Call):
+        return None
+    if scaler_class(program, change, value):
+        return Link(
+            given, value, value.args[0], stand_in=scaler_code(program, change, value, given)
+        )
+    table = receiver(value)
+    imputer = not needs_column_names(program) and imputer_for(program, change, value, given)
+    return Link(given, value, table, stand_in=imputer) if imputer and table else None
 
 
 def _fit_of(program: Program, subject: str, user: ast.stmt) -> ast.Call | None:

@@ -2,10 +2,20 @@
 
 import ast
 
+from leaklint.fixes.change import Change
 from leaklint.fixes.code.imports import imports_of
-from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import COMPOSITES, called, calls_in, receiver
+from leaklint.fixes.code.program import Program, remembered
+from leaklint.fixes.code.syntax import (
+    COMPOSITES,
+    alike,
+    argument,
+    arguments,
+    called,
+    calls_in,
+    receiver,
+)
 from leaklint.fixes.code.variables import value_of
+from leaklint.fixes.edits.naming import imported
 from leaklint.libraries.estimators.classes import LEARNING, STATELESS, UNDERSAMPLERS
 
 _FOR_LABELS = frozenset({"LabelEncoder", "LabelBinarizer", "MultiLabelBinarizer"})
@@ -26,3 +36,32 @@ def fits_in_pipeline(program: Program, subject: ast.expr) -> bool:
     name = sources[0][0].rpartition(".")[2] if sources else called(built)
     is_known = any(name in table for table in (LEARNING, STATELESS, UNDERSAMPLERS, COMPOSITES))
     return is_known and name not in _FOR_LABELS
+
+
+@remembered
+def needs_column_names(program: Program) -> bool:
+    """In a pipeline, a model gets a step's bare array and not the frame that was made of it."""
+    calls = (call for each in program.calls_by_name.values() for call in each)
+    by_name = ("ColumnTransformer", "make_column_transformer", "FunctionTransformer")
+    return any(isinstance(one, ast.ClassDef) for one in program.parents) or any(
+        called(call) in by_name or any(_names_columns(given.arg or "") for given in call.keywords)
+        for call in calls
+    )
+
+
+def _names_columns(parameter: str) -> bool:
+    return parameter.startswith(
+        ("cat_feat", "categorical_feat", "monoton", "interaction_c", "cols")
+    )
+
+
+def imputer_for(program: Program, change: Change, value: ast.expr, user: ast.stmt) -> str:
+    """The code of a `SimpleImputer` that does what `X.fillna(X.median())` does."""
+    table = receiver(value)
+    fill = argument(value, 0, "value") if isinstance(value, ast.Call) else None
+    if not isinstance(fill, ast.Call) or called(value) != "fillna" or arguments(fill):
+        return ""
+    if called(fill) not in ("mean", "median") or not alike(receiver(fill), table):
+        return ""
+    maker = imported(program, change, "sklearn.impute.SimpleImputer", user)
+    return f'{maker}(strategy="{called(fill)}")'

@@ -4,10 +4,9 @@ import ast
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind
-from leaklint.fixes.change import Aspect, Change, Doubt, Inapplicable, require
-from leaklint.fixes.code.columns import loop_over
+from leaklint.fixes.change import Aspect, Change, Inapplicable, require
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import argument, called, is_unpacking, keyword
+from leaklint.fixes.code.syntax import argument, called, is_unpacking
 from leaklint.fixes.code.variables import value_of
 from leaklint.fixes.edits.naming import imported
 from leaklint.fixes.steps import learning
@@ -18,13 +17,9 @@ from leaklint.fixes.steps.folds.searches import (
     search_fitted_by,
     unprefix_best_parameters,
 )
+from leaklint.fixes.steps.folds.validators import VALIDATORS, model_of, require_portable_options
 from leaklint.libraries.estimators.classes import LEARNING
 
-_VALIDATORS = frozenset(
-    {"cross_val_score", "cross_val_predict", "cross_validate", "learning_curve"}
-)
-_FOR_THE_BARE_MODEL = ("fit_params", "params", "return_estimator")
-_MAKING_SCORERS = frozenset({"make_scorer", "get_scorer"})
 # Fitted twice on the same rows, these may come out differently unless they have a seed.
 _BY_CHANCE = (Kind.PROJECT, Kind.SELECT, Kind.TARGET)
 _CERTAIN = frozenset({"PCA", "SelectKBest", "SelectPercentile"})
@@ -41,16 +36,18 @@ def into_pipeline(program: Program, detection: Detection) -> Change:
     for call in sites:
         if not isinstance(call, ast.Call) or is_unpacking(call):
             raise Inapplicable("the folds are not made by a call of scikit-learn")
-        is_search = called(call) not in _VALIDATORS
+        is_search = called(call) not in VALIDATORS
         search = search_fitted_by(program, call) if is_search else None
         first = 0 if is_search else 1
-        chain = chain_behind(program, argument(call, first, "X"), argument(call, first + 1, "y"))
+        chain = chain_behind(
+            program, change, argument(call, first, "X"), argument(call, first + 1, "y")
+        )
         require(learners <= chain.statements(), "the step's result is changed before the folds")
         is_meant = any(
             link.is_fitted_elsewhere and link.fit not in learners for link in chain.links
         )
         require(not is_meant, "another step is fitted on other rows, which may be on purpose")
-        _require_portable_options(program, search.built if search else call, chain)
+        require_portable_options(program, search.built if search else call, chain.resamples)
         first_steps = (
             s
             for s in steps
@@ -81,39 +78,6 @@ def into_pipeline(program: Program, detection: Detection) -> Change:
     return change
 
 
-def _require_portable_options(program: Program, call: ast.Call, chain: Chain) -> None:
-    """The folds and the scorer must suit the raw rows and a pipeline."""
-    require(len(call.args) <= 3, "the arguments of the folds are not named")
-    for name in ("scoring", "refit"):
-        require(
-            _is_plain_scorer(program, keyword(call, name)), "the scorer may read the bare model"
-        )
-    if chain.resamples:
-        folds = keyword(call, "cv")
-        folds = folds and value_of(program, folds)
-        is_free = (
-            folds is None
-            or isinstance(folds, ast.Constant)
-            or called(folds).endswith(("Fold", "ShuffleSplit", "Out"))
-        )
-        is_free &= not keyword(call, "groups") and not keyword(call, "train_sizes")
-        require(is_free, "the folds are made for the resampled rows")
-
-
-def _is_plain_scorer(program: Program, node: ast.expr | None) -> bool:
-    """One that only asks the model to predict."""
-    match value := node and value_of(program, node):
-        case ast.List(elts=parts) | ast.Tuple(elts=parts) | ast.Dict(values=parts):
-            return all(_is_plain_scorer(program, part) for part in parts)
-        case ast.Name() if loop := loop_over(program, value):
-            return _is_plain_scorer(program, loop.iter)
-    return (
-        value is None
-        or isinstance(value, ast.Constant | ast.JoinedStr)
-        or called(value) in _MAKING_SCORERS
-    )
-
-
 def _keep_best_model_bare(program: Program, change: Change, search: Search, chain: Chain) -> None:
     """The pipeline's last step takes the same transformed rows as the best model did."""
     for node in search.best_models:
@@ -130,10 +94,7 @@ def _package(chain: Chain) -> str:
 
 
 def _wrap_validated(program: Program, change: Change, call: ast.Call, chain: Chain) -> None:
-    model = argument(call, 0, "estimator")
-    if model is None or any(keyword(call, name) for name in _FOR_THE_BARE_MODEL):
-        raise Doubt("an argument is meant for the bare model")
-    user = program.statement(call)
+    model, user = model_of(call), program.statement(call)
     maker = imported(program, change, f"{_package(chain)}.pipeline.make_pipeline", user)
     parts = [*chain.steps(change, user).values(), program.quote(model)]
     change.replaced[model] = f"{maker}({', '.join(parts)})"

@@ -3,11 +3,14 @@
 import ast
 
 from leaklint.checks.detection import Detection
+from leaklint.domain.steps import Kind
 from leaklint.fixes.change import Aspect, Change, Doubt, Inapplicable, applies_if, require
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import (
     alike,
+    assigned_name,
     called,
+    end,
     holds,
     is_constant,
     is_everything,
@@ -15,13 +18,13 @@ from leaklint.fixes.code.syntax import (
     receiver,
     start,
 )
-from leaklint.fixes.code.table_types import PANDAS, type_of
-from leaklint.fixes.code.variables import readers, value_of
+from leaklint.fixes.code.table_types import DENSE_STEPS, PANDAS, type_of
+from leaklint.fixes.code.transforms import as_transform
+from leaklint.fixes.code.variables import is_steady, readers, value_of
 from leaklint.fixes.edits.naming import imported
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.moved_step import MovedStep
 
-_REFUSING_SPARSE = ("StandardScaler()", "MinMaxScaler()", "RobustScaler()")
 _ELSEWHERE = "the transformed table is also used outside the folds"
 
 
@@ -38,9 +41,7 @@ def refit_in_loop(program: Program, detection: Detection) -> Change:
     require(program.dominates(last, loop) and program.are_siblings(last, loop), _ELSEWHERE)
     learning.require_splittable(program, step.steps[0], step.table)
     step.require_undisturbed(loop.body[-1], {train_rows, test_rows})
-    for name in step.state:
-        users = map(program.statement, readers(program, name, step.statements[0]))
-        require(all(user in step.statements for user in users), f"other code needs `{name}`")
+    also_applied = _other_transforms(program, step, loop)
 
     raw, picks = program.quote(step.table), {}
     for user in readers(program, name_of(step.target), last):
@@ -48,7 +49,7 @@ def refit_in_loop(program: Program, detection: Detection) -> Change:
         if rows in (train_rows, test_rows) and holds(loop, pick):
             picks[pick] = rows
         else:
-            require(_needs_only_length(program, user), _ELSEWHERE)
+            require(_needs_only_size(program, step, user), _ELSEWHERE)
             change.replaced[user] = raw
     require(picks and picks[first := min(picks, key=start)] == train_rows, _ELSEWHERE)
     opening = program.statement(first)
@@ -72,7 +73,48 @@ def refit_in_loop(program: Program, detection: Detection) -> Change:
     change.insert_before(opening, *setup, *comments)
     change.replaced |= {pick: of(f"{part}[{rows}]") for pick, rows in picks.items()}
     change.replaced[first] = training
+    for statement in also_applied:
+        _apply_in_each_turn(program, change, step, statement, loop, opening)
     return change
+
+
+def _other_transforms(program: Program, step: MovedStep, loop: ast.For) -> list[ast.Assign]:
+    """`X_test = scaler.transform(X_test)`, between the step and the loop."""
+    found = []
+    for name in step.state:
+        for user in map(program.statement, readers(program, name, step.statements[0])):
+            if user not in step.statements:
+                applied = isinstance(user, ast.Assign) and as_transform(user.value, user)
+                is_plain = applied and called(applied.call) == "transform" and name_of(applied.data)
+                is_between = program.are_siblings(user, loop) and start(user) < start(loop)
+                require(
+                    is_plain and is_between and assigned_name(user), f"other code needs `{name}`"
+                )
+                found += [user] if isinstance(user, ast.Assign) else []
+    return found
+
+
+def _apply_in_each_turn(
+    program: Program,
+    change: Change,
+    step: MovedStep,
+    statement: ast.Assign,
+    loop: ast.For,
+    opening: ast.stmt,
+) -> None:
+    """Each fold's model needs these rows as its own fold's step transforms them."""
+    applied = as_transform(statement.value, statement)
+    assert applied is not None
+    raw, result = name_of(applied.data), assigned_name(statement)
+    is_same = all(is_steady(program, [n], statement, loop.body[-1]) for n in (raw, result))
+    require(is_same, f"`{result}` changes before the folds")
+    for user in readers(program, result, statement):
+        if _needs_only_size(program, step, user):
+            change.replaced |= {user: raw} if raw != result else {}
+        else:
+            require(holds(loop, user) and start(user) > end(opening), _ELSEWHERE)
+            change.replaced[user] = program.quote(statement.value)
+    change.removed.append(statement)
 
 
 def _fold_loop(program: Program, detection: Detection) -> tuple[ast.For, str, str]:
@@ -109,11 +151,13 @@ def _pick(program: Program, table: ast.Name) -> tuple[ast.expr, str]:
     return table, ""
 
 
-def _needs_only_length(program: Program, user: ast.Name) -> bool:
+def _needs_only_size(program: Program, step: MovedStep, user: ast.Name) -> bool:
+    """Which the raw table has too."""
     up = program.parents[user]
-    is_count = getattr(up, "attr", "") == "shape" and type_of(program, user) != "list"
-    is_count &= is_constant(getattr(program.parents[up], "slice", None), 0)
-    return is_count or called(up) in ("len", "split", "get_n_splits")
+    if getattr(up, "attr", "") == "shape" and type_of(program, step.table) not in ("list", ""):
+        is_count = is_constant(getattr(program.parents[up], "slice", None), 0)
+        return is_count or all(one.kind is Kind.SCALE for one in step.steps)
+    return called(up) in ("len", "split", "get_n_splits")
 
 
 def _indexer(program: Program, change: Change, step: MovedStep, loop: ast.For) -> str:
@@ -121,7 +165,7 @@ def _indexer(program: Program, change: Change, step: MovedStep, loop: ast.For) -
     table = step.table
     found, code = type_of(program, table), program.quote(table)
     built = value_of(program, receiver(step.steps[0].site.node) or table)
-    is_dense = program.text(built).endswith(_REFUSING_SPARSE) and not step.makes_frame
+    is_dense = program.text(built).endswith(DENSE_STEPS) and not step.makes_frame
     require(
         isinstance(table, ast.Name | ast.Subscript | ast.Attribute), "the raw table has no name"
     )

@@ -4,16 +4,15 @@ import ast
 
 from leaklint.checks.detection import Detection
 from leaklint.fixes.change import Change, Doubt, Line, require
-from leaklint.fixes.code.column_history import history
 from leaklint.fixes.code.columns import column_names, concerning
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import alike, assigned_name, called, holds, name_of, receiver
-from leaklint.fixes.code.variables import changes, has_other_name, readers, value_of
+from leaklint.fixes.code.variables import changes, has_other_name, readers
 from leaklint.fixes.edits.layout import move
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.column_path import CARRIED, ColumnPath
-from leaklint.fixes.steps.lookups import Lookup, target_encoder, the_lookup
-from leaklint.fixes.steps.splits import Split, training_side
+from leaklint.fixes.steps.lookups import Lookup, target_encoder, the_lookup, training_labels
+from leaklint.fixes.steps.splits import training_side
 
 _NOT_A_COLUMN = "the statement does more than give a column the statistic"
 
@@ -47,7 +46,7 @@ def lookup_after_split(program: Program, detection: Detection) -> Change:
         change.insert_before(last, f"{program.text(target)} = {raw}{CARRIED}")
     if detection.code == "LKL104":
         name, setup = target_encoder(program, change, lookup)
-        labels = _training_labels(program, lookup, split, position, side)
+        labels = training_labels(program, lookup, split, position, side)
         sides = [
             f"{name}.fit_transform({train}[[{key}]].astype(str), {labels})",
             f"{name}.transform({test}[[{key}]].astype(str))",
@@ -96,25 +95,3 @@ def _statements(program: Program, lookup: Lookup) -> tuple[list[ast.stmt], ast.S
             if called(value) == "fillna" and value.args == [node] and len(value.keywords) == 1:
                 return statements, target, value
     raise Doubt(_NOT_A_COLUMN)
-
-
-def _training_labels(
-    program: Program, lookup: Lookup, split: Split, position: int, side: int
-) -> str:
-    """The part of the split that holds the column whose mean was taken, still unchanged."""
-    columns = column_names(program, lookup.column) or frozenset()
-    before = history(program, lookup.table.id, program.statement(lookup.table), columns)
-    for at, given in enumerate(split.call.args):
-        value = value_of(program, given)
-        value = (
-            value.value if isinstance(value, ast.Attribute) and value.attr == "values" else value
-        )
-        is_column = isinstance(value, ast.Subscript) and alike(value.slice, lookup.column)
-        if is_column or (at == position and len(split.call.args) == 1):
-            table = name_of(getattr(value, "value", None) if is_column else given)
-            used = program.statement(value if is_column else given)
-            is_same = not any(changes(program, name_of(given), used, split.statement))
-            if before and is_same and history(program, table, used, columns) == before:
-                part = split.parts(at, side)[0]
-                return part if is_column else f"{part}[{program.text(lookup.column or given)}]"
-    raise Doubt("the labels do not go to the same split")

@@ -1,0 +1,1 @@
+"""The rewrites for a step that comes before cross-validation."""

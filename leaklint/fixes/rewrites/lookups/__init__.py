@@ -1,0 +1,1 @@
+"""The rewrites for statistics per key: a group's mean, or a value's count."""

@@ -1,0 +1,53 @@
+"""`cross_val_score` and its kin, and whether their arguments suit a pipeline."""
+
+import ast
+
+from leaklint.fixes.change import Doubt, require
+from leaklint.fixes.code.columns import loop_over
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import argument, called, is_unpacking, keyword
+from leaklint.fixes.code.variables import value_of
+
+VALIDATORS = frozenset({"cross_val_score", "cross_val_predict", "cross_validate", "learning_curve"})
+_FOR_THE_BARE_MODEL = ("fit_params", "params", "return_estimator")
+_MAKING_SCORERS = frozenset({"make_scorer", "get_scorer"})
+
+
+def model_of(call: ast.Call) -> ast.expr:
+    model = argument(call, 0, "estimator")
+    if model is None or is_unpacking(call) or any(keyword(call, n) for n in _FOR_THE_BARE_MODEL):
+        raise Doubt("an argument is meant for the bare model")
+    return model
+
+
+def require_portable_options(program: Program, call: ast.Call, resamples: bool) -> None:
+    """The folds and the scorer must suit the raw rows and a pipeline."""
+    require(len(call.args) <= 3, "the arguments of the folds are not named")
+    for name in ("scoring", "refit"):
+        require(
+            _is_plain_scorer(program, keyword(call, name)), "the scorer may read the bare model"
+        )
+    if resamples:
+        folds = keyword(call, "cv")
+        folds = folds and value_of(program, folds)
+        is_free = (
+            folds is None
+            or isinstance(folds, ast.Constant)
+            or called(folds).endswith(("Fold", "ShuffleSplit", "Out"))
+        )
+        is_free &= not keyword(call, "groups") and not keyword(call, "train_sizes")
+        require(is_free, "the folds are made for the resampled rows")
+
+
+def _is_plain_scorer(program: Program, node: ast.expr | None) -> bool:
+    """One that only asks the model to predict."""
+    match value := node and value_of(program, node):
+        case ast.List(elts=parts) | ast.Tuple(elts=parts) | ast.Dict(values=parts):
+            return all(_is_plain_scorer(program, part) for part in parts)
+        case ast.Name() if loop := loop_over(program, value):
+            return _is_plain_scorer(program, loop.iter)
+    return (
+        value is None
+        or isinstance(value, ast.Constant | ast.JoinedStr)
+        or called(value) in _MAKING_SCORERS
+    )
