@@ -29,6 +29,13 @@ model_{n}.fit(X_train, y_train)
 print(model_{n}.score(X_test, y_test))
 
 """
+LEAK = """\
+X_{0} = pd.read_csv("data_{0}.csv")
+y_{0} = X_{0}.pop("target")
+X_{0} = StandardScaler().fit_transform(X_{0})
+A_{0}, B_{0}, a_{0}, b_{0} = train_test_split(X_{0}, y_{0}, random_state=0)
+print(LogisticRegression().fit(A_{0}, a_{0}).score(B_{0}, b_{0}))
+"""
 
 
 def long_script(lines):
@@ -36,9 +43,30 @@ def long_script(lines):
     return ordinary.IMPORTS + 'df = pd.read_csv("data.csv")\n' + "".join(blocks)
 
 
+def write_long_script(folder, lines):
+    (folder / "long.py").write_text(long_script(lines))
+
+
+def write_many_leaks(folder, count):
+    """Each has a safe fix."""
+    (folder / "leaks.py").write_text(ordinary.IMPORTS + "".join(map(LEAK.format, range(count))))
+
+
+def write_star_chain(folder, count):
+    """Each module star-imports the three before it, and a script uses the last."""
+    for number in range(count):
+        imports = [f"from part_{earlier} import *" for earlier in range(number)[-3:]]
+        step = f"def step_{number}(X_train):\n    return X_train.dropna()\n"
+        (folder / f"part_{number}.py").write_text("\n".join([*imports, step]))
+    (folder / "train.py").write_text(f"from part_{count - 1} import *\n" + ordinary.WHOLE)
+
+
+def write_long_list(path, megabytes):
+    path.write_text("weights = [" + "1," * (megabytes * 10**6 // 2) + "]\n" + ordinary.WHOLE)
+
+
 def write_many_files(folder, count):
     """Scripts and notebooks of 200 lines. One in ten leaks, as the report must hold those."""
-    folder.mkdir()
     leaky = long_script(200)
     clean = leaky.replace(".fit_transform(", ".describe(").replace("scaler_", "helper_")
     clean = clean.replace("StandardScaler()", "make_helper()")
