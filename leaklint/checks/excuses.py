@@ -74,7 +74,8 @@ def _fills_leftovers(step: Step, trained_by: list[Step]) -> bool:
 
 def _may_be_for_something_else(step: Step, experiment: Experiment) -> bool:
     """With no model in sight, a statistic may serve a plot, the labels or another module."""
-    is_foreign = step.learner.built is None and step.site.source is not experiment.site.source
+    is_far = step.site.source is not experiment.site.source or len(step.calls) > 3
+    is_foreign = step.learner.built is None and is_far
     # A series that is scaled, plotted and then split is not scaled for the plot's sake.
     is_split_later = (
         step.kind is Kind.SCALE

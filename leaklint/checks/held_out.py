@@ -1,10 +1,10 @@
 """Whether the rows that a model is used on were held out, or were meant to be."""
 
-from itertools import product
+from itertools import dropwhile, product
 
 from leaklint.domain.amounts import amount_of
 from leaklint.domain.derivation import Event
-from leaklint.domain.experiments import Experiment
+from leaklint.domain.experiments import Experiment, Proof
 from leaklint.domain.overlap import Relation, dividing_cut, narrowings, overlap, parting_cut, relate
 from leaklint.domain.reach import FILLS, events_under
 from leaklint.domain.rows import Between, Cut, CutKind, Path, Rows, role_of_rows
@@ -94,7 +94,19 @@ def _is_a_selection(cut: Cut | None) -> bool:
     return bool(cut and cut.is_seen and (cut.kind is not CutKind.FLAG or cut.columns))
 
 
+def is_a_probe(experiment: Experiment) -> bool:
+    """Another module calls back to predict, on rows of its own making, and nothing scores them.
+
+    `explainer = Explainer(lambda x: model.predict(x))`
+    """
+    home = experiment.site.source
+    away = dropwhile(lambda site: site.source is not home, experiment.calls)
+    return experiment.proof < Proof.MONITOR and any(site.source is not home for site in away)
+
+
 def is_held_out(experiment: Experiment) -> bool:
+    if is_a_probe(experiment):
+        return False
     trained, used = experiment.fit.features.rows, experiment.used.rows
     relation, cut = relate(trained, used), parting_cut(trained, used)
     if relation is Relation.UNKNOWN:
@@ -111,7 +123,8 @@ def is_held_out(experiment: Experiment) -> bool:
         # Unscored folds only make inputs for something else, as in stacking.
         # `out_of_fold[rest] = model.predict(X[rest])`
         return experiment.implied
-    if not cut.by_chance and len(used) == 1 and used[0].origin.role != "test":
+    origins = {path.origin for path in used}
+    if not cut.by_chance and len(origins) == 1 and used[0].origin.role != "test":
         # Unscored, these may be the last rows of a series, or values that a model fills in.
         # `model.predict(X[-30:])`, or `model.predict(df[df.age.isna()])`
         return used[0].nearest_role == "test" and not cut.on_missing

@@ -28,6 +28,7 @@ class Unknown(Thing):
         "from_data",
         "inputs",
         "is_loaded",
+        "is_result",
         "is_text",
         "key",
         "loop",
@@ -67,6 +68,8 @@ class Unknown(Thing):
         """A string whose known parts are in `name`."""
         self.path: str | None = None
         """The path that it most likely is, as an option's default or a setting has it."""
+        self.is_result = False
+        """A call made it, and is taken not to give None."""
         self.is_loaded = False
         """It was read from a file that this code did not write."""
 

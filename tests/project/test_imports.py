@@ -1,6 +1,7 @@
 import pytest
 
 from tests.checks.marked import analysed, expected, reported
+from tests.project.samples import places, write_all
 
 PREPARE = """from sklearn.preprocessing import StandardScaler
 
@@ -127,3 +128,18 @@ def test_a_module_that_is_never_used_costs_nothing(tmp_path):
     write(tmp_path, {"features.py": PREPARE, "endless.py": levels + "f0()\n"})
     text = "import endless\nfrom features import prepare" + USE.format(call="prepare")
     assert reported(text, path=tmp_path / "main.py", root=tmp_path) == expected(text)
+
+
+@pytest.mark.usefixtures("project")
+def test_a_module_that_calls_back_to_predict_is_only_probing():
+    module = "def explain(predict, X):\n    return predict(X.fillna(X.min()))\n"
+    entry = """\
+from explainer import explain
+train, test = pd.read_csv("train.csv"), pd.read_csv("test.csv")
+model = Ridge().fit(train.drop(columns="y"), train["y"])
+explain(lambda rows: model.predict(rows), test)
+"""
+    write_all({"explainer.py": module, "a.py": entry})
+    assert places() == []
+    write_all({"a.py": entry.replace("model.predict(rows)", 'model.score(rows, test["y"])')})
+    assert places() == [("a.py", 4, "LKL201")]

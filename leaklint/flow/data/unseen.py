@@ -27,6 +27,7 @@ def unseen_call(
     m = call.m
     result = Unknown()
     result.maker = maker
+    result.is_result = of is not None and called not in ("get", "pop")
     tables = []
     for value in call.values():
         if not isinstance(value, Thing):

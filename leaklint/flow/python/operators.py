@@ -283,7 +283,9 @@ def compare(m: Machine, op: ast.cmpop, left: Value, right: Value, site: Site) ->
         return _fold(m, kind, left, right)
     if left is None or right is None:
         other = right if left is None else left
-        if not isinstance(other, Unknown) or other.table or other.stand_in or other.is_made:
+        if not isinstance(other, Unknown) or other.table or other.stand_in:
+            return kind in _NEGATIVE
+        if other.is_made or other.is_result:
             return kind in _NEGATIVE
     elif kind is not ast.Is and kind is not ast.IsNot:
         for operand in (left, right):

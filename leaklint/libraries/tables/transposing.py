@@ -16,7 +16,10 @@ from leaklint.libraries.step_making import upright
 def regrouped(call: Call, table: Table, how: str = "reshaped") -> Table:
     if not table.holds_rows or table.is_row:
         return table.copy()
-    origin = call.m.origin((how, table.rows), Guess(Ground.UNSEEN, call.site))
+    # Two tables of the same rows both melt into a column `value`, but not into the same one.
+    values = tuple((column.identity, column.steps) for column in table.every_column())
+    key = (how, table.rows, values if how == "reshaped" else None)
+    origin = call.m.origin(key, Guess(Ground.UNSEEN, call.site))
     origin.guess_role(role_of_rows(table.rows), origin.guess)
     return Table((origin,), Column(call.m.mark(MarkKind.UNSEEN, call.site), origin, made=origin))
 

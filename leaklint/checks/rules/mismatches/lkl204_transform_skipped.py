@@ -7,6 +7,7 @@ from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence, Exposure, Fault
 from leaklint.checks.excuses import columns_added_by, is_a_what_if
+from leaklint.checks.held_out import is_a_probe
 from leaklint.checks.rule import Rule
 from leaklint.domain.experiments import Experiment, Fit
 from leaklint.domain.marks import MarkKind
@@ -23,7 +24,7 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
     typed = evidence.record.ledger.mask_of(MarkKind.TYPED)
     refitted = {fault.step for fault in evidence.faults if fault.exposure is Exposure.REFITTED}
     for experiment in evidence.record.experiments:
-        if experiment.implied or not _is_followed(experiment):
+        if experiment.implied or is_a_probe(experiment) or not _is_followed(experiment):
             continue
         if experiment.used.steps & typed:
             yield from _check_typed_rows(evidence.record, experiment)
