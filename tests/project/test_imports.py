@@ -142,4 +142,4 @@ explain(lambda rows: model.predict(rows), test)
     write_all({"explainer.py": module, "a.py": entry})
     assert places() == []
     write_all({"a.py": entry.replace("model.predict(rows)", 'model.score(rows, test["y"])')})
-    assert places() == [("a.py", 4, "LKL201")]
+    assert places() == [("explainer.py", 2, "LKL201")]
