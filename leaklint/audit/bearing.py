@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from leaklint.audit.listing import Use
@@ -11,16 +12,28 @@ from leaklint.domain.experiments import Experiment
 from leaklint.domain.site import Site
 
 
-def spoiled_by(found: Detection, uses: Sequence[Use]) -> list[Use]:
-    """`found` is as its rule made it, before it was placed."""
-    if found.experiments:
-        fits = {experiment.fit for experiment in found.experiments}
-        return [use for use in uses if use.experiment.fit in fits]
-    faults = [fault for fault in found.faults if fault.exposure is not Exposure.SKIPPED]
-    if faults:
+class Bearing:
+    def __init__(self, uses: Sequence[Use]) -> None:
+        self._uses = uses
+        self._by_tables: dict[Hashable, list[int]] = defaultdict(list)
+        for position, use in enumerate(uses):
+            self._by_tables[_tables(use.experiment)].append(position)
+
+    def spoiled_by(self, found: Detection) -> list[Use]:
+        """`found` is as its rule made it, before it was placed."""
+        if found.experiments:
+            fits = {experiment.fit for experiment in found.experiments}
+            return [use for use in self._uses if use.experiment.fit in fits]
+        faults = [fault for fault in found.faults if fault.exposure is not Exposure.SKIPPED]
+        if not faults:
+            return _by_places(found, self._uses)
         # Of the experiments on the same two tables, the checks looked at one.
-        tables = {_tables(fault.experiment) for fault in faults}
-        return [use for use in uses if _tables(use.experiment) in tables]
+        tables = {_tables(experiment) for experiment in {fault.experiment for fault in faults}}
+        positions = sorted(position for key in tables for position in self._by_tables[key])
+        return [self._uses[position] for position in positions]
+
+
+def _by_places(found: Detection, uses: Sequence[Use]) -> list[Use]:
     at, told = found.at.site, {label.site for label in found.related}
     for places_of in (_uses_at, _fits_at):
         if hit := [use for use in uses if (at, found.calls) in places_of(use.experiment)]:

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Literal
 
 from leaklint.analysis import Analysis
-from leaklint.audit.bearing import spoiled_by
+from leaklint.audit.bearing import Bearing
 from leaklint.audit.doubts import doubts_about, doubts_after_predicting
 from leaklint.audit.escapes import Escapes
 from leaklint.audit.listing import Listed, Listing, Use, experiments_of
@@ -83,8 +83,9 @@ class _Auditor:
         scored = {use for score in self._listing.scores for use in score.uses}
         shown: set[tuple[str, Site]] = set()
         unscored: dict[tuple[str, Site], tuple[Detection, list[Use]]] = {}
+        bearing = Bearing(uses)
         for made, placed in self._analysis.findings:
-            spoiled = spoiled_by(made, uses)
+            spoiled = bearing.spoiled_by(made)
             for use in spoiled:
                 self._findings[use].append((made, placed or made))
             key = (made.code, made.at.site)
