@@ -17,7 +17,7 @@ from leaklint.audit.origins import (
     doubts_about_origins,
 )
 from leaklint.audit.reasons import Doubt, callee_of, cap_doubt, named, remedy_for
-from leaklint.audit.sides import doubts_about_the_split
+from leaklint.audit.sides import doubts_about_the_split, is_a_moving_window
 from leaklint.checks import wording
 from leaklint.checks.evidence import Evidence
 from leaklint.checks.excuses import only_moves_zero
@@ -35,7 +35,10 @@ def doubts_about(
     experiment = use.experiment
     if use.is_on_training_rows:
         # Such a score promises nothing, so only its being one is in doubt.
-        if scores_held_out_side(experiment) or wording.is_called_test(experiment):
+        if is_a_moving_window(experiment):
+            message = "a loop's counter picks the rows, and the two sides were not told apart"
+            yield Doubt(experiment.site, message, "walk forward with `TimeSeriesSplit`")
+        elif scores_held_out_side(experiment) or wording.is_called_test(experiment):
             message = "these rows seem to be meant as held out, and the model was trained on them"
             yield Doubt(experiment.site, message, "check what the model is trained on")
         return

@@ -78,7 +78,8 @@ class Escapes:
             rows += [path for step in learned for path in step.rows]
         # A call that is handed predictions scores them, and is judged as a score.
         predictions = ledger.mask_of(MarkKind.PREDICTION)
-        if any(isinstance(t, Table) and t.steps & predictions for t in handover.things):
+        given = [t.table if type(t) is Unknown and t.inputs else t for t in handover.things]
+        if any(isinstance(table, Table) and table.steps & predictions for table in given):
             rows = []
         models = tuple(thing.identity for thing in things if isinstance(thing, Model))
         anything = "every variable" if handover.reaches_all else ""
@@ -99,7 +100,7 @@ class Escapes:
         if all(map(harmless.learns_nothing, callees)):
             return True
         # A bare name is a notebook showing a table.
-        if called_name(site.node) == "inverse_transform" or isinstance(site.node, ast.Name):
+        if called_name(site.node) in harmless.PER_VALUE_METHODS or isinstance(site.node, ast.Name):
             return True
         handovers = self._by_site[site]
         if handovers and all(_sees_one_row(given) or _only_looks(given) for given in handovers):
@@ -120,7 +121,8 @@ class Escapes:
 def _is_trusted(handover: Handover) -> bool:
     callee = handover.callee
     if not harmless.is_familiar(callee):
-        return _only_looks(handover)
+        is_per_value = called_name(handover.site.node) in harmless.PER_VALUE_METHODS
+        return _only_looks(handover) or (is_per_value and handover.is_per_row)
     # What it learned from several tables at once cannot travel with any one of them.
     is_lost = handover.is_lost and not handover.is_discarded
     return not is_lost or harmless.only_shows(callee) or harmless.learns_nothing(callee)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import io
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,6 +15,7 @@ from leaklint.domain.basis import Guess
 from leaklint.domain.derivation import Derivation
 from leaklint.domain.record import Handover, Record
 from leaklint.domain.rows import DEEPEST_FILTER, MOST_PARTS, Path
+from leaklint.domain.steps import Kind, Step
 from leaklint.domain.tables import Table
 from leaklint.flow.guesses.scores import called_name
 from leaklint.libraries.harmless import (
@@ -24,7 +26,9 @@ from leaklint.libraries.harmless import (
 )
 from leaklint.sources import Source
 
-_BUILT_IN_METHODS = frozenset(name for kind in (str, list, dict, io.StringIO) for name in dir(kind))
+_PLAIN_METHODS = frozenset(
+    (*dir(str), *dir(list), *dir(dict), *dir(io.StringIO), "astype", "reshape", "round", "tolist")
+)
 
 
 def doubts_about_origins(use: Use) -> Iterator[Doubt]:
@@ -85,11 +89,14 @@ def is_data(origin: Path) -> bool:
 def is_gathered_plainly(origin: Path, record: Record) -> bool:
     """A list filled in a loop, say. Its items were not traced, but nothing before could learn."""
     source = origin.provenance
-    if origin.guess is None or origin.is_given or record.is_uncalled:
+    if origin.guess is None or record.is_uncalled:
+        return False
+    if origin.is_given and not _binds_every_name(origin.guess.site.source):
         return False
     if source is not None and not (learns_nothing(source.maker) or source.maker.endswith("zeros")):
         return False
-    if any(path.origin.serial < origin.serial for step in record.steps for path in step.rows):
+    before = [s for s in record.steps if any(p.origin.serial < origin.serial for p in s.rows)]
+    if not _only_sum_up_groups(before):
         return False
     earlier = [handover for handover in record.handovers if handover.time < origin.serial]
     return all(map(_gives_nothing_learned, earlier)) and _imports_no_stranger(
@@ -97,10 +104,16 @@ def is_gathered_plainly(origin: Path, record: Record) -> bool:
     )
 
 
+def _only_sum_up_groups(steps: list[Step]) -> bool:
+    """`orders.groupby("day").sum()` makes the rows, each from its own group."""
+    are_plain = all(s.kind is Kind.STATISTIC and s.group_keys and not s.applied for s in steps)
+    return are_plain and len({step.group_keys for step in steps}) <= 1
+
+
 def _gives_nothing_learned(handover: Handover) -> bool:
     callee = handover.callee
     if not callee:
-        return called_name(handover.site.node) in _BUILT_IN_METHODS or handover.is_discarded
+        return called_name(handover.site.node) in _PLAIN_METHODS or handover.is_discarded
     return learns_nothing(callee) or only_shows(callee) or handover.is_discarded
 
 
@@ -113,6 +126,20 @@ def _imports_no_stranger(source: Source) -> bool:
         if isinstance(node, ast.Import) and not all(is_familiar(it.name) for it in node.names):
             return False
     return True
+
+
+@lru_cache(maxsize=1)
+def _binds_every_name(source: Source) -> bool:
+    """Then what seems to be given is worked out from something else, as `np.sin(x) + noise` is."""
+    read, bound = set(), set(dir(builtins))
+    for node in ast.walk(source.tree):
+        if isinstance(node, ast.Name):
+            (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)
+        elif isinstance(node, ast.alias):
+            bound.add(node.asname or node.name.partition(".")[0])
+        elif isinstance(name := getattr(node, "arg", None) or getattr(node, "name", None), str):
+            bound.add(name)
+    return read <= bound
 
 
 def _foreign_origins(table: Table) -> Iterator[Path]:

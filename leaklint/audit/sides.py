@@ -9,9 +9,9 @@ from itertools import product
 from leaklint.audit.listing import Use
 from leaklint.audit.reasons import SPLIT_HERE, Doubt
 from leaklint.domain.basis import Ground
-from leaklint.domain.experiments import Fit
+from leaklint.domain.experiments import Experiment, Fit
 from leaklint.domain.overlap import Relation, dividing_cut, overlap, parting_cut, relate
-from leaklint.domain.rows import Between, Equal, Path
+from leaklint.domain.rows import Between, CutKind, Equal, Path
 from leaklint.domain.site import Site
 
 _PICK_ROWS = ("root", "directory", "path", "train", "split", "subset")
@@ -37,7 +37,7 @@ def _not_apart(trained: Path, used: Path, fit: Fit, site: Site) -> Doubt | None:
     cut = dividing_cut((trained,), (used,))
     if cut is None and overlap((trained,), (used,)):
         return Doubt(site, "some of these rows trained the model", "score only held-out rows")
-    if cut is None and _is_next_period(trained, used):
+    if cut is None and _is_later_period(trained, used):
         return None
     if cut is None:
         picked = parting_cut((trained,), (used,))
@@ -52,13 +52,28 @@ def _not_apart(trained: Path, used: Path, fit: Fit, site: Site) -> Doubt | None:
     return Doubt(cut.guess.site, message, SPLIT_HERE)
 
 
-def _is_next_period(trained: Path, used: Path) -> bool:
-    """`df[df.year < year]` and `df[df.year == year]`."""
+def _is_later_period(trained: Path, used: Path) -> bool:
+    """`df[df.year < year]` and `df[df.year == year]`, or a later one."""
     for (before, side), (during, other) in product(trained.sides, used.sides):
+        if not (before.columns and before.columns == during.columns):
+            continue
         if isinstance(side, Between) and isinstance(other, Equal) and other.holds:
-            if side.stop == other.value and before.columns and before.columns == during.columns:
+            stop, value = side.stop, other.value
+            if stop == value:
                 return "<=" not in ast.unparse(before.site_of((trained,)).node)
+            if isinstance(stop, int | float) and isinstance(value, int | float):
+                return stop < value
     return False
+
+
+def is_a_moving_window(experiment: Experiment) -> bool:
+    """`X[i - 50 : i]` and `X[i : i + 1]` in a loop, which between them cover the same rows."""
+    fit = experiment.fit
+    cuts = [path.visible.cut for path in experiment.used.rows]
+    if not (fit.is_repeated and fit.data and experiment.data):
+        return False
+    is_sliced = all(cut is not None and cut.kind is CutKind.RANGE for cut in cuts)
+    return is_sliced and ast.unparse(fit.data) != ast.unparse(experiment.data)
 
 
 def _are_read_apart(*paths: Path) -> bool:

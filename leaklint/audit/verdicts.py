@@ -118,7 +118,8 @@ class _Auditor:
         return Audited(score, identity, covers=tuple(covers))
 
     def _doubts_of(self, listed: Listed) -> Iterator[Doubt]:
-        for site in listed.untrained:
+        pretrained = {site for use in listed.uses for site in use.record.pretrained}
+        for site in (site for site in listed.untrained if site not in pretrained):
             message = "the model that predicts here was trained out of sight"
             yield Doubt(site, message, "check by hand which rows it was trained on")
         if listed.proof is Proof.UNSEEN:

@@ -60,6 +60,10 @@ _LOOKING_METHODS = (
     *("info", "debug", "warning", "write"),
 )
 _ASKING_METHODS = ("get_", "calc_", "plot_", "eval_", "staged_", "cost_complexity_")
+PER_VALUE_METHODS = frozenset(
+    """isocalendar day_name month_name tz_localize tz_convert to_period to_timestamp strftime
+    total_seconds stem lemmatize polarity_scores inverse_transform""".split()  # noqa: SIM905
+)
 _KERAS_PER_VALUE = ("one_hot", "load_img", "img_to_array", "preprocess_input")
 _KERAS_READERS = ("load_data", "flow_from_directory", "image_dataset_from_directory")
 

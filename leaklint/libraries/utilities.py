@@ -86,7 +86,8 @@ def metric(call: Call) -> Value:
 
 def _is_traced(m: Machine, value: Value) -> bool:
     table = peek(m, value)
-    if table is None or not table.holds_rows or any(path.origin.is_vague for path in table.rows):
+    # A statistic counts: `np.full(len(y_test), y_train.mean())`.
+    if table is None or any(path.origin.is_vague for path in table.rows):
         return False
     return not table.steps & m.ledger.mask_of(MarkKind.UNSEEN)
 

@@ -65,6 +65,22 @@ CLEAR = {
     "a model that is asked something": READ + SPLIT + TRAIN + "model.get_leaves(X)\n" + SCORE,
     "a data set of another library": "import catboost.datasets\n"
     "df, _ = catboost.datasets.amazon()\ncross_val_score(Ridge(), df[['a']], df.y)",
+    "the lines of a file": "with open('a.txt') as f:\n    X = f.readlines()\n"
+    "y = [line[0] for line in X]\n" + REST,
+    "totals for each day": "df = pd.read_csv('a.csv').groupby('day').sum().reset_index()\n"
+    "X, y = df[['a']], df.y\n" + REST,
+    "a made-up curve": "import numpy as np\nfrom sklearn.linear_model import Ridge\n"
+    "from sklearn.model_selection import cross_val_score\n"
+    "x = np.linspace(0, 1)\ny = np.sin(x) + np.random.normal(size=50)\n"
+    "cross_val_score(Ridge(), x.reshape(-1, 1), y)",
+    "a part of a date": READ + "X['week'] = X.index.isocalendar().week\n" + REST,
+    "a later year": READ + "a, b = df[df.year <= 2018], df[df.year == 2020]\n"
+    "Ridge().fit(a[['x']], a.y).score(b[['x']], b.y)",
+    "embeddings": "from transformers import AutoModel\n"
+    + READ
+    + "X = AutoModel.from_pretrained('bert')(X).last_hidden_state\n"
+    + REST,
+    "beside a constant guess": SOUND + "mean_squared_error(y_test, [y_train.mean()] * 9)",
     "beside a baseline": SOUND + "mean_squared_error(df.price, df.last_price)",
     "beside a plot": SOUND + "acme.draw(y_test, model.predict(X_test))",
     "beside a function that nothing uses": SOUND + "def old(m, a, b):\n    return m.score(a, b)",
@@ -108,6 +124,12 @@ UNKNOWN = {
         READ + "a, b = df[df.u > 0], df[df.v > 0]\nRidge().fit(a[['x']], a.y).score(b[['x']], b.y)",
         4,
         "apart",
+    ),
+    "a moving window": (
+        READ + "for i in range(50, len(X)):\n"
+        "    Ridge().fit(X[i - 50 : i], y[i - 50 : i]).score(X[i : i + 5], y[i : i + 5])",
+        5,
+        "counter",
     ),
     "a stacked model": (
         READ + "X['p'] = Lasso().fit(X, y).predict(X)\n" + REST,

@@ -96,6 +96,10 @@ def _with_its_weights(network: Model) -> Model:
 
 
 class Pretrained(Network):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.is_pretrained = True
+
     def method(self, call: Call, name: str) -> Value:
         if name == "save_pretrained":
             return save(call.passing(call.arg(0, "save_directory")), _with_its_weights(self))

@@ -173,6 +173,7 @@ def _through_bytes(call: Call) -> Value:
 def _open(call: Call) -> Value:
     path = call.arg(0, "file")
     handle = Unknown(side_of_file(path), loop=loop_of(path))
+    handle.provenance = Provenance(call.site, "io.open", hint_of(path))
     call.m.notes["opened", handle] = path
     mode = call.m.notes["mode", handle] = call.arg(1, "mode")
     if isinstance(mode, str) and mode[:1] in ("w", "a", "x"):
