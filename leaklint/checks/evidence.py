@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from leaklint.checks.excuses import is_a_what_if, is_excused
 from leaklint.checks.held_out import is_held_out, scores_held_out_side
@@ -60,6 +60,8 @@ class Evidence:
         self.record = record
         self.runs = runs
         """Every run of the same file, which between them take each arm of a condition."""
+        self.shared: dict[object, Any] = {}
+        """What one rule has worked out from the record, for the others that need it."""
 
     @cached_property
     def held_out(self) -> list[Experiment]:

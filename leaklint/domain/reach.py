@@ -6,9 +6,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from enum import IntEnum
 from math import inf
+from operator import attrgetter
 from typing import NamedTuple
 
 from leaklint.domain.amounts import Amount, add
@@ -23,9 +25,14 @@ from leaklint.domain.derivation import (
     Pick,
     Veil,
 )
+from leaklint.domain.rows import Path
 
 DEEPEST = 150
+MOST_NODES = 1500
+"""After so many, a reader no longer looks behind what is out of sight."""
 MOST_READINGS = 96
+MOST_HIDDEN = 6
+"""Of each kind of reading that lies behind something out of sight."""
 LONGEST_TRAIL = 24
 _IN_LOOPS = frozenset({Motion.INDEX, Motion.WINDOW, Motion.SEGMENT, Motion.BATCH})
 FILLS = frozenset({Motion.BACK_FILL, Motion.FORWARD_FILL})
@@ -125,7 +132,8 @@ class Reader:
         if isinstance(node, Move):
             return tuple(_moved(it, node) for it in self._part(node, node.part, key, depth))
         if isinstance(node, Veil):
-            return self._behind(node, [self.reach(part, key, depth) for part in node.parts], key)
+            parts = node.parts if len(self._known) < MOST_NODES else ()
+            return self._behind(node, [self.reach(part, key, depth) for part in parts], key)
         if isinstance(node, Mix):
             return self._mixed(node, key, depth)
         return (Reading(Source(node, key)),)
@@ -151,13 +159,16 @@ class Reader:
         keeps_leads = not isinstance(node, Veil) or node.keeps_leads
         all_lead = all(any(reading.lead for reading in part) for part in parts)
         readings = [Reading(Source(node, key))] if getattr(node, "is_source", True) else []
+        are_sure = len(parts) == 1 or not (is_veil or key is not None)
         for reading in (reading for part in parts for reading in part):
-            lead = reading.lead
-            is_sure = len(parts) == 1 or (all_lead and lead) or not (is_veil or key is not None)
+            source, first, last, trust, lead, in_loop, trail = reading
+            trust = max(trust, Trust.VEILED if are_sure or (all_lead and lead) else Trust.MAYBE)
             if lead and lead.motion is not Motion.SMOOTH and not keeps_leads:
                 lead = None
-            trust = max(reading.trust, Trust.VEILED if is_sure else Trust.MAYBE)
-            readings.append(reading._replace(trust=trust, lead=lead))
+            if trust is reading.trust and lead is reading.lead:
+                readings.append(reading)
+            elif trust is Trust.VEILED or lead or isinstance(source.table, Path):
+                readings.append(Reading(source, first, last, trust, lead, in_loop, trail))
         return _distinct(readings)
 
 
@@ -186,7 +197,7 @@ def _may_cancel(parts: list[Reach]) -> bool:
 def _through(reading: Reading, node: Mix | Move) -> Reading:
     if len(reading.trail) >= LONGEST_TRAIL:
         return reading
-    return reading._replace(trail=(*reading.trail, node))
+    return Reading(*reading[:6], (*reading.trail, node))
 
 
 def _moved(reading: Reading, node: Move) -> Reading:
@@ -203,12 +214,20 @@ def _moved(reading: Reading, node: Move) -> Reading:
 
 
 def _distinct(readings: list[Reading]) -> Reach:
+    if len(readings) < 2:
+        return tuple(readings)
     kept: dict[Hashable, Reading] = {}
+    hidden: dict[Hashable, dict[Hashable, Reading]] = defaultdict(dict)
     for reading in readings:
-        move = next((node for node in reading.trail if isinstance(node, Move)), None)
-        kept.setdefault((*reading[:4], reading.lead is None, move), reading)
+        source, first, _, trust, lead, _, _ = reading
+        if trust < Trust.VEILED:
+            move = next((node for node in reading.trail if type(node) is Move), None)
+            kept.setdefault((reading[:4], reading.lead is None, move), reading)
+        elif len(alike := hidden[trust, lead is None, type(source.table) is Path]) < MOST_HIDDEN:
+            alike.setdefault((source, first), reading)
     # The surest go first, so that a label never loses a source while it keeps a doubtful one.
-    return tuple(sorted(kept.values(), key=lambda reading: reading.trust)[:MOST_READINGS])
+    surest = sorted(kept.values(), key=attrgetter("trust"))[:MOST_READINGS]
+    return (*surest, *(reading for alike in hidden.values() for reading in alike.values()))
 
 
 def nodes_under(

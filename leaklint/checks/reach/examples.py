@@ -141,7 +141,9 @@ def own_readings(reach: Reach) -> list[Reading]:
 
 
 def examples_of(evidence: Evidence) -> list[Examples]:
-    found: dict[Hashable, Examples] = {}
+    if Examples in evidence.shared:
+        return list(evidence.shared[Examples].values())
+    found: dict[Hashable, Examples] = evidence.shared.setdefault(Examples, {})
     reader = Reader()
     for fit, features, labels in _pairs(evidence):
         key = (_likeness(features), _likeness(labels))
