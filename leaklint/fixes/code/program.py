@@ -5,7 +5,7 @@ import json
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, wraps
+from functools import cache, cached_property, wraps
 from typing import Any, TypeVar, cast
 
 from leaklint.fixes.change import Doubt
@@ -28,7 +28,7 @@ _Question = TypeVar("_Question", bound=Callable[..., object])
 _DECLARING = {*SCOPES, ast.alias, ast.arg, ast.Global, ast.Nonlocal, ast.ExceptHandler}
 _UNASKED = object()
 _BY_NAME = ("globals", "locals", "vars", "eval", "exec")
-_LEAVES = (ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
+_NO_CHILDREN = frozenset({"ctx", "op", "ops", "attr", "arg", "type_comment", "conversion"})
 
 
 class Program:
@@ -68,14 +68,14 @@ class Program:
             elif type(node) in _DECLARING:
                 for name in _declared_by(node):
                     self.declared.setdefault(name, []).append(node)
-            for field in node._fields:
+            for field in _children_of(type(node)):
                 value = getattr(node, field, None)
                 if type(value) is list:
                     for child in value:
                         if isinstance(child, ast.AST):
                             parents[child] = node
                             pending.append(child)
-                elif isinstance(value, ast.AST) and not isinstance(value, _LEAVES):
+                elif isinstance(value, ast.AST):
                     parents[value] = node
                     pending.append(value)
         self._names.sort(key=start)
@@ -260,6 +260,11 @@ def remembered(question: _Question) -> _Question:
         return found
 
     return cast(_Question, answer)
+
+
+@cache
+def _children_of(kind: type[ast.AST]) -> tuple[str, ...]:
+    return tuple(field for field in kind._fields if field not in _NO_CHILDREN)
 
 
 def _declared_by(node: ast.AST) -> list[str]:

@@ -1,6 +1,7 @@
 """Code that only shows values, so that nothing but the screen depends on it."""
 
 import ast
+import re
 
 from leaklint.fixes.code.imports import package_of
 from leaklint.fixes.code.program import Program, remembered
@@ -44,7 +45,11 @@ def _rounds_to_whole(call: ast.Call) -> bool:
 @remembered
 def only_shows(program: Program, statement: ast.stmt, plots: bool) -> bool:
     """Also `counts = Counter(y)` if nothing but such code reads that, and a loop of such code."""
-    if not all(_is_showing(program, call, plots) for call in program.calls_in(statement)):
+    if re.search(r"%\d*[di]\b|:[\d,]*d}", program.text(statement)) and _formats_value(
+        program, statement
+    ):
+        return False
+    if not all(is_showing(program, call, plots) for call in program.calls_in(statement)):
         return False
     if isinstance(statement, ast.For | ast.If):
         inner = flattened([*statement.body, *statement.orelse])
@@ -57,7 +62,12 @@ def only_shows(program: Program, statement: ast.stmt, plots: bool) -> bool:
     return isinstance(statement, ast.Expr)
 
 
-def _is_showing(program: Program, call: ast.Call, plots: bool) -> bool:
+def _formats_value(program: Program, statement: ast.stmt) -> bool:
+    """As a whole number, which a count is and a gap is not."""
+    return not any(word in program.text(statement) for word in ("len(", "shape", "sum(", "unique("))
+
+
+def is_showing(program: Program, call: ast.Call, plots: bool) -> bool:
     if is_in_place(call) or program.functions(called(call)) or _rounds_to_whole(call):
         return False
     if called(call) in _LOOKS:

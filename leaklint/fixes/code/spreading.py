@@ -155,7 +155,7 @@ class _Flow:
             self.into_variable(container, how)
             self.reach(call, how)
         elif is_given and name == "fit":
-            for weights in _weights_read(program, program.statement(call)):
+            for weights in weights_read(program, program.statement(call)):
                 self.reach(weights, Reached(how.aspects), Aspect.COLUMNS)
         elif name in PRINTING or name.endswith(SCORING):
             return
@@ -187,7 +187,7 @@ class _Flow:
                     self.reach(mention, how._replace(caller=call))
 
 
-def _weights_read(program: Program, fit: ast.stmt) -> list[ast.Attribute]:
+def weights_read(program: Program, fit: ast.stmt) -> list[ast.Attribute]:
     """`model.coef_` has an entry for each column. A model that is built further down is another."""
     return [
         read

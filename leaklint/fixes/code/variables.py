@@ -246,7 +246,39 @@ def changes(
 
 
 def is_steady(program: Program, names: Iterable[str], first: ast.stmt, last: ast.stmt) -> bool:
-    return not any(any(changes(program, name, first, last)) for name in names)
+    return not any(
+        any(changes(program, name, first, last))
+        or any(
+            changes(
+                program, name, first, last, _written_through(program, variable(program, name, last))
+            )
+        )
+        for name in names
+    )
+
+
+@remembered
+def _written_through(program: Program, mentions: Mentions) -> Mentions:
+    """Where the value may be changed in place under another name: `b = a`, or `b = a[:, :2]`."""
+    others: dict[Mentions, None] = {}
+    for mention in mentions.names:
+        match program.statement(mention):
+            case ast.Assign(targets=[ast.Name() as target], value=value):
+                is_view = isinstance(value, ast.Subscript) and any(
+                    isinstance(key, ast.Slice)
+                    for key in getattr(value.slice, "elts", [value.slice])
+                )
+                source = value.value if is_view and isinstance(value, ast.Subscript) else value
+                if isinstance(source, ast.Name) and mention in (source, target):
+                    other = target if mention is source else source
+                    others[variable(program, other.id, other)] = None
+    writes = (name for other in others if other is not mentions for name in other.changing.names)
+    in_place = (
+        name
+        for name in writes
+        if not isinstance(program.parents[name], ast.Assign | ast.Tuple | ast.List | ast.For)
+    )
+    return Mentions(program, sorted(in_place, key=start))
 
 
 def has_other_name(program: Program, name: str, statement: ast.stmt) -> bool:

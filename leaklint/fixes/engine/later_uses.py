@@ -1,7 +1,7 @@
 """Accounting for every later use of each value that a change alters.
 
 A rewrite says which values it alters, and in which aspects. Whatever the rewrite, each use that
-they reach is judged here, and one that may depend on such an aspect withholds the change.
+they reach must be a known one (`known_uses.py`), and have none of the needs that are listed here.
 """
 
 import ast
@@ -17,7 +17,6 @@ from leaklint.fixes.code.syntax import (
     argument,
     arguments,
     called,
-    holds,
     is_constant,
     is_everything,
     keyword,
@@ -29,10 +28,10 @@ from leaklint.fixes.code.syntax import (
 from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.variables import definition, value_of
 from leaklint.fixes.code.written_sizes import written_number, written_position, written_size
+from leaklint.fixes.engine.known_uses import FEWEST_ROWS, is_known_use
+from leaklint.fixes.engine.surroundings import Surroundings, is_size
 from leaklint.fixes.steps.splits import as_split
 
-# `X_test[0]` and `cm[1, 1]` work with any table that can be scored.
-_FEWEST_ROWS = 10
 _TAKING_A_SIZE = frozenset({"sample", "split", "train_test_split", "choice", "resample"})
 _RESHAPING = frozenset({"reshape", "view", "resize"})
 _READING_LABELS = frozenset(
@@ -88,98 +87,76 @@ def _dependent_use(program: Program, change: Change, altered: list[Altered]) -> 
         Aspect.ROWS: uses.needs_rows,
         Aspect.RANGE: uses.needs_range,
     }
+    unknown = ""
     for node, how in reached:
         for aspect in how.aspects:
             if uses.is_asserted(node) or tests[aspect](node, how):
-                code = program.text(program.statement(node)).partition("\n")[0]
-                code = code if len(code) <= 60 else f"{code[:57]}..."
-                return f"{_DEPENDING[aspect]} would change, and `{code}` depends on it"
-    return ""
+                return (
+                    f"{_DEPENDING[aspect]} would change, and {_quoted(program, node)} depends on it"
+                )
+            if not unknown and not is_known_use(program, uses, node, aspect):
+                doubt = (
+                    f"{_DEPENDING[aspect]} would change, and {_quoted(program, node)} may need it"
+                )
+                if aspect in (Aspect.RANGE, Aspect.ROWS):  # it takes unusual data to show these
+                    change.risks.append(doubt)
+                else:
+                    unknown = doubt
+    return unknown
 
 
-class _Uses:
+def _quoted(program: Program, node: ast.expr) -> str:
+    code = program.text(program.statement(node)).partition("\n")[0]
+    return f"`{code}`" if len(code) <= 60 else f"`{code[:57]}...`"
+
+
+class _Uses(Surroundings):
     """Each test is of what the code right around an altered expression does with it."""
 
     def __init__(self, program: Program, change: Change, reached: list[ast.expr]) -> None:
-        self._program = program
+        super().__init__(program, reached)
         self._change = change
-        self._reached = set(reached)
         self._first = min(start(altered.node) for altered in change.altered)
-
-    def _user(self, node: ast.expr) -> ast.AST:
-        up = self._program.parents[node]
-        return self._program.parents[up] if isinstance(up, ast.keyword) else up
-
-    def _partners(self, node: ast.expr) -> list[ast.expr]:
-        """The values that it is combined with, and that are not altered along with it."""
-        program = self._program
-        found: list[ast.expr] = []
-        match up := self._user(node):
-            case ast.Call() if called(up) not in PRINTING and not program.functions(called(up)):
-                found = [*arguments(up), *filter(None, [receiver(up)])]
-            case ast.BinOp(left=left, right=right) | ast.AugAssign(target=left, value=right):
-                found = [left, right]
-            case ast.Compare(left=left, comparators=rest):
-                found = [left, *rest]
-            case ast.List(elts=found) | ast.Tuple(elts=found) | ast.Dict(values=found):
-                found = found if isinstance(self._user(up), ast.Call) else []
-            case ast.Assign(targets=[ast.Subscript(value=table)]):
-                found = [table]
-            case ast.Subscript(value=table) if table is not node:
-                found = [table]
-            case ast.Subscript(ctx=ast.Store()):
-                found = list(filter(None, [getattr(program.parents[up], "value", None)]))
-        return [one for one in found if not holds(one, node) and not self._is_derived(one)]
-
-    def _is_derived(self, node: ast.expr, depth: int = 2) -> bool:
-        program = self._program
-        if not self._reached.isdisjoint(ast.walk(node)):
-            return True
-        for name in program.names_in(node):
-            value = value_of(program, name)
-            if depth and value is not name and self._is_derived(value, depth - 1):
-                return True
-        return False
 
     def is_asserted(self, node: ast.expr) -> bool:
         """Whether the program stops unless it equals something that stays as it was."""
         program, statement = self._program, self._program.statement(node)
         stops = isinstance(statement, ast.If) and isinstance(statement.body[-1], ast.Raise)
         is_check = stops or isinstance(statement, ast.Assert)
-        up = self._user(node)
+        up = self.user(node)
         if isinstance(up, ast.Compare) and is_check:
             is_any = isinstance(up.ops[0], ast.Gt) and is_constant(up.comparators[0], 0)
-            return not is_any and bool(self._partners(node))
+            return not is_any and bool(self.partners(node))
         is_test = called(up).startswith("assert") or (is_check and called(up) in _COMPARING)
-        return is_test and any(not _is_module(program, one) for one in self._partners(node))
+        return is_test and any(not _is_module(program, one) for one in self.partners(node))
 
     def _meets_other_table(self, node: ast.expr, keywords: tuple[str, ...]) -> bool:
         """A table that is not altered along with it has to go on matching it in size."""
-        program, up = self._program, self._user(node)
+        program, up = self._program, self.user(node)
         if isinstance(up, ast.Subscript | ast.Assign):  # a key, which may be a mask
             return any(
                 type_of(program, one) and not is_column_key(program, one)
-                for one in self._partners(node)
+                for one in self.partners(node)
                 if isinstance(up, ast.Assign) and type_of(program, node)
             )
         return any(
             getattr(program.parents[one], "arg", None) in (None, *keywords)
             and type_of(program, one) not in ("", "stream")
             and not isinstance(one, ast.Attribute)
-            for one in self._partners(node)
+            for one in self.partners(node)
         )
 
     def needs_rows(self, node: ast.expr, _: Reached) -> bool:
         """`y_test.loc[17]`."""
-        key = getattr(self._user(node), "slice", None)
+        key = getattr(self.user(node), "slice", None)
         is_by_label = getattr(node, "attr", "") in ("loc", "at")
         return is_by_label and written_position(self._program, key or node) > 0
 
     def _is_compared(self, node: ast.expr, least: int) -> bool:
         """`len(X_test) == 75`, or `X.shape == (200, 31)`."""
         program = self._program
-        others = self._partners(node) if isinstance(self._user(node), ast.Compare) else []
-        return _is_size(node) and any(
+        others = self.partners(node) if isinstance(self.user(node), ast.Compare) else []
+        return is_size(node) and any(
             written_number(program, one) >= least or "len(" in program.text(one) for one in others
         )
 
@@ -188,8 +165,8 @@ class _Uses:
         return getattr(value_of(self._program, given[0]), "elts", given) if given else []
 
     def needs_length(self, node: ast.expr, _: Reached) -> bool:
-        program, up = self._program, self._user(node)
-        sizes = [written_size(program, one) for one in self._partners(node)]
+        program, up = self._program, self.user(node)
+        sizes = [written_size(program, one) for one in self.partners(node)]
         if isinstance(up, ast.Subscript) and up.value is node:
             rows = up.slice.elts[0] if isinstance(up.slice, ast.Tuple) else up.slice
             sizes += [] if is_column_key(program, rows) else [written_position(program, rows)]
@@ -198,13 +175,13 @@ class _Uses:
         elif isinstance(up, ast.Call) and called(up) in _TAKING_A_SIZE:
             given = (one for one in arguments(up) if one is not keyword(up, "random_state"))
             sizes += (written_number(program, one) for one in given)
-        if called(up) not in _STACKING and not _is_size(node):
+        if called(up) not in _STACKING and not is_size(node):
             if self._meets_other_table(node, ("x", "y", "index", "c", "hue")):
                 return True
-        return max(sizes, default=0) >= _FEWEST_ROWS or self._is_compared(node, _FEWEST_ROWS)
+        return max(sizes, default=0) >= FEWEST_ROWS or self._is_compared(node, FEWEST_ROWS)
 
     def needs_index(self, node: ast.expr, _: Reached) -> bool:
-        program, up = self._program, self._user(node)
+        program, up = self._program, self.user(node)
         if isinstance(up, ast.Attribute):
             around = program.parents[up]
             if up.attr == "reset_index" and isinstance(around, ast.Call):
@@ -217,14 +194,14 @@ class _Uses:
             indexer = getattr(node, "attr", "")
             is_by_position = indexer == "iloc" or (indexer != "loc" and isinstance(rows, ast.Slice))
             is_mask = isinstance(value_of(program, rows), ast.Compare | ast.BinOp | ast.UnaryOp)
-            is_own_mask = is_mask and self._is_derived(rows)
+            is_own_mask = is_mask and self.is_derived(rows)
             if not (is_by_position or is_everything(rows) or is_own_mask):
                 if not is_column_key(program, rows):
                     return True
         if isinstance(up, ast.Call) and called(up) not in _ALIGNING:
             if package_of(program, up) not in ("statsmodels", "seaborn"):
                 return False
-        return any(map(self._may_have_index, self._partners(node)))
+        return any(map(self._may_have_index, self.partners(node)))
 
     def _may_have_index(self, node: ast.expr) -> bool:
         program = self._program
@@ -238,7 +215,7 @@ class _Uses:
         )
 
     def needs_type(self, node: ast.expr, _: Reached) -> bool:
-        match up := self._user(node):
+        match up := self.user(node):
             case ast.Call():
                 return called(up) not in _TAKING_ANY_TABLE and not self._program.functions(
                     called(up)
@@ -250,15 +227,15 @@ class _Uses:
         return not isinstance(up, ast.Expr | ast.Return | ast.Tuple | ast.FormattedValue)
 
     def needs_columns(self, node: ast.expr, _: Reached) -> bool:
-        program, up = self._program, self._user(node)
+        program, up = self._program, self.user(node)
         named = None
         if getattr(node, "attr", "") in _BY_WORD and isinstance(up, ast.Subscript):
-            return not self._is_derived(up.slice)
+            return not self.is_derived(up.slice)
         if getattr(up, "attr", "") == "inverse_transform":  # an unseen category comes back as None
             return "OneHotEncoder" in program.calls_by_name
-        is_sideways = isinstance(up, ast.List | ast.Tuple) and called(self._user(up)) != "vstack"
+        is_sideways = isinstance(up, ast.List | ast.Tuple) and called(self.user(up)) != "vstack"
         is_any = called(up) in _TAKING_ANY_TABLE or called(up).endswith(SCORING)
-        if not (is_sideways or is_any or _is_size(node) or isinstance(up, ast.Assign)):
+        if not (is_sideways or is_any or is_size(node) or isinstance(up, ast.Assign)):
             if self._meets_other_table(node, ("index", "columns", "feature_names")):
                 return True
         if isinstance(up, ast.Subscript) and up.value is node and isinstance(up.ctx, ast.Load):
@@ -279,7 +256,7 @@ class _Uses:
             if self._call_needs_columns(up, node):
                 return True
         elif isinstance(up, ast.BinOp):
-            if any(written_size(program, one) > 1 for one in self._partners(node)):
+            if any(written_size(program, one) > 1 for one in self.partners(node)):
                 return True
         # A name that the code had not used before the step is one that the step made.
         made = (name for name in named or () if program.strings.get(name, (0, 0)) > self._first)
@@ -291,11 +268,11 @@ class _Uses:
             return any(written_number(program, one) > 1 for one in self._dimensions(call, node)[1:])
         if name == "DataFrame":
             listed = argument(call, 2, "columns")
-            return listed is not None and not self._is_derived(listed)
+            return listed is not None and not self.is_derived(listed)
         if name in ("fit", "fit_transform") and node is not call.func:
             built = value_of(program, receiver(call) or call)
             asked = argument(built, 0, "n_components", "k") if isinstance(built, ast.Call) else None
-            is_modest = name == "fit" or written_number(program, asked) < _FEWEST_ROWS
+            is_modest = name == "fit" or written_number(program, asked) < FEWEST_ROWS
             self._change.is_unsafe_unless(is_modest, "a later step may ask for too many columns")
         is_input = name in _FEEDING_A_NETWORK and node is not call.func
         return is_input and _has_network_of_written_width(program)
@@ -313,7 +290,7 @@ class _Uses:
 
     def needs_range(self, node: ast.expr, how: Reached) -> bool:
         program = self._program
-        match up := self._user(node):
+        match up := self.user(node):
             case ast.Call() if called(up) in ("map", "astype") and node is up.func:
                 how_to = value_of(program, argument(up, 0) or up)
                 return isinstance(how_to, ast.Dict) or "uint" in program.text(how_to)
@@ -330,11 +307,6 @@ class _Uses:
         return any(isinstance(around, ast.Assert) for around in program.ancestors(node)) and (
             getattr(up, "attr", "") not in ("shape", "columns") and called(up) != "len"
         )
-
-
-def _is_size(node: ast.expr) -> bool:
-    is_shape = "shape" in (getattr(one, "attr", "") for one in (node, getattr(node, "value", None)))
-    return is_shape or called(node) == "len"
 
 
 def _is_module(program: Program, node: ast.expr) -> bool:

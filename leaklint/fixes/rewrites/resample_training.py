@@ -68,6 +68,9 @@ def _require_same_split(program: Program, change: Change, call: ast.Call, split:
     sizes = (keyword(split.call, name) for name in ("train_size", "test_size"))
     is_counted = any(written_number(program, size) for size in sizes)
     require(not is_counted, "the split asks for a number of rows, and there would be fewer")
+    strata = keyword(split.call, "stratify")
+    is_own = not strata or program.ids_in(strata) <= set(map(name_of, split.call.args))
+    require(is_own, "the split is stratified by something that was made for the resampled rows")
     is_bare = all(type_of(program, given) in ("array", "vector", "list") for given in call.args)
     change.alters(Aspect.LENGTH | (Aspect(0) if is_bare else Aspect.INDEX), *split.results)
     if called(call) == "fit_sample" and not is_bare:  # which made arrays of frames

@@ -92,6 +92,8 @@ class ColumnPath:
         program = self._program
         if not self._is_numeric:
             is_formatted = any(getattr(node, "format_spec", None) for node in ast.walk(statement))
+            picks = (node for node in ast.walk(statement) if isinstance(node, ast.Subscript))
+            is_formatted |= any("describe" in program.text(pick.value) for pick in picks)
             if is_formatted or _NEEDING_NUMBERS.intersection(
                 map(called, program.calls_in(statement))
             ):

@@ -76,7 +76,9 @@ def require_transferable(program: Program, step: Step) -> None:
     require(name != "OutlierTrimmer", "the step drops rows")
     is_guessed = name[:1].isupper() and name not in LEARNING
     require(step.kind is not Kind.OTHER and not is_guessed, "the step's class is not known")
-    for call in (_constructor(program, step), step.site.node):
+    built = _constructor(program, step)
+    require(not (built and keyword(built, "input")), "the step reads files, which may be read once")
+    for call in (built, step.site.node):
         flag = keyword(call, "copy") if isinstance(call, ast.Call) else None
         require(flag is None or is_constant(flag, True), "the step changes its input in place")
 

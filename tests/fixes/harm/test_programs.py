@@ -1,23 +1,23 @@
 """Programs that were written to be broken by a fix. Each must run, whether it is fixed or not."""
 
-import re
 from pathlib import Path
 
 import pytest
 
-from tests.fixes.fixing import IMPORTS, fixed
+from tests.fixes.fixing import fixed
 from tests.fixes.later_uses import harm
-from tests.fixes.rewrites.test_rewrites import ONE_TABLE, SCORE, SPLIT
+from tests.fixes.listings import programs_in
 
-# Each goes on from `ONE_TABLE`. Row 18 is one that `SPLIT` holds out.
-_, *_PIECES = re.split(r"(?m)^## (.*)\n", Path(__file__).with_name("programs.txt").read_text())
+# Row 18 is one that `SPLIT` holds out.
 PROGRAMS = {
-    name: IMPORTS + ONE_TABLE + code.replace("SPLIT\n", SPLIT).replace("SCORE\n", SCORE)
-    for name, code in zip(_PIECES[::2], _PIECES[1::2], strict=True)
+    name: program
+    for listing in ("programs.txt", "more_programs.txt")
+    for name, program in programs_in(Path(__file__).with_name(listing)).items()
 }
 # The data breaks these, and the code gives a hint of it. That is what --unsafe-fixes risks.
 BY_THE_DATA = {
     "as many components as there are rows",
+    "rows in the order of their class are no longer shuffled",
     "numbers as text are scaled, and the rest made dummies",
 }
 # The data breaks these too, under any mend, and nothing in the code tells: see docs/fixes.md.

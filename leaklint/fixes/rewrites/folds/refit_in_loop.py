@@ -6,6 +6,7 @@ from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind
 from leaklint.fixes.change import Aspect, Change, Doubt, Inapplicable, applies_if, require
 from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.spreading import weights_read
 from leaklint.fixes.code.syntax import (
     alike,
     assigned_name,
@@ -55,6 +56,10 @@ def refit_in_loop(program: Program, detection: Detection) -> Change:
     opening = program.statement(first)
     is_certain = program.parents[opening] is loop and not hasattr(opening, "body")
     require(is_certain, "the training rows are not taken in every turn")
+    is_by_column = any(one.aspects & Aspect.COLUMNS for one in change.altered)
+    require(
+        not (is_by_column and weights_read(program, loop)), "each fold would have other columns"
+    )
     if step.makes_frame:
         change.alters(Aspect.INDEX, *picks)
 

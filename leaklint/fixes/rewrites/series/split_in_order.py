@@ -1,6 +1,7 @@
 """LKL502: `train_test_split` holds out the last rows."""
 
 import ast
+import re
 
 from leaklint.checks.detection import Detection
 from leaklint.fixes.change import Aspect, Change, Inapplicable, require
@@ -9,9 +10,10 @@ from leaklint.fixes.code.syntax import called, is_unpacking, keyword, shape
 from leaklint.fixes.edits.layout import with_keyword, without_keywords
 from leaklint.fixes.steps.splits import is_split_call
 
+_OF_CLASSES = re.compile(
+    r"Classifier|Logistic|SVC|NB$|accuracy|auc|_report|proba|categorical|_loss$"
+)
 _ABOUT_CHANCE = ("random_state", "shuffle", "stratify")
-_NEEDING_EACH_CLASS = """roc_auc_score log_loss predict_proba fit_resample to_categorical
-    compute_class_weight ConfusionMatrixDisplay ravel""".split()  # noqa: SIM905
 
 
 def split_in_order(program: Program, detection: Detection) -> Change:
@@ -27,8 +29,8 @@ def split_in_order(program: Program, detection: Detection) -> Change:
     code = without_keywords(program, call, *_ABOUT_CHANCE)
     change.replaced[call] = with_keyword(code, "shuffle=False")
     change.alters(Aspect.ROWS, call)
-    needs_classes = keyword(call, "stratify") or _needs_each_class(program)
-    change.is_unsafe_unless(not needs_classes, "the last rows may lack a class")
+    needs_classes = keyword(call, "stratify") or _classifies(program)
+    change.is_unsafe_unless(not needs_classes, "the first or the last rows may lack a class")
     return change
 
 
@@ -47,7 +49,5 @@ def _names_by_seed(program: Program, splitter: str) -> dict[str, set[str]]:
 
 
 @remembered
-def _needs_each_class(program: Program) -> bool:
-    reports = program.calls_by_name.get("classification_report", ())
-    is_named = any(keyword(report, "target_names") for report in reports)
-    return is_named or any(name in program.calls_by_name for name in _NEEDING_EACH_CLASS)
+def _classifies(program: Program) -> bool:
+    return any(map(_OF_CLASSES.search, program.calls_by_name)) or "accuracy" in program.strings

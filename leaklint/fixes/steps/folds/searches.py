@@ -85,12 +85,19 @@ def _note_use(program: Program, search: Search, node: ast.expr) -> None:
     elif up.attr == "best_params_":
         search.best_parameters.extend([] if _is_printed(program, up) else [up])
     elif up.attr == "cv_results_":
-        # Only its `params` and `param_*` entries change.
-        words = (*program.strings, *program.attribute_reads)
-        is_read = any(word.startswith("param_") or word == "params" for word in words)
-        require(_is_printed(program, call) or not is_read, _DEPENDS)
+        require(_is_printed(program, up) or _reads_only_scores(program, call), _DEPENDS)
     else:
         require(up.attr in _UNCHANGED, _DEPENDS)
+
+
+def _reads_only_scores(program: Program, use: ast.AST) -> bool:
+    """Of `cv_results_`, where only the entries `params` and `param_*` change."""
+    if isinstance(use, ast.Subscript):
+        key = use.slice.value if isinstance(use.slice, ast.Constant) else "param_"
+        return not str(key).startswith("param") or (key == "params" and _is_printed(program, use))
+    words = (*program.strings, *program.attribute_reads)
+    is_read = any(word.startswith("param_") or word == "params" for word in words)
+    return called(use) in ("DataFrame", "from_dict") and not is_read
 
 
 def _is_printed(program: Program, node: ast.AST) -> bool:
