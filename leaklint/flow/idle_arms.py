@@ -62,6 +62,8 @@ class Arms:
                 return any(shows(outline.of(node), sign) for node in code)
         elif isinstance(place, ast.IfExp):
             code = [place.body if answer else place.orelse]
+        elif isinstance(place, ast.Try) and not answer:
+            code = [*place.handlers]
         elif isinstance(place, tuple) and place[0] in self._m.options:
             return any(self._option_may(sign, option) for option in self._m.options[place[0]])
         else:

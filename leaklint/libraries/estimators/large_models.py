@@ -73,10 +73,11 @@ def _refits(methods: dict[str, Function]) -> bool:
     """`predict` calls `fit_transform`, which is a mistake that only a caller shows."""
     names = list(filter(_predicts, methods))
     for name in names:
-        words = outline_of(methods[name].scope.source.tree).of(methods[name].node).words
-        if ".fit_transform" in words:
+        mentions = outline_of(methods[name].scope.source.tree).of(methods[name].node)
+        if ".fit_transform" in mentions.words:
             return True
-        names += [other for other in methods if f".{other}" in words and other not in names]
+        own = {read[1] for read in mentions.reads if read[0] == "self" and len(read) == 2}
+        names += [other for other in methods if other in own and other not in names]
     return False
 
 

@@ -1,0 +1,136 @@
+"""What a long analysis leaves out must not change its findings."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from leaklint.flow import interpreter, limits
+from leaklint.flow.python import calls
+from leaklint.project import relevance
+from tests.project.samples import FILL, LOAD, SCORE, places, write_all
+from tests.scratch import CHECKOUT, write
+
+pytestmark = pytest.mark.usefixtures("project")
+PROJECTS = sorted((CHECKOUT / "fixtures" / "projects").glob("*/*"))
+IMPORTS = "import numpy as np\nimport pandas as pd\n"
+BULK = "def bulk(a):\n" + "    draw(a)\n" * relevance.LARGE
+
+
+def make_every_run_long(monkeypatch):
+    for module in (limits, interpreter):
+        monkeypatch.setattr(module, "THOROUGH", 0)
+
+
+@pytest.fixture
+def entered(monkeypatch):
+    """The name of each function that is entered, in runs that are long from their start."""
+    make_every_run_long(monkeypatch)
+    names, enter = [], calls._enter
+
+    def watching(call, function, args):
+        names.append(getattr(function.node, "name", ""))
+        return enter(call, function, args)
+
+    monkeypatch.setattr(calls, "_enter", watching)
+    return names
+
+
+@pytest.mark.parametrize("sample", PROJECTS, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_a_project_has_the_same_findings_in_a_long_run(sample, monkeypatch):
+    shutil.copytree(sample, Path(), dirs_exist_ok=True)
+    write("leaklint.toml", "")
+    thorough = places("--jobs", "1", "--no-cache")
+    make_every_run_long(monkeypatch)
+    assert places("--jobs", "1", "--no-cache") == thorough
+
+
+def test_a_large_function_is_entered_only_for_rows_that_are_followed(entered):
+    library = IMPORTS + BULK + f"def show(a):\n    bulk(a)\ndef fill(X):\n    bulk(X)\n{FILL}"
+    script = "from lib import *\nshow(picture)\n" + LOAD + "X = fill(X)\n" + SCORE
+    write_all({"lib.py": library + "    return X\n", "main.py": script})
+    assert places("main.py") == [("main.py", 5, "LKL101")]
+    assert "show" not in entered
+
+
+def test_a_large_function_that_leads_to_a_fit_is_entered_for_any_rows(entered):
+    scale = "def scale(X):\n    bulk(X)\n    return StandardScaler().fit_transform(X)\n"
+    script = "from lib import scale\nX, y = fetch()\nX = scale(X)\n" + SCORE
+    write_all({"lib.py": IMPORTS + BULK + scale, "main.py": script})
+    assert places("main.py") == [("main.py", 3, "LKL101")]
+
+
+def test_a_call_that_did_nothing_is_not_entered_again_with_like_arguments(entered):
+    checks = "".join(f"    a{n} = X.shape\n" for n in range(9))
+    library = IMPORTS + f"def prepare(X, fill):\n{checks}    if fill:\n    {FILL}    return X\n"
+    script = "from lib import prepare\n" + LOAD + "X = prepare(X, False)\n" * 9
+    write_all({"lib.py": library, "main.py": script + "X = prepare(X, True)\n" + SCORE})
+    assert places("main.py") == [("main.py", 13, "LKL101")]
+    assert entered.count("prepare") < 6
+
+
+@pytest.mark.parametrize(
+    ("arm", "findings"),
+    [
+        ("X = X.dropna()", []),
+        ("X = X - X.mean()", [("main.py", 4, "LKL101")]),
+        ("X = centre(X)", [("main.py", 4, "LKL101")]),
+        ("X = Steps().centred(X)", [("main.py", 4, "LKL101")]),
+    ],
+)
+def test_an_imported_arm_gets_a_run_only_if_it_may_learn(entered, arm, findings):
+    library = IMPORTS + (
+        "def centre(X):\n    return X - X.mean()\n"
+        "class Steps:\n    def centred(self, X):\n        return centre(X)\n"
+        f"def prepare(X, way):\n    if way == 1:\n        X = X.abs()\n    else:\n        {arm}\n"
+        "    return X\n"
+    )
+    script = "from lib import prepare\n" + LOAD + "X = prepare(X, args.way)\n" + SCORE
+    write_all({"lib.py": library, "main.py": script})
+    assert places("main.py") == findings
+    assert findings or entered.count("prepare") == 1
+
+
+def test_an_arm_that_learns_gets_its_run_once_another_has_led_to_a_model(entered):
+    score = "".join(f"    {line}\n" for line in SCORE.splitlines())
+    choice = "if args.raw:\n    X = X.abs()\nelse:\n" + FILL
+    write("main.py", LOAD + choice + "if args.plot:\n    plot(X)\nelse:\n" + score)
+    assert places("main.py") == [("main.py", 6, "LKL101")]
+
+
+def large_model(fit="self.inner = Ridge().fit(X, y)", predict="self.inner.predict(X)"):
+    methods = f"    def fit(self, X, y):\n        bulk(0)\n        {fit}\n        return self\n"
+    methods += f"    def predict(self, X):\n        return {predict}\n"
+    return IMPORTS + BULK + "class Big:\n" + methods
+
+
+SPLIT = "from lib import Big\n" + LOAD + "A, B, a, b = train_test_split(X, y)\n"
+
+
+def test_a_large_model_is_known_by_its_use(entered):
+    script = SPLIT + "m = Big().fit(X, y)\nprint(r2_score(b, m.predict(B)))\n"
+    write_all({"lib.py": large_model(), "main.py": script})
+    assert [code for _, _, code in places("main.py")] == ["LKL301"]
+    assert "fit" not in entered
+
+
+def test_a_large_model_is_entered_if_its_predict_refits(entered):
+    fit = "self.inner = Ridge().fit(StandardScaler().fit_transform(X), y)"
+    library = large_model(fit, "self.inner.predict(StandardScaler().fit_transform(X))")
+    write_all({"lib.py": library, "main.py": SPLIT + "r2_score(b, Big().fit(A, a).predict(B))\n"})
+    assert [code for _, _, code in places("main.py")] == ["LKL201"]
+
+
+def test_a_large_model_is_entered_if_it_may_be_given_its_labels(entered):
+    script = "from lib import Big\n" + LOAD + 'Big().fit(table, table["y"])\n'
+    write_all({"lib.py": large_model(), "main.py": script})
+    assert [code for _, _, code in places("main.py")] == ["LKL303"]
+
+
+def test_files_that_share_a_summary_each_depend_on_what_it_read(entered):
+    library = IMPORTS + "import far\n" + BULK + "def work(X):\n    bulk(X)\n    return far.go(X)\n"
+    script = "from lib import work\nX, y = fetch()\nX = work(X)\n" + SCORE
+    write_all({"lib.py": library, "a.py": script, "b.py": script, "far.py": "def go(X): return X"})
+    assert places("a.py", "b.py", "--jobs", "1") == []
+    write("far.py", "def go(X):\n    return StandardScaler().fit_transform(X)")
+    assert [path for path, _, _ in places("a.py", "b.py", "--jobs", "1")] == ["a.py", "b.py"]
