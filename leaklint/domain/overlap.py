@@ -99,7 +99,7 @@ def _deepest_role(paths: list[Path]) -> str | None:
 def _must_cross(mine: list[Path], theirs: list[Path]) -> bool:
     ours = [path.cut for path in mine if path.cut]
     others = [path.cut for path in theirs if path.cut]
-    # Rows that are picked out of sight may be just those that a draw left.
+    # Rows picked out of sight, or by a computed column, may be just those that a draw left.
     if any(cut.kind is CutKind.OPAQUE or _is_picked_unseen(cut) for cut in ours + others):
         return False
     if len(ours) == len(others) == 1 and ours == others:
@@ -127,7 +127,9 @@ def _count_in_unrelated_orders(one: Cut, other: Cut) -> bool:
 
 
 def _is_picked_unseen(cut: Cut) -> bool:
-    return not cut.by_chance and not cut.is_seen
+    # `table["side"] = np.where(table.index.isin(test.index), "test", "train")`
+    is_by_mark = cut.kind is CutKind.VALUE and bool(cut.columns) and not cut.is_on_loaded
+    return not cut.by_chance and (is_by_mark or not cut.is_seen)
 
 
 def _independent(one: Cut, other: Cut) -> bool:
@@ -136,6 +138,9 @@ def _independent(one: Cut, other: Cut) -> bool:
         return True
     if one.kind is CutKind.FOLD:
         return False
+    if one.seed is None and other.seed is None:
+        # Each may come at the same place after a seeding of its own.
+        return one.seedings == other.seedings or 0 in (one.seedings, other.seedings)
     if one.seed is None or other.seed is None:
         return True
     return isinstance(one.seed, int) and isinstance(other.seed, int) and one.seed != other.seed

@@ -60,6 +60,7 @@ class Cut:
         "negates",
         "on_missing",
         "seed",
+        "seedings",
         "site",
         "sites",
         "splitter",
@@ -80,6 +81,8 @@ class Cut:
         self.whole: Rows = ()
         """The rows that a splitter was given."""
         self.seed: Hashable = None
+        self.seedings = 0
+        """How often random numbers had been seeded when it was drawn."""
         self.stream: Hashable = None
         """For positions after a shuffle: its `Order.stream`, or else the cut itself."""
         self.columns: frozenset[Hashable] = frozenset()

@@ -53,6 +53,7 @@ class Machine(ABC):
         self.record = Record(self.ledger)
         self.linked: dict[str, Value] = {}
         """What other programs have written to the files that this one reads."""
+        self.has_stages = False
         self.notes: dict[Hashable, Value] = {}
         """What library handlers remember from one call to the next."""
         self.options: dict[ast.stmt, list[Value]] = {}
@@ -60,6 +61,8 @@ class Machine(ABC):
         self.long_functions: set[ast.AST] = set()
         self.outcomes: dict[Hashable, Callable[[Call, list[Thing]], Value] | None] = {}
         """Of calls that learned nothing and changed nothing, for `python/shortcuts.py`."""
+        self.seedings = 0
+        """How often a stream of random numbers has been started from a seed."""
         self.unapplied = 0
         """Statistics that no row has met yet."""
         self._marks: dict[tuple[MarkKind, ast.AST], int] = {}
@@ -184,11 +187,12 @@ class Machine(ABC):
 
     def cut(self, kind: CutKind, key: Hashable, site: Site) -> Cut:
         """The cut with this key; a new one each time where the key is None."""
-        if key is None:
-            return Cut(kind, site, self.calls)
-        found = self._cuts.get((kind, key))
+        found = None if key is None else self._cuts.get((kind, key))
         if found is None:
-            found = self._cuts[kind, key] = Cut(kind, site, self.calls)
+            found = Cut(kind, site, self.calls)
+            found.seedings = self.seedings
+            if key is not None:
+                self._cuts[kind, key] = found
         return found
 
     def origin(self, key: Hashable, guess: Guess | None = None) -> Path:

@@ -37,7 +37,7 @@ class Link(NamedTuple):
 
 def run_writers(m: Machine, links: tuple[Link, ...], done: dict[int, Record]) -> None:
     """Fill `m.linked`. Each stage runs once, so the files that it writes belong together."""
-    linked = {}
+    linked, m.has_stages = {}, m.has_stages or bool(links)
     for link in links:
         if id(link.writer) not in done:
             run_writers(m, link.writer.inputs, done)

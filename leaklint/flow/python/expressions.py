@@ -60,6 +60,8 @@ def _name(m: Machine, node: ast.Name) -> Value:
     module = m.frame.scope.module
     if name == "__file__" and m.finder:
         return spelled_as(m.derived(module), m.finder.real_path_of(module.source))
+    if name.startswith("___") and not name.strip("_"):
+        return Unknown()  # a blank in an exercise: no two stand for the same thing
     qualified = m.library.qualify(name, module.stars)
     if name in BUILTINS and not (qualified and module.stars):
         qualified = f"builtins.{name}"

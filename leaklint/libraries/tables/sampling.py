@@ -8,7 +8,7 @@ from functools import partial
 
 from leaklint.domain.basis import Provenance
 from leaklint.domain.derivation import NOISE
-from leaklint.domain.order import Order, Sorting
+from leaklint.domain.order import Sorting
 from leaklint.domain.rows import CutKind, narrow
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
@@ -57,14 +57,15 @@ def note_seeding(m: Machine, qualified: str) -> None:
     """Any library's call, listed or not, that may make a later shuffle repeat an earlier one."""
     name = qualified.rpartition(".")[2]
     if name in ("Generator", "Random", "RandomState", "default_rng"):
-        m.notes[Order] = None
-    elif re.search(_SEEDING, name) and _stream(m) is not None:
-        m.notes[Order] = next(CLOCK) + 1
+        m.notes[Generator] = True
+        m.seedings += 1
+    elif re.search(_SEEDING, name):
+        m.seedings += 1
 
 
-def _stream(m: Machine) -> Value:
-    """It changes at each seeding, and is None once the code has generators of its own."""
-    return m.notes.get(Order, 0)
+def _stream(m: Machine) -> int | None:
+    """None once the code has generators of its own, since two of those may run in step."""
+    return None if Generator in m.notes else m.seedings
 
 
 def _in_drawn_order(call: Call, table: Table, key: Hashable = None) -> Table:

@@ -23,7 +23,11 @@ class Forecast(Prediction):
         truth = self.covers or truth
         if self._fit and not (self.experiment and self.experiment.used.rows == truth.rows):
             # It comes out in the units of the training series, however it is converted back.
-            used = self._fit.features.on_rows(truth.rows).plus(truth.steps)
+            used = self._fit.features.on_rows(truth.rows)
+            # Other series, as in transfer learning, are prepared by steps of their own.
+            origins = {path.origin for path in self._fit.features.rows}
+            if any(path.origin in origins for path in truth.rows):
+                used = used.plus(truth.steps)
             self.experiment = Experiment(self._fit, used, self.site, self._calls)
             self._record.experiments.append(self.experiment)
 
