@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from leaklint.domain.symbols import Thing, Value
@@ -44,7 +44,11 @@ class Arms:
             return not estimators and may(signs.of_an_experiment)
         # What else a model does with the rows that it is given is for its own module's check.
         is_private = any(not kind.holder_of("transform") for kind in estimators)
-        return not at.is_imported or (not is_private and may(signs.of_learning))
+        if not at.is_imported:
+            return True
+        if is_private or (estimators and _gives_nothing_back(at.own_site)):
+            return False
+        return may(signs.of_learning)
 
     def _may(self, choice: Choice, statement: Site, sign: Sign) -> bool:
         place, answer = choice
@@ -124,3 +128,21 @@ class Arms:
             if function.owner is not None:
                 methods["." + getattr(node, "name", "")].append((function.scope.source, node))
         return methods
+
+
+def _gives_nothing_back(call: Site) -> bool:
+    """`plot.fit(X)`, where each use of `plot` is a call whose result is thrown away."""
+    receiver = getattr(getattr(call.node, "func", None), "value", None)
+    return isinstance(receiver, ast.Name) and receiver.id not in _kept_names(call.source.tree)
+
+
+@lru_cache(maxsize=1)
+def _kept_names(tree: ast.Module) -> set[str]:
+    idle, names = set(), set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(receiver))):
+                idle.add(receiver)
+            case ast.Name(name, ast.Load()) if node not in idle:
+                names.add(name)
+    return names

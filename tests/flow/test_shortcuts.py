@@ -134,3 +134,16 @@ def test_files_that_share_a_summary_each_depend_on_what_it_read(entered):
     assert places("a.py", "b.py", "--jobs", "1") == []
     write("far.py", "def go(X):\n    return StandardScaler().fit_transform(X)")
     assert [path for path, _, _ in places("a.py", "b.py", "--jobs", "1")] == ["a.py", "b.py"]
+
+
+def test_a_transformers_other_arm_gets_a_run_only_if_its_output_is_kept(entered):
+    library = IMPORTS + (
+        "class Shift:\n    def fit(self, X, way):\n"
+        "        if way:\n            self.by = len(X)\n        else:\n            self.by = X.mean()\n"
+        "    def transform(self, X):\n        return X - self.by\n"
+    )
+    script = "from lib import Shift\n" + LOAD + "s = Shift()\ns.fit(X, args.way)\n"
+    write_all({"lib.py": library, "main.py": script + "s.transform(X)\n" + SCORE})
+    assert (places("main.py"), entered.count("fit")) == ([], 1)
+    write("main.py", script + "X = s.transform(X)\n" + SCORE)
+    assert places("main.py") == [("main.py", 5, "LKL101")]
