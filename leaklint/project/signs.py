@@ -10,7 +10,10 @@ _SPLITS = (
     r"|^\.(?:forecast|backtest|historical_forecasts|randomSplit|split_after|split_before)$"
 )
 _FITS = r"^\.?(?:partial_)?fit(?:_|$)|^\.backward$"
-_EXPERIMENT = rf"{_FITS}|{_SPLITS}|{_TRAINING_ROWS}|^\.(?:predict|cv$)|[Cc]olumn_?[Tt]ransformer|find_pipelines"
+_EXPERIMENT = (
+    rf"{_FITS}|{_SPLITS}|{_TRAINING_ROWS}"
+    r"|^\.(?:predict|cv$)|[Cc]olumn_?[Tt]ransformer|find_pipelines"
+)
 _LEARNING = (
     rf"{_SPLITS}|test_split|^\.?(?:partial_)?fit(?:_transform|_resample|_predict|_on_texts)?$"
     r"|^\.?(?:nan|reduce_)?(?:mean|median|mode|std|var|quantile|percentile|average|iqr)$"

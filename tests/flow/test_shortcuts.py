@@ -139,7 +139,8 @@ def test_files_that_share_a_summary_each_depend_on_what_it_read(entered):
 def test_a_transformers_other_arm_gets_a_run_only_if_its_output_is_kept(entered):
     library = IMPORTS + (
         "class Shift:\n    def fit(self, X, way):\n"
-        "        if way:\n            self.by = len(X)\n        else:\n            self.by = X.mean()\n"
+        "        if way:\n            self.by = len(X)\n"
+        "        else:\n            self.by = X.mean()\n"
         "    def transform(self, X):\n        return X - self.by\n"
     )
     script = "from lib import Shift\n" + LOAD + "s = Shift()\ns.fit(X, args.way)\n"
