@@ -17,6 +17,7 @@ class MarkKind(Enum):
     CATEGORICAL = "a type that holds its categories"
     AUGMENTED = "a varied copy of a row"
     REREAD = "a further reading of a file"
+    BLANKED = "a column whose values were taken out of some rows"
     THINNED = "a call that drops some rows, as `dropna` does"
     RENUMBERED = "a draw whose rows have lost their labels"
     EXAMPLES = "the one data set object that these rows are served by"

@@ -21,6 +21,7 @@ from leaklint.libraries.effects.signatures import Signature, signature_of
 from leaklint.libraries.estimators import boosting, classes, composites, ensembles, selectors
 from leaklint.libraries.estimators.models import Model
 from leaklint.libraries.estimators.transformers import Transformer
+from leaklint.libraries.expressions.expression import Expression, run_arguments
 from leaklint.libraries.frameworks import native_models, packages, training_loops
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.harmless import is_familiar
@@ -226,6 +227,9 @@ class Knowledge:
 
     def call(self, call: Call, qualified: str) -> Value:
         sampling.note_seeding(call.m, qualified)
+        if qualified.startswith("numpy.") and isinstance(first := call.arg(0), Expression):
+            # `np.log(pl.col("area"))` is an expression too.
+            return Expression(lambda m, t: self.call(run_arguments(call, t), qualified), first.name)
         handler = self._declared.get(qualified) or handler_for(qualified)
         if handler is None:
             return unseen_call(call, qualified)

@@ -15,6 +15,7 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, vague_origin
 from leaklint.flow.data.scoring import note_ranking, note_summed
 from leaklint.flow.values import Seq
+from leaklint.libraries.blanks import unblanked, with_values
 from leaklint.libraries.handlers import named
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ def learned_in_place(
 
 def lent_step(call: Call, kind: Kind, table: Table, name: str, *, is_method: bool = False) -> Step:
     """A step that stays apart from any rows until something applies it."""
+    table = with_values(call.m, table) if kind is Kind.STATISTIC else table
     step = learn(call, kind, table, spelled(call, name, is_method=is_method))
     call.m.unapplied |= step.bit
     return step
@@ -117,7 +119,7 @@ def summarise(call: Call, table: Table, name: str, axis: Value, *, is_method: bo
     step = lent_step(call, kind, table, name, is_method=is_method)
     if name.endswith(("quantile", "percentile")) and _asks_quartiles(call):
         step.traits.add(Trait.QUARTILE)
-    return statistic(source.steps | step.bit, source.origins)
+    return statistic(unblanked(m, source.steps) | step.bit, source.origins)
 
 
 def _asks_quartiles(call: Call) -> bool:

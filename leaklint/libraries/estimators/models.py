@@ -36,6 +36,7 @@ PREDICTING = frozenset(
     {"predict", "predict_proba", "predict_log_proba", "decision_function", "predict_classes"}
     | {"predict_generator", "predict_on_batch", "score_samples", "get_prediction"}
     | {"inplace_predict", "predict_joint_log_proba", "staged_predict", "staged_predict_proba"}
+    | {"staged_decision_function"}
 )
 SCORING = frozenset({"score", "evaluate", "evaluate_generator", "test_on_batch"})
 # What a forest tells of a row is a feature that was learned from the labels.

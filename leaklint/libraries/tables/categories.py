@@ -47,6 +47,10 @@ def as_categorical(call: Call, table: Table, rows: Rows, steps: int = 0) -> Tabl
     return table.plus(bit | steps | (0 if rows else m.mark(MarkKind.LISTED, call.site)))
 
 
+def is_categorical(m: Machine, table: Table) -> bool:
+    return bool(table.steps & m.ledger.mask_of(MarkKind.CATEGORICAL, MarkKind.LISTED, Kind.BINS))
+
+
 def without_categories(m: Machine, table: Table) -> Table:
     if not table.steps & m.ledger.mask_of(MarkKind.CATEGORICAL):
         return table.copy()

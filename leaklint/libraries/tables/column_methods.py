@@ -16,6 +16,7 @@ from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.deriving import note_time_order
 from leaklint.flow.guesses.series import seems_a_time
 from leaklint.flow.values import Mapping, Seq, Slice, Unknown, constants_in, symbol_of
+from leaklint.libraries.blanks import is_blank
 from leaklint.libraries.effects.effect import BY_COLUMN
 from leaklint.libraries.expressions.expression import Expression
 from leaklint.libraries.expressions.text import run_text
@@ -75,7 +76,7 @@ def _pop(call: Call, table: Table) -> Value:
 def _assign(call: Call, table: Table) -> Value:
     m = call.m
     for name, value in call.kwargs.items():
-        if is_callable(value):
+        if is_callable(value) and not is_blank(value):
             value = m.call(call.passing(table), value)
         elif isinstance(value, Expression):
             value = value.evaluate(m, table)

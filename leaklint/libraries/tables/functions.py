@@ -20,6 +20,7 @@ from leaklint.flow.data.windows import SEGMENTS
 from leaklint.flow.python.iteration import Range, items_of
 from leaklint.flow.python.operators import binary, unary
 from leaklint.flow.values import Seq, Slice, Unknown
+from leaklint.libraries.blanks import blank_mark, is_blank
 from leaklint.libraries.handlers import FunctionHandler, MethodHandler, named
 from leaklint.libraries.series.filters import Components
 from leaklint.libraries.step_making import (
@@ -124,6 +125,9 @@ def _where(call: Call) -> Value:
         result = result.recomputed() if isinstance(result, Table) else result
         if mask and isinstance(result, Table) and call.args[1:] == [1, 0]:
             result.condition = mask.condition
+        elif mask and isinstance(result, Table) and any(map(is_blank, call.args[1:])):
+            keeps = is_blank(call.arg(2))
+            result = result.plus(blank_mark(call.m, result, mask, call.site, keeps=keeps))
         return result
     return Seq([_row_numbers_of(call, mask)], exact=False)
 
@@ -247,7 +251,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("pad_sequences to_categorical", _same, "*"),
     **named("log log1p log2 log10 sqrt cbrt exp expm1 square", on_table(rescaled), "numpy"),
     **named("sin cos tanh arcsinh", on_table(rescaled), "numpy"),
-    **named("numpy.power numpy.interp scipy.boxcox1p scipy.expit", _rescaling),
+    **named("numpy.power numpy.interp scipy.boxcox1p scipy.inv_boxcox scipy.expit", _rescaling),
     **named("putmask place copyto", _overwrite, "numpy"),
     **named("split array_split", on_table(_split), "numpy"),
     **named("clip clamp maximum minimum fmax fmin", element_wise(Kind.BOUNDS), "numpy"),

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
-from leaklint.domain.derivation import Derivation, together
+from leaklint.domain.derivation import Derivation, Motion, together
 from leaklint.domain.marks import MarkKind
+from leaklint.domain.reach import events_under
 from leaklint.domain.rows import CutKind
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
@@ -25,6 +26,7 @@ from leaklint.flow.values import (
     constants_in,
     symbol_of,
 )
+from leaklint.libraries.blanks import unblanked
 from leaklint.libraries.series import rolling, shifts
 from leaklint.libraries.step_making import STATISTICS, learned_in_place, lent_step, summary_table
 from leaklint.libraries.tables.applying import apply_to_whole, is_callable
@@ -109,7 +111,10 @@ class Groups(LibraryObject):
         bit = self._step(call, names, of)
         if of.rest is not None or names == ["size"]:
             return summary_table(call.m, {}, Column(bit, object()))
-        columns = {key: Column(c.steps | bit, object(), c.origins) for key, c in of.columns.items()}
+        columns = {
+            key: Column(unblanked(call.m, c.steps) | bit, object(), c.origins)
+            for key, c in of.columns.items()
+        }
         return summary_table(call.m, columns, None).shaped(of.form)
 
     def _aggregate(self, call: Call, how: Value) -> Value:
@@ -171,8 +176,26 @@ class Groups(LibraryObject):
             steps = 0 if isinstance(how, str) else call.m.mark(MarkKind.UNSEEN, call.site)
         # Left unapplied, so that what the result is then used for says what kind of step it is.
         # `df.age.fillna(df.groupby("city").age.transform("mean"))` makes it a fill value.
-        per_group = self.table.plus(steps).recomputed().veiled(keeps_leads=False)
+        per_group = (
+            self.table.minus(call.m.ledger.mask_of(MarkKind.BLANKED))
+            .plus(steps)
+            .recomputed()
+            .veiled(keeps_leads=False)
+        )
         return self._ungrouped(self._with_keys(call, per_group))
+
+
+class _Pieces(Groups):
+    """`tags.explode().groupby(level=0)`: each group is one row of the table before."""
+
+    def item(self, m: Machine, key: Value, site: Site) -> Value:
+        return _Pieces(select_columns(m, self.table, key), self.keys)
+
+    def method(self, call: Call, name: str) -> Value:
+        rows = self._ungrouped(self.table)
+        if name == "transform":
+            return rows.recomputed().veiled()
+        return rows.mapped(lambda column: Column(column.steps, object(), column.origins))
 
 
 def _holds_objects(items: Seq) -> bool:
@@ -196,6 +219,9 @@ def group_by(call: Call, table: Table) -> Groups:
     by = call.arg(0, "by", "level") if len(call.args) < 2 else Seq(call.args)
     given, names = peek(call.m, by), constants_in(by) or ()
     made = given.derivation() if given else together([table.column(name).made for name in names])
+    is_by_label = by == 0 or (given is not None and given.form is Form.INDEX)
+    if is_by_label and any(e.motion is Motion.EXPLODE for e in events_under([table.derivation()])):
+        return _Pieces(table, frozenset())
     return Groups(table, keys_of(call.m, by), made)
 
 

@@ -22,6 +22,7 @@ from leaklint.flow.guesses.keys import seems_to_pick_rows
 from leaklint.flow.python.iteration import Range
 from leaklint.flow.text import is_text
 from leaklint.flow.values import External, Function, LibraryObject, Seq, Slice, Unknown
+from leaklint.libraries.blanks import blank_mark, is_blank
 from leaklint.libraries.expressions.expression import Expression, run_on
 from leaklint.libraries.tables.column_names import (
     ColumnNames,
@@ -187,6 +188,8 @@ def _write(m: Machine, table: Table, rows: Value, columns: Value, value: Value, 
         is_partial = is_partial or bool(loop_of(rows))
         if source is not None and loop_of(rows):
             value = written_at(m, table, rows, source, site)
+        if mask and isinstance(columns, str) and is_blank(value):
+            extra |= blank_mark(m, table, mask, site, keeps=False)
         chooser = [lent_to(table, mask)] if mask and mask.condition else []
         changed = with_assigned(
             m, table, columns, value, site, keeps=is_partial, extra=extra, choosers=chooser
@@ -245,10 +248,10 @@ def _new_columns(
     m: Machine, table: Table, keys: list[Hashable], source: Table | None, value: Value, site: Site
 ) -> list[Column]:
     if source is None:
-        if isinstance(value, Thing):
+        if isinstance(value, Thing) and not is_blank(value):
             m.ledger.callees.setdefault(site, set()).add(_maker_of(value))
             return [Column(m.mark(MarkKind.UNSEEN, site), object()) for _ in keys]
-        flags = tuple((path, value) for path in table.rows)
+        flags = tuple((path, None if is_blank(value) else value) for path in table.rows)
         return [Column(0, object(), flags=flags) for _ in keys]
     if table.holds_rows and not (source.is_row or are_aligned(table, source)):
         source = source.veiled(keeps_leads=False)

@@ -12,11 +12,13 @@ from leaklint.flow.data.coercion import vague_origin
 from leaklint.flow.data.combining import apply_statistics, side_by_side, stack
 from leaklint.flow.data.copies import with_copies
 from leaklint.flow.data.cutting import PART_KEYS
+from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.guesses.sides import guess_training_part
 from leaklint.flow.values import External, Mapping, Seq, Unknown, constants_in
+from leaklint.libraries.blanks import note_parts
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.step_making import learn, learned_in_place, runs_along_rows, spelled
-from leaklint.libraries.tables.merging import matched
+from leaklint.libraries.tables.merging import matched, shared_columns
 
 
 def _parts(call: Call, holder: Value) -> list[Table]:
@@ -33,6 +35,7 @@ def stack_rows(call: Call, parts: list[Table]) -> Table:
     # One row that is lent to a table does not stand for all the rows of its own.
     data = [_some_rows(call, part) if part.is_row else part for part in data]
     result = stack(data or parts)
+    note_parts(call.m, data)
     result.loop = None
     guess_training_part(call.m, result.rows)
     if _repeats_rows(data) or _are_versions_of_one_table(data):
@@ -74,6 +77,19 @@ def _repeat(call: Call) -> Value:
     return learned_in_place(call, Kind.RESAMPLE, table, "repeat") if is_along_rows else table.copy()
 
 
+def _tile(call: Call) -> Value:
+    table, counts = call.arg(0, "A"), call.arg(1, "reps")
+    if (
+        type(table) is Table
+        and isinstance(counts, Seq)
+        and counts.items[1:] == [1]
+        and counts.items[0] != 1
+    ):
+        if not table.only_column:
+            return _repeat(call.passing(table, axis=0))
+    return unseen_call(call, "numpy.tile")
+
+
 def add_columns(call: Call, parts: list[Table]) -> Table:
     result = side_by_side(parts, keeps_namesakes=True)
     if result.holds_rows:
@@ -96,6 +112,8 @@ def _concat(call: Call) -> Value:
         for part in _parts(call, call.arg(0, "objs")):
             result = matched(call, result, part)
     given = call.arg(0, "objs")
+    if call.arg(None, "join") == "inner" and runs_along_rows(axis) and type(result) is Table:
+        result = shared_columns(result, _parts(call, given))
     keys = (
         list(given.entries) if isinstance(given, Mapping) else constants_in(call.arg(None, "keys"))
     )
@@ -147,6 +165,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("vstack row_stack r_[]", lambda call: concatenate(call, 0), "numpy"),
     **named("column_stack dstack c_[]", lambda call: concatenate(call, 1), "numpy"),
     **named("repeat", _repeat, "numpy"),
+    **named("tile", _tile, "numpy"),
     **named("hstack", _hstack, "numpy"),
     **named("append", _append, "numpy"),
     **named("insert", _insert, "numpy"),

@@ -11,7 +11,7 @@ from leaklint.flow.data.coercion import peek, steps_in
 from leaklint.flow.data.combining import combine, note_numbered
 from leaklint.flow.data.deriving import computed
 from leaklint.flow.data.unseen import unseen_call
-from leaklint.flow.values import Seq, Unknown
+from leaklint.flow.values import Seq, Unknown, constants_in
 from leaklint.libraries import effects
 from leaklint.libraries.binding import effect_of
 from leaklint.libraries.effects import Effect
@@ -25,7 +25,7 @@ from leaklint.libraries.step_making import (
     spelled,
     upright,
 )
-from leaklint.libraries.tables.categories import listing
+from leaklint.libraries.tables.categories import is_categorical, listing
 from leaklint.libraries.tables.column_names import drop_columns, select_columns
 from leaklint.libraries.tables.functions import element_wise, on_table, rescaled
 
@@ -136,7 +136,10 @@ def _dummies(call: Call, table: Table) -> Value:
     m, columns = call.m, call.arg(None, "columns")
     source = table if columns is None else select_columns(m, table, columns)
     bit = 0
-    if step := listing(call, Kind.DUMMIES, source, "get_dummies"):
+    # Each column that is asked for by name is expanded, whatever its type.
+    parts = [source.select([name]) for name in constants_in(columns) or ()] or [source]
+    source_of_list = next((part for part in parts if not is_categorical(m, part)), source)
+    if step := listing(call, Kind.DUMMIES, source_of_list, "get_dummies"):
         step.of = table.blended().origins.union(table.columns)
         # Left to choose, it expands only text, so not what an earlier step has numbered.
         # `df["city"] = encoder.fit_transform(df["city"]); pd.get_dummies(df)`
@@ -174,6 +177,14 @@ def _decomposition(call: Call, table: Table) -> Value:
     return statistic(lent_step(call, Kind.PROJECT, table, "svd").bit)
 
 
+def _singular_values(call: Call, table: Table) -> Value:
+    axes = _decomposition(call, table)
+    if not (isinstance(axes, Table) and axes.is_summary) or call.arg(2, "compute_uv") is False:
+        return axes
+    # The first of the three has a row for each of the table's.
+    return Seq([table.merged(axes.steps).veiled().shaped(Form.ARRAY), axes, axes], is_tuple=True)
+
+
 def _inverse(call: Call, table: Table) -> Value:
     return table.copy() if table.is_summary else unseen_call(call, "numpy.linalg.inv")
 
@@ -194,7 +205,8 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("f_classif f_regression r_regression chi2", on_table(_relevance), "sklearn"),
     **named("mutual_info_classif mutual_info_regression", on_table(_relevance), "*"),
     **named("ttest_ind f_oneway pearsonr spearmanr mannwhitneyu", on_table(_relevance), "scipy"),
-    **named("svd eig eigh", on_table(_decomposition), "numpy"),
+    **named("eig eigh", on_table(_decomposition), "numpy"),
+    **named("numpy.svd scipy.svds", on_table(_singular_values)),
     **named("inv pinv sqrtm", on_table(_inverse), "numpy"),
     "*.permutation_importance": _permutation_importance,
     "numpy.histogram": on_table(_histogram),

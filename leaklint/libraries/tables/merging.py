@@ -38,6 +38,14 @@ def matched(call: Call, left: Table, right: Table) -> Table:
     return cutting.some_of(call.m, left, call.site)
 
 
+def shared_columns(table: Table, parts: list[Table]) -> Table:
+    """Without the columns that one of the parts is known to lack."""
+    listed = [p for p in parts if not p.rest and p.exact and all(map(is_known, p.columns))]
+    return table.drop(
+        k for k in table.columns if is_known(k) and any(k not in p.columns for p in listed)
+    )
+
+
 def _unmatched(call: Call, left: Table, right: Table) -> Table:
     if left.holds_rows and right.holds_rows:
         return cutting.without(call.m, left, right.rows, call.site)
@@ -171,6 +179,13 @@ def _join(call: Call, left: Table) -> Value:
     right, is_keyed = call.table(0, "other"), call.arg(None, "on", "left_on") is not None
     # With a key, either library may be meant. Only rows of the table itself then narrow it.
     is_part = right is not None and right.holds_rows and _lies_within(right.rows, left.rows)
+    if (
+        is_keyed
+        and not is_part
+        and call.arg(None, "how") is None
+        and not (right and right.is_summary)
+    ):
+        left = cutting.less_a_few(call.m, left, call.site)
     suffixes = Seq([ours, "_right" if ours is None and theirs is None else theirs or ""])
     return merge(call, left, right, "inner" if is_keyed and is_part else "left", suffixes)
 
@@ -192,6 +207,8 @@ def _align(call: Call, table: Table) -> Value:
         mark_aligned(m, side)
     if call.arg(1, "join") == "inner" and call.arg(2, "axis") in (0, "index"):
         sides = [matched(call, *sides), matched(call, *sides[::-1])]
+    elif call.arg(1, "join") == "inner":
+        sides = [shared_columns(side, sides) for side in sides]
     return Seq([side.uncertain() for side in sides], is_tuple=True)
 
 

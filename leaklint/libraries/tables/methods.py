@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from functools import partial
 
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.steps import Kind
@@ -17,7 +18,8 @@ from leaklint.flow.python.iteration import Zipped
 from leaklint.flow.python.operators import binary, compare
 from leaklint.flow.values import Mapping, Seq, Unknown
 from leaklint.libraries import effects
-from leaklint.libraries.binding import bind
+from leaklint.libraries.binding import bind, write_back
+from leaklint.libraries.blanks import blank_mark, is_blank
 from leaklint.libraries.expressions.expression import Expression, run_arguments, run_on
 from leaklint.libraries.handlers import MethodHandler, named
 from leaklint.libraries.series import rolling, shifts
@@ -54,6 +56,8 @@ def call_table_method(call: Call, table: Table, name: str) -> Value:
         result = summarise(call, table, name, _axis_of(call, table, name), is_method=True)
     else:
         result = unfollowed(call, table)
+    if "out" in call.kwargs:
+        write_back(call, name, result)
     in_place = call.arg(None, "inplace", "in_place") is True or name in _IN_PLACE
     if in_place and isinstance(result, Table):
         change_in_place(table, result)
@@ -119,6 +123,11 @@ def with_operands(use: Kind | None) -> MethodHandler:
 
 
 def _fill(call: Call, table: Table) -> Value:
+    table = (
+        table.minus(gaps)
+        if (gaps := table.steps & call.m.ledger.mask_of(MarkKind.BLANKED))
+        else table
+    )
     if (strategy := call.arg(None, "strategy")) in ("mean", "min", "max"):
         return learned_in_place(call, Kind.IMPUTE, table, str(strategy), is_method=True)
     return shifts.fill_along_rows(call, table) or with_operands(Kind.IMPUTE)(call, table)
@@ -135,8 +144,10 @@ def _update(call: Call, table: Table) -> Value:
     return table
 
 
-def _where(call: Call, table: Table) -> Value:
+def _where(call: Call, table: Table, *, keeps: bool) -> Value:
     result, mask = with_operands(Kind.BOUNDS)(call, table), peek(call.m, call.arg(0, "cond"))
+    if mask and table.only_column and is_blank(call.arg(1, "other")) and type(result) is Table:
+        return result.plus(blank_mark(call.m, table, mask, call.site, keeps=keeps))
     if mask and mask.only_column and not table.only_column and call.arg(1, "other") is None:
         # Whole rows are blanked, on their way to `dropna`.
         return cutting.some_of(call.m, result, call.site) if type(result) is Table else result
@@ -336,7 +347,8 @@ METHODS: dict[str, MethodHandler] = {
     **named("fillna fill_null fill_nan combine_first", _fill),
     **named("replace replace_strict", _replace),
     **named("clip clamp clamp_ clip_lower clip_upper", with_operands(Kind.BOUNDS)),
-    **named("where mask", _where),
+    "where": partial(_where, keeps=True),
+    "mask": partial(_where, keeps=False),
     **named("dot matmul", lambda call, t: combine(call.m, [t, call.table(0) or t]).merged()),
     **named("add add_", _operator(ast.Add())),
     **named("sub subtract sub_", _operator(ast.Sub())),

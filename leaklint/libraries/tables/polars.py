@@ -94,6 +94,21 @@ def _some_columns(call: Call) -> Expression:
     return Expression(lambda m, frame: frame.uncertain(), None)
 
 
+def _by_ends(side: str) -> FunctionHandler:
+    def handle(call: Call) -> Value:
+        ends = [Affixed(**{side: end}) for end in call.args if isinstance(end, str)]
+        if len(ends) < len(call.args):
+            return _some_columns(call)
+
+        def recipe(m: Machine, frame: Table) -> Value:
+            others = [key for key in frame.columns if all(end.rules_out(key) for end in ends)]
+            return frame.drop(others).uncertain()
+
+        return Expression(recipe, None)
+
+    return handle
+
+
 def _exclude(call: Call) -> Value:
     key = key_of(call)
     return Expression(lambda m, frame: drop_columns(m, frame, key), None)
@@ -134,7 +149,9 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     "polars.exclude": _exclude,
     "polars.all": lambda call: Expression(lambda m, frame: frame.copy(), None),
     **named("len count", _length, "polars"),
-    **named("numeric float by_dtype starts_with ends_with matches", _some_columns, "polars"),
+    **named("numeric float by_dtype matches", _some_columns, "polars"),
+    "polars.starts_with": _by_ends("prefix"),
+    "polars.ends_with": _by_ends("suffix"),
     **named("coalesce concat_list concat_arr", _row_wise, "polars"),
     "polars.when": _when,
     "polars.nth": _column,

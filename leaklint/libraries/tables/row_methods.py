@@ -145,7 +145,7 @@ def _difference(call: Call, table: Table) -> Value:
 
 def _repeated(call: Call, table: Table) -> Value:
     """`df.loc[df.index.repeat(3)]`"""
-    if table.form is not Form.INDEX:
+    if table.form is not Form.INDEX and call.arg(1, "axis") != 0:
         return unfollowed(call, table)
     return learned_in_place(call, Kind.RESAMPLE, table, "repeat", is_method=True)
 

@@ -101,7 +101,7 @@ def sample(call: Call, table: Table) -> Value:
     if call.arg(None, "axis") in (1, "columns"):
         return table.uncertain()
     if not replace and (share == 1 or rows_counted_by(size) == table.rows):
-        return _in_drawn_order(call, table)
+        return table.copy() if call.arg(None, "shuffle") is False else _in_drawn_order(call, table)
     if call.arg(None, "weights") is not None:
         # A row of no weight is never drawn.
         table = less_a_few(call.m, table, call.site)

@@ -28,7 +28,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import polars.selectors as cs
-import scipy, scipy.cluster.vq, scipy.signal, scipy.spatial
+import scipy, scipy.cluster.vq, scipy.interpolate, scipy.signal, scipy.spatial
 import sklearn.cross_decomposition, sklearn.discriminant_analysis, sklearn.inspection
 import sklearn.mixture, sklearn.naive_bayes, sklearn.semi_supervised, sklearn.utils.class_weight
 import statsmodels.formula.api as smf
