@@ -7,8 +7,9 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from leaklint.checks.excuses import is_a_what_if, is_excused
+from leaklint.checks.excuses import has_groups_of_its_own, is_a_what_if, is_excused
 from leaklint.checks.held_out import is_held_out, scores_held_out_side
+from leaklint.checks.made_up_data import is_part_of_a_generator
 from leaklint.domain.experiments import Experiment, Fit, Proof
 from leaklint.domain.overlap import Relation, contains, overlap, parting_cut, relate
 from leaklint.domain.record import Record
@@ -97,6 +98,8 @@ class Evidence:
             learned = _repeated_with(step, trained_by) if step.kind is Kind.RESAMPLE else step.rows
             if not _saw(learned, used) or is_excused(step, experiment, cut, trained_by):
                 continue
+            if is_part_of_a_generator(step, fit, self.record.ledger.timeline.made_up):
+                continue
             if not step.bit & in_training and is_a_what_if(step, experiment, self.held_out):
                 continue
             trains, applies = bool(step.bit & in_training), bool(step.bit & in_use)
@@ -114,7 +117,7 @@ class Evidence:
     def _is_refitted(self, step: Step, experiment: Experiment, trained_by: list[Step]) -> bool:
         if step.kind in (Kind.RESAMPLE, Kind.CLEAN):
             return experiment.proof >= Proof.UNSEEN and _changes_the_classes(step)
-        if Trait.ALIGNED in step.traits:
+        if Trait.ALIGNED in step.traits or has_groups_of_its_own(step, experiment):
             return False
         labels = experiment.fit.labels
         if labels and any(name in labels.columns for name in step.looked_for):

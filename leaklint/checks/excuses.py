@@ -5,10 +5,11 @@ from itertools import takewhile
 
 from leaklint.domain.amounts import Amount
 from leaklint.domain.experiments import Experiment, Proof
-from leaklint.domain.overlap import overlap
+from leaklint.domain.overlap import overlap, parting_cut
 from leaklint.domain.rows import Between, Cut, Side
 from leaklint.domain.steps import Kind, Step, Trait
 from leaklint.domain.tables import Table, is_known
+from leaklint.flow.guesses.keys import seem_identifiers
 from leaklint.flow.guesses.labels import seems_for_labels
 from leaklint.flow.guesses.series import seems_a_time
 
@@ -42,6 +43,14 @@ def is_a_what_if(step: Step, experiment: Experiment, held_out: list[Experiment])
         and overlap(other.used.rows, experiment.used.rows)
         for other in held_out
     )
+
+
+def has_groups_of_its_own(step: Step, experiment: Experiment) -> bool:
+    """`test.groupby("match_id").size()`, where the held-out matches came in their own file."""
+    fit = experiment.fit
+    if not seem_identifiers(step.group_keys or ()) or parting_cut(fit.features.rows, step.rows):
+        return False
+    return fit.labels is None or step.of.isdisjoint(fit.labels.columns)
 
 
 def columns_added_by(step: Step, table: Table) -> set[Hashable]:

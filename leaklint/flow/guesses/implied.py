@@ -86,7 +86,7 @@ def _sides_of(table: Table) -> list[Table]:
         return [table]
     if not all(path.origin.is_vague or path.cut for path in table.rows):
         return []
-    if any(path.cut and path.cut.whole for path in table.rows):
+    if any(cut.whole for path in table.rows for cut, _ in path.sides):
         # Put together again, the sides of a splitter are the whole table, as for a plot.
         return []
     sides = [

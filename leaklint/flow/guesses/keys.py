@@ -22,3 +22,8 @@ def numbers_folds(columns: Iterable[Hashable]) -> bool:
     return any(
         "fold" in word for name in columns if isinstance(name, str) for word in words_of(name)
     )
+
+
+def seem_identifiers(columns: Iterable[Hashable]) -> bool:
+    """`match_id`, of which two files are unlikely to share any values."""
+    return any(isinstance(name, str) and words_of(name)[-1:] == ("id",) for name in columns)

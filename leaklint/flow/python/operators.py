@@ -350,6 +350,8 @@ def _mask(
         date = m.notes.get(("date", other)) if type(other) is Unknown else None
         bound = date if isinstance(date, str) else other
         result.condition = cutting.comparison(m, subject, kind, bound, site)
+        # A column against one row's value is still a mask: `df.date < row.date`.
+        result.loop = subject.loop
     return result
 
 

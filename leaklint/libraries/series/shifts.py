@@ -55,6 +55,10 @@ def shifted(call: Call, table: Table, periods: Value) -> Table:
     count = count_in(periods.start if isinstance(periods, Loop) and is_both_ways else periods)
     if count == 0:
         return table.recomputed()
+    if table.is_summary:
+        # Each group now holds an earlier group's statistic: `df.groupby("year").y.mean().shift()`.
+        steps = call.m.ledger.steps_in(table.steps & call.m.unapplied)
+        table = table.minus(sum(step.bit for step in steps if step.group_keys))
     if count is None:
         return moved(call.m, table.recomputed(), call.site, Motion.SHIFT, (0, 0), "shift").veiled()
     offset = plus(0, count, -1)

@@ -14,7 +14,9 @@ _RESPELLINGS = [
     (r'\b([uU])[rR]"', ""),
     (r"^except\b\s*(?:\([^()]*\)|[\w.]+)\s*(,)\s*\w+\s*:", " as "),
     (r"^raise\s+[\w.]+\s*(,)", " from "),
-    # Type parameters (3.12) and template strings (3.14).
+    # Type aliases and parameters (3.12), and template strings (3.14).
+    (r"^(type\s+)\w+\s*[\[=]", ""),
+    (r"^type\s+\w+(\[(?:[^\[\]]|\[[^\[\]]*\])*\])\s*=", ""),
     (r"^(?:async\s+)?(?:def|class)\s+\w+(\[(?:[^\[\]]|\[[^\[\]]*\])*\])", ""),
     (r'\b[rR]?([tT])[rR]?"', "f"),
 ]

@@ -78,6 +78,7 @@ def test_valid_python_read_line_by_line_is_what_the_parser_gives(text):
         'print(f"{row["name"]}: {fit(X):.2f}")',
         "note = t'{fit(X)}'",
         "def first[T: list[int]](rows: T): return fit(X)",
+        "type Rows[T] = list[T]; fit(X)",
     ],
 )
 def test_other_versions_of_python_are_translated_in_place(line):

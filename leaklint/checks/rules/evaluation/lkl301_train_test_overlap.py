@@ -9,13 +9,17 @@ from leaklint.checks.evidence import Evidence
 from leaklint.checks.held_out import scores_held_out_side
 from leaklint.checks.rule import Rule
 from leaklint.domain.bindings import Standpoint
-from leaklint.domain.experiments import Experiment, Proof
+from leaklint.domain.derivation import Mix
+from leaklint.domain.experiments import Experiment, Fit, Proof
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.overlap import Relation, contains, narrowings, overlap, parting_cut, relate
 from leaklint.domain.rows import Path
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.tables import is_known
+
+# They are given the held-out rows with -1 for a label.
+_SEMI_SUPERVISED = ("LabelPropagation", "LabelSpreading", "SelfTrainingClassifier")
 
 
 def _check(evidence: Evidence) -> Iterator[Detection]:
@@ -28,13 +32,13 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
         fit = experiment.fit
         if not _is_really_scored(experiment) or not fit.supervised or experiment in resampled:
             continue
-        # A model that imitates another is judged by how well it fits, on whichever rows.
-        is_surrogate = bool(fit.labels and fit.labels.steps & predictions)
+        if _has_invented_labels(fit, predictions):
+            continue
         # The scored rows may be the very ones that `dropna` took out of training.
         is_thinned = fit.features.steps & ~experiment.used.steps & thinned
         if (
             (scores_held_out_side(experiment) and not is_thinned)
-            or (fit not in evaluated and not is_surrogate and _is_trained_on_test_side(experiment))
+            or (fit not in evaluated and _is_trained_on_test_side(experiment))
             or _is_read_again_as_test(experiment, reread)
         ):
             yield _detection(experiment)
@@ -46,6 +50,18 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
             fit.features.rows, experiment.used.rows
         ):
             yield _kept_between_folds(experiment)
+
+
+def _has_invented_labels(fit: Fit, predictions: int) -> bool:
+    """Another model's output, or constants for a part of a stack, give no true label away.
+
+    `fit(np.vstack([X_train, X_test]), np.r_[np.zeros(len(X_train)), np.ones(len(X_test))])`
+    """
+    if fit.labels is None or fit.maker in _SEMI_SUPERVISED:
+        return fit.labels is not None
+    made = fit.labels.derivation()
+    parts = made.parts if isinstance(made, Mix) and made.site is None else (made,)
+    return bool(fit.labels.steps & predictions) or (len(fit.labels.rows) > 1 and None in parts)
 
 
 def _is_really_scored(experiment: Experiment) -> bool:
