@@ -30,7 +30,14 @@ from leaklint.flow.values import (
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.tables.categories import with_type
 from leaklint.libraries.tables.datasets import Dataset
-from leaklint.libraries.tables.storage import PARTS, PATH_NAMES, file_key, load, stored
+from leaklint.libraries.tables.storage import (
+    PARTS,
+    PATH_NAMES,
+    load,
+    may_be_prepared,
+    source_key,
+    stored,
+)
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -67,14 +74,15 @@ def read_table(call: Call) -> Value:
 
 def _from_outside(call: Call, path: Value, part: Value) -> Table:
     m = call.m
-    origin = m.origin(
-        (file_key(m, path) if path is not None else object(), part or 0, _options(call))
-    )
+    source = source_key(call, path) if path is not None else object()
+    origin = m.origin((source, part or 0, _options(call)))
     guess_side_of_file(m, origin, part if isinstance(part, str) and side_of_file(part) else path)
     origin.provenance = origin.provenance or Provenance(call.site, "", hint_of(path))
     table = whole_table(origin)
     if m.notes.setdefault(origin, table) is not table:
         table = table.plus(m.new_mark(MarkKind.REREAD, call.site))
+    elif may_be_prepared(call, path):
+        table = table.plus(m.mark(MarkKind.UNSEEN, call.site))
     return table
 
 

@@ -78,9 +78,38 @@ def stored(call: Call, path: Value, part: Value = None) -> Value:
         return own.value
     m.record.reads.add(spelled)
     linked = m.linked.get(spelled)
+    if _is_prepared(m, linked):
+        m.notes[_is_prepared] = True
     if type(linked) is Table and side_of_file(_opened(m, path)) == "test":
         return linked.plus(m.mark(MarkKind.HELD_OUT, call.site))
     return linked
+
+
+def source_key(call: Call, path: Value) -> Hashable:
+    """Equal for the same rows. Programs may run in other folders, and query other databases."""
+    m, spelled = call.m, path_of(_opened(call.m, path))
+    if not (m.has_stages and m.finder and spelled):
+        return file_key(m, path)
+    from leaklint.project.links.places import place_of
+
+    is_query = re.match(r"(?i)\s*(select|with)\s", spelled) or call.arg(None, "con") is not None
+    return (spelled, m.finder.entry_path) if is_query else place_of(m.finder, spelled)
+
+
+def _is_prepared(m: Machine, value: Value) -> bool:
+    return type(value) is Table and bool(m.learned(value.steps))
+
+
+def may_be_prepared(call: Call, path: Value) -> bool:
+    """Whether a file that is not linked may hold rows that went through an earlier stage's steps.
+
+    That is so where such rows are handed on in files, and for an array of bare numbers.
+    """
+    m = call.m
+    if not m.linked:
+        return False
+    is_usual = _is_prepared in m.notes or any(_is_prepared(m, v) for v in m.linked.values())
+    return is_usual or hint_of(_opened(m, path)).endswith(".npy")
 
 
 def save(call: Call, value: Value) -> Value:
