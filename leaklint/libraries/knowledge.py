@@ -14,7 +14,7 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.values import Unknown
-from leaklint.libraries import duck_typing, locations, step_making, utilities
+from leaklint.libraries import callbacks, duck_typing, locations, step_making, utilities
 from leaklint.libraries.binding import bind, write_back
 from leaklint.libraries.effects.settings import DEFAULTS
 from leaklint.libraries.effects.signatures import Signature, signature_of
@@ -52,7 +52,7 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     for module in (
         *(functions, joining, sampling, files, datasets, composites, splitters, validation),
         *(constructors, learning_functions, native_models, training_loops, polars, utilities),
-        *(categories, merging, locations, storage),
+        *(callbacks, categories, merging, locations, storage),
         *(filters, rolling, shifts, boosting, ensembles, selectors),
     )
     for name, handler in module.FUNCTIONS.items()

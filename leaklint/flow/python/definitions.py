@@ -6,11 +6,13 @@ import ast
 from typing import TYPE_CHECKING
 
 from leaklint.domain.symbols import Value
+from leaklint.flow.arguments import Call
 from leaklint.flow.values import Class, Function, Scope
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
+Decorated = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _STYLES = {
     "staticmethod": "staticmethod",
     "classmethod": "classmethod",
@@ -46,6 +48,15 @@ def define_function(m: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef) ->
         bound = m.library.decorated(m, function) if node.decorator_list else function
         m.frame.scope.bind(node.name, bound)
         m.defined[node] = function
+        _register(m, node, function)
+
+
+def _register(m: Machine, node: Decorated, defined: Value) -> None:
+    """A decorator of this module may file what it is given: `@register("scale")`."""
+    for decorator in node.decorator_list:
+        name = decorator.func if isinstance(decorator, ast.Call) else decorator
+        if isinstance(name, ast.Name) and type(m.frame.scope.module.names.get(name.id)) is Function:
+            m.call(Call(m, m.site(decorator), [defined]), m.evaluate(decorator))
 
 
 def define_class(m: Machine, node: ast.ClassDef) -> None:
@@ -62,3 +73,4 @@ def define_class(m: Machine, node: ast.ClassDef) -> None:
         if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name):
             made.fields.append(statement.target.id)
     outer.bind(node.name, made)
+    _register(m, node, made)
