@@ -56,13 +56,11 @@ class Arms:
             place = place[0]
         code: list[ast.AST]
         if isinstance(place, ast.If):
-            if not answer and leaves(place.body) and not leaves(place.orelse):
-                return True  # it leads on to the rest of the function
             code = [*(place.body if answer else place.orelse)]
-            # `if isinstance(X, list):` hands the same work to the code for another kind of data.
-            outline = outline_of(statement.source.tree)
-            is_imported = not self._relevance.is_linted(statement.source)
-            if is_imported and outline.of(place.test).called & _TESTS_OF_KIND:
+            if not answer and leaves(place.body) and not leaves(place.orelse):
+                code += self._rest_of_function(place, statement.source)
+            if self._speaks_for_itself(place, statement.source):
+                outline = outline_of(statement.source.tree)
                 return any(shows(outline.of(node), sign) for node in code)
         elif isinstance(place, ast.IfExp):
             code = [place.body if answer else place.orelse]
@@ -73,6 +71,27 @@ class Arms:
         else:
             code = [statement.node]
         return self._relevance.may_run_into(sign, statement.source, code, self._methods)
+
+    def _rest_of_function(self, guard: ast.If, source: Source) -> list[ast.stmt]:
+        """From the statement that holds the guard, which may be a loop."""
+        holder = outline_of(source.tree).definition_at(guard.lineno)
+        block = holder.body if holder else source.tree.body
+        if isinstance(holder, ast.ClassDef):
+            member = next(node for node in block if (node.end_lineno or 0) >= guard.lineno)
+            block = getattr(member, "body", block)
+        return [node for node in block if (node.end_lineno or 0) >= guard.lineno]
+
+    def _speaks_for_itself(self, condition: ast.If, source: Source) -> bool:
+        """Whether to judge its arms by their own text, and not by all that they call."""
+        if self._relevance.is_linted(source):
+            return False
+        outline = outline_of(source.tree)
+        # `if isinstance(X, list):` hands the same work to the code for another kind of data.
+        if outline.of(condition.test).called & _TESTS_OF_KIND:
+            return True
+        # In a library, nearly every call leads to some statistic.
+        holder = outline.definition_at(condition.lineno)
+        return holder is not None and self._relevance.is_large(source, holder)
 
     def _option_may(self, sign: Sign, option: Value) -> bool:
         if isinstance(option, Instance | Class):

@@ -31,6 +31,7 @@ class Mentions:
 
     def __init__(self, statements: Sequence[ast.AST]) -> None:
         self.line: int = getattr(statements[0], "lineno", 0) if statements else 0
+        self.is_definition = False
         self.words: set[str] = set()
         """Variables and strings. Attributes too, each after a dot."""
         self.reads: set[tuple[str, ...]] = set()
@@ -144,18 +145,23 @@ class Outline:
         """A top-level function itself, or the top-level class of a method."""
         return self._holders.get(function)
 
+    def definition_at(self, line: int) -> Definition | None:
+        every = (node for nodes in self.definitions.values() for node in nodes)
+        return next((node for node in every if node.lineno <= line <= (node.end_lineno or 0)), None)
+
     @cached_property
     def _holders(self) -> dict[ast.AST, Definition]:
         return {
             node: definition
             for definitions in self.definitions.values()
             for definition in definitions
-            for node in (definition.body if isinstance(definition, ast.ClassDef) else [definition])
-        }
+            for node in (definition.body if isinstance(definition, ast.ClassDef) else ())
+        } | {node: node for nodes in self.definitions.values() for node in nodes}
 
     def of(self, node: ast.AST) -> Mentions:
         if node not in self._mentions:
             self._mentions[node] = Mentions([node])
+            self._mentions[node].is_definition = isinstance(node, Definition)
         return self._mentions[node]
 
 

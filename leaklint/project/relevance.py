@@ -39,6 +39,7 @@ class Relevance:
         self._references: dict[Mentions, References] = {}
         self._experiments: dict[Mentions, bool] = {}
         self._through_methods: dict[Sign, dict[Mentions, bool]] = {}
+        self._acting: dict[Mentions, bool] = {}
         self._large: dict[Mentions, bool] = {}
 
     def is_linted(self, source: Source) -> bool:
@@ -59,6 +60,19 @@ class Relevance:
             return True
         mentions = outline.of(holder)
         return mentions.shares_state or self._leads_to_an_experiment(self._part(source, mentions))
+
+    def is_inert(self, source: Source, function: ast.AST) -> bool:
+        """Whether it can act through nothing but its arguments: no global, file, fit or split."""
+        outline = outline_of(source.tree)
+        if outline.holder_of(function) is not function or self.of_function(source, function):
+            return False
+
+        def next_to(part: Part) -> Sequence[Part] | None:
+            is_global = part[1].shares_state or not part[1].is_definition
+            return None if is_global else self._references_of(part).parts
+
+        start = self._part(source, outline.of(function))
+        return not self._leads_to(start, signs.of_a_write, next_to, self._acting)
 
     def is_large(self, source: Source, function: ast.AST) -> bool:
         """Whether it, or its class, leads to as much code as a library's function does."""

@@ -39,3 +39,8 @@ def of_learning(word: str) -> bool:
 @lru_cache(maxsize=50_000)
 def of_a_fit(word: str) -> bool:
     return re.search(rf"{_SPLITS}|^\.(?:(?:partial_)?fit(?:_predict)?|backward)$", word) is not None
+
+
+def of_a_write(word: str) -> bool:
+    """Or of a seed, which decides whether two splits are the same."""
+    return word.startswith((".to_", ".write_", ".save", ".dump")) or word.endswith("seed")

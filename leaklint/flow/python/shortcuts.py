@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from leaklint.domain.amounts import Amount
 from leaklint.domain.steps import Kind
-from leaklint.domain.symbols import Thing, Value
+from leaklint.domain.symbols import Loop, Thing, Value
 from leaklint.domain.tables import Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.data.unseen import unseen_call
+from leaklint.flow.text import is_text
 from leaklint.flow.values import Class, External, Function, Instance, Mapping, Seq, Unknown
 
 if TYPE_CHECKING:
@@ -29,6 +32,8 @@ _DEEPEST_PART = 3
 
 def call_imported(call: Call, function: Function, args: list[Value], enter: Enter) -> Value:
     m = call.m
+    if _has_no_effect(call, function, args):
+        return None
     if _is_passed_over(call, function, args):
         return unseen_call(call)
     before = m.budget.left
@@ -60,6 +65,17 @@ def call_imported(call: Call, function: Function, args: list[Value], enter: Ente
     return result
 
 
+def _has_no_effect(call: Call, function: Function, args: list[Value]) -> bool:
+    """`log("done", verbose)`: it gets nothing that it could change, and its result is unused."""
+    statement = call.m.statement
+    if type(statement) is not ast.Expr or statement.value is not call.site.node:
+        return False
+    for value in (*args, *call.kwargs.values()):
+        if isinstance(value, Thing) and not (type(value) is Unknown and is_text(value)):
+            return False
+    return call.m.relevance.is_inert(function.scope.source, function.node)
+
+
 def _is_passed_over(call: Call, function: Function, args: list[Value]) -> bool:
     """A library's worth of code with no fit and no split, given nothing that is followed."""
     relevance, source, node = call.m.relevance, function.scope.source, function.node
@@ -78,7 +94,7 @@ def _is_passed_over(call: Call, function: Function, args: list[Value]) -> bool:
             table = value if type(value) is Table else getattr(value, "table", None)
             if table and table.holds_rows and _shows_rows(table):
                 return False
-        elif isinstance(value, Thing) and type(value) is not External:
+        elif isinstance(value, Thing) and not isinstance(value, External | Amount | Loop):
             return False
     # The function may have filled them.
     for holder in holders:
@@ -185,7 +201,9 @@ def _outcome(result: Value, given: _Arguments) -> Outcome | None:
         known = [part for part in parts if part]
         if len(known) == len(result.items):
             return lambda call, things: Seq([part(call, things) for part in known], is_tuple=True)
-    is_data = type(result) is Table or (type(result) is Unknown and result.stand_in is None)
+    is_data = isinstance(result, Table | Amount | Loop) or (
+        type(result) is Unknown and result.stand_in is None
+    )
     table = result if type(result) is Table else getattr(result, "table", None)
     if is_data and not given.shows_rows and not (table and _shows_rows(table)):
         return lambda call, things: unseen_call(call)
