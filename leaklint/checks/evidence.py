@@ -52,7 +52,8 @@ class Fault(NamedTuple):
         )
         parts = [path for path in self.step.rows if not overlap((path,), trained)]
         # A filter on the stack, as in `both[both.area > 0]`, narrows each of its parts.
-        wholes = [*parts, *(part.origin for part in parts if not overlap((part.origin,), trained))]
+        origins = {path.origin for path in self.step.rows}
+        wholes = parts + [o for o in origins if len(origins) > 1 and not overlap((o,), trained)]
         return any(contains(part, path) for part in wholes for path in used)
 
 
