@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from leaklint.domain.experiments import Experiment, Prediction, Proof
@@ -26,20 +25,19 @@ class Use(NamedTuple):
         return all(any(contains(t.visible, path) for t in trained) for path in used)
 
 
-@dataclass
 class Listed:
     """One score. Each arm of a condition, and each model of a loop, adds a use to it."""
 
-    site: Site
-    calls: tuple[Site, ...]
-    proof: Proof
-    is_uncalled: bool
-    uses: dict[Use, int] = field(default_factory=dict)
-    """Each with the marks of what its predictions went through on their way here."""
-    untrained: list[Site] = field(default_factory=list)
-    """Predictions by a model whose training is out of sight."""
-    inner_sites: set[Site] = field(default_factory=set)
-    """Where it is worked out and its models are trained, in whichever file."""
+    def __init__(
+        self, site: Site, calls: tuple[Site, ...], proof: Proof, is_uncalled: bool
+    ) -> None:
+        self.site, self.calls, self.proof, self.is_uncalled = site, calls, proof, is_uncalled
+        self.uses: dict[Use, int] = {}
+        """Each with the marks of what its predictions went through on their way here."""
+        self.untrained: list[Site] = []
+        """Predictions by a model whose training is out of sight."""
+        self.inner_sites: set[Site] = set()
+        """Where it is worked out and its models are trained, in whichever file."""
 
 
 class Listing:

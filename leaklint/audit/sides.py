@@ -13,6 +13,7 @@ from leaklint.domain.experiments import Experiment, Fit
 from leaklint.domain.overlap import Relation, dividing_cut, overlap, parting_cut, relate
 from leaklint.domain.rows import Between, CutKind, Equal, Path
 from leaklint.domain.site import Site
+from leaklint.flow.guesses.scores import called_name
 
 _PICK_ROWS = ("root", "directory", "path", "train", "split", "subset")
 
@@ -70,7 +71,11 @@ def is_a_moving_window(experiment: Experiment) -> bool:
     """`X[i - 50 : i]` and `X[i : i + 1]` in a loop, which between them cover the same rows."""
     fit = experiment.fit
     cuts = [path.visible.cut for path in experiment.used.rows]
-    if not (fit.is_repeated and fit.data and experiment.data):
+    # A network's batches go by other names than their table.
+    if (
+        not (fit.is_repeated and fit.data and experiment.data)
+        or called_name(fit.site.node) != "fit"
+    ):
         return False
     is_sliced = all(cut is not None and cut.kind is CutKind.RANGE for cut in cuts)
     return is_sliced and ast.unparse(fit.data) != ast.unparse(experiment.data)

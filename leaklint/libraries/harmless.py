@@ -30,6 +30,7 @@ _PER_VALUE = (
     *("nltk.stem", "nltk.tokenize", "nltk.corpus", "nltk.PorterStemmer", "nltk.WordNetLemmatizer"),
     *("nltk.SnowballStemmer", "nltk.pos_tag", "skimage.io", "skimage.color", "skimage.transform"),
     *("torchvision.transforms", "librosa", "imutils", "holidays", "textblob", "vaderSentiment"),
+    *("packaging", "dotenv", "psutil", "pytz", "google.colab", "watermark"),
     *("scipy.special", "numpy.vectorize"),
 )
 _CAN_LEARN = (

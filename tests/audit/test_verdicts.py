@@ -190,6 +190,12 @@ def test_a_declared_function_is_taken_at_its_word():
     assert verdicts(UNSEEN) == ["leaky"]
 
 
+def test_a_network_that_learns_from_batches_of_a_slice_is_scored_on_its_training_rows():
+    text = READ + "net, early = nn.Linear(3, 1), X[:90]\nfor batch in DataLoader(early):\n"
+    text += "    nn.MSELoss()(net(batch), y).backward()\nmean_squared_error(y[:90], net(early))"
+    assert verdicts(text) == ["training"]
+
+
 def test_a_second_fit_holds_out_the_same_rows():
     fit = "net.fit(X, y, validation_split=0.2)\n"
     assert verdicts(READ + "net = Sequential()\n" + fit + fit) == ["clear", "clear"]
