@@ -28,7 +28,7 @@ _Question = TypeVar("_Question", bound=Callable[..., object])
 _DECLARING = {*SCOPES, ast.alias, ast.arg, ast.Global, ast.Nonlocal, ast.ExceptHandler}
 _UNASKED = object()
 _BY_NAME = ("globals", "locals", "vars", "eval", "exec")
-_NO_CHILDREN = frozenset({"ctx", "op", "ops", "attr", "arg", "type_comment", "conversion"})
+_NO_CHILDREN = frozenset({"ctx", "op", "ops", "arg", "type_comment", "conversion"})
 
 
 class Program:
@@ -44,6 +44,8 @@ class Program:
         """The imports, definitions, parameters and `global` statements of each name."""
         self._names: list[ast.Name] = []
         self._calls: list[ast.Call] = []
+        self._attributes: list[ast.Attribute] = []
+        self._constants: list[ast.Constant] = []
         self._names_in: dict[ast.AST, list[ast.Name]] = {}
         self._places: dict[ast.stmt, tuple[list[ast.stmt], int]] = {}
         self._scopes: dict[ast.AST, ast.AST] = {}
@@ -62,13 +64,19 @@ class Program:
                 self._names.append(node)
                 continue
             if type(node) is ast.Constant:
+                self._constants.append(node)
+                continue
+            if type(node) is ast.Attribute:
+                self._attributes.append(node)
+                parents[node.value] = node
+                pending.append(node.value)
                 continue
             if type(node) is ast.Call:
                 self._calls.append(node)
             elif type(node) in _DECLARING:
                 for name in _declared_by(node):
                     self.declared.setdefault(name, []).append(node)
-            for field in _children_of(type(node)):
+            for field in _children_of(node._fields):
                 value = getattr(node, field, None)
                 if type(value) is list:
                     for child in value:
@@ -106,8 +114,8 @@ class Program:
     @cached_property
     def attribute_reads(self) -> dict[str, list[ast.Attribute]]:
         found: dict[str, list[ast.Attribute]] = {}
-        for node in self.parents:
-            if type(node) is ast.Attribute and type(node.ctx) is ast.Load:
+        for node in self._attributes:
+            if type(node.ctx) is ast.Load:
                 found.setdefault(node.attr, []).append(node)
         return found
 
@@ -115,8 +123,8 @@ class Program:
     def strings(self) -> dict[str, tuple[int, int]]:
         """Each string in the code, with the first place where it stands."""
         found: dict[str, tuple[int, int]] = {}
-        for node in self.parents:
-            if type(node) is ast.Constant and type(node.value) is str:
+        for node in self._constants:
+            if type(node.value) is str:
                 found[node.value] = min(start(node), found.get(node.value, start(node)))
         return found
 
@@ -229,6 +237,17 @@ class Program:
         return not self.source.is_notebook and "marimo.App(" in self.source.cells[None].text
 
     @cached_property
+    def lists_variables(self) -> bool:
+        """`"df" in globals()` and `globals()["df"]` name the variable, so those are followed."""
+
+        def is_named(call: ast.Call) -> bool:
+            up = self.parents[call]
+            return isinstance(getattr(up, "slice", getattr(up, "left", None)), ast.Constant)
+
+        calls = (call for name in _BY_NAME[:3] for call in self.calls_by_name.get(name, ()))
+        return not all(call.args or is_named(call) for call in calls)
+
+    @cached_property
     def unread_words(self) -> set[str]:
         """The words in magics, skipped statements and code in strings: each may be a variable."""
         words: set[str] = set()
@@ -263,8 +282,8 @@ def remembered(question: _Question) -> _Question:
 
 
 @cache
-def _children_of(kind: type[ast.AST]) -> tuple[str, ...]:
-    return tuple(field for field in kind._fields if field not in _NO_CHILDREN)
+def _children_of(fields: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(field for field in fields if field not in _NO_CHILDREN)
 
 
 def _declared_by(node: ast.AST) -> list[str]:

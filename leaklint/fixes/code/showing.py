@@ -49,6 +49,8 @@ def only_shows(program: Program, statement: ast.stmt, plots: bool) -> bool:
         program, statement
     ):
         return False
+    if any(map(_looks_up_in_result, () if hasattr(statement, "body") else ast.walk(statement))):
+        return False
     if not all(is_showing(program, call, plots) for call in program.calls_in(statement)):
         return False
     if isinstance(statement, ast.For | ast.If):
@@ -60,6 +62,14 @@ def only_shows(program: Program, statement: ast.stmt, plots: bool) -> bool:
             start(user) > start(statement) and only_shows(program, user, plots) for user in users
         )
     return isinstance(statement, ast.Expr)
+
+
+def _looks_up_in_result(node: ast.AST) -> bool:
+    """`counts.value_counts()[key]`, where the key may no longer be."""
+    match node:
+        case ast.Subscript(value=ast.Call() | ast.Attribute(value=ast.Call()), slice=key):
+            return not isinstance(key, ast.Slice | ast.Compare)
+    return False
 
 
 def _formats_value(program: Program, statement: ast.stmt) -> bool:

@@ -23,10 +23,10 @@ COMPOSITES = frozenset(
 
 def called(node: ast.AST | None) -> str:
     """The last name of what a call calls; empty for anything else."""
-    match node:
-        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
-            return name
-    return ""
+    if type(node) is not ast.Call:
+        return ""
+    function = node.func
+    return function.attr if type(function) is ast.Attribute else getattr(function, "id", "")
 
 
 def receiver(node: ast.AST | None) -> ast.expr | None:

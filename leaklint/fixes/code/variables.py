@@ -288,7 +288,8 @@ def has_other_name(program: Program, name: str, statement: ast.stmt) -> bool:
     is_picked = isinstance(value, ast.Subscript) and _is_container(program, value.value)
     if isinstance(value, ast.Name) or is_picked or (given is None and _is_handed(program, name)):
         return True
-    escapes = _escapes(program, variable(program, name, statement))
+    is_object = called(value)[:1].isupper() and called(value) not in ("DataFrame", "Series")
+    escapes = _escapes(program, variable(program, name, statement), is_object)
     return bool(within(escapes, end(given) if given else (0, 0), start(statement)))
 
 
@@ -304,8 +305,11 @@ def _is_handed(program: Program, name: str) -> bool:
 
 
 @remembered
-def _escapes(program: Program, mentions: Mentions) -> list[ast.Name]:
-    """Where it gets a second name, or goes into a container or another object that is kept."""
+def _escapes(program: Program, mentions: Mentions, is_object: bool) -> list[ast.Name]:
+    """Where it gets a second name, or goes into a container or another object that is kept.
+
+    Any call may keep an estimator, as `partial` does, and so may a method that is not called.
+    """
 
     def is_kept(node: ast.AST) -> bool:
         up = program.parents[node]
@@ -313,7 +317,10 @@ def _escapes(program: Program, mentions: Mentions) -> list[ast.Name]:
             return is_kept(up)
         if isinstance(up, ast.Call) and up.func is not node:
             is_appended = called(up) == "append" and isinstance(program.parents[up], ast.Expr)
-            return is_appended or called(up) in COMPOSITES
-        return isinstance(up, ast.Assign)
+            is_taken = is_object and called(up) not in ("print", "display", "type")
+            return is_appended or is_taken or called(up) in COMPOSITES
+        if isinstance(up, ast.Attribute) and is_object and not up.attr.endswith("_"):
+            return is_kept(up)
+        return isinstance(up, ast.Assign | ast.arguments)
 
     return [name for name in mentions.names if not is_stored(name) and is_kept(name)]

@@ -4,28 +4,37 @@ Any other use withholds a change, so an idiom that nobody thought of costs a fix
 """
 
 import ast
+from enum import IntEnum
 
 from leaklint.fixes.change import Aspect
 from leaklint.fixes.code.call_effects import TRANSFORMS, effect_of
-from leaklint.fixes.code.columns import is_column_key
+from leaklint.fixes.code.columns import FRAME_ATTRIBUTES, is_column_key
 from leaklint.fixes.code.imports import is_library_function, package_of
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.showing import is_showing
 from leaklint.fixes.code.spreading import PREDICTING, PRINTING
-from leaklint.fixes.code.syntax import SCORING, called, is_everything, receiver
+from leaklint.fixes.code.syntax import SCORING, argument, called, is_everything, receiver
+from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.variables import value_of
+from leaklint.fixes.code.written_sizes import written_number
 from leaklint.fixes.engine.surroundings import Surroundings, is_size
-from leaklint.libraries.effects import METHODS
 from leaklint.libraries.step_making import STATISTICS
 
-_CALLS = frozenset(
-    """fit fit_resample fit_sample fit_on_texts fit_predict partial_fit train_test_split split
+_MODELLING = frozenset(
+    """fit fit_resample fit_sample fit_on_texts fit_predict partial_fit train_test_split
     inverse_transform texts_to_sequences get_feature_names get_feature_names_out get_support
-    get_params concat concatenate vstack hstack column_stack append extend zip enumerate range dict
-    set tuple int float bool abs isinstance keys values get argmax argmin argsort sort nlargest
-    nsmallest dump save to_csv to_pickle groupby crosstab where isnan isinf all shape reshape ravel
-    flatten zeros_like ones_like join write sample""".split()  # noqa: SIM905
+    get_params int float bool isinstance argmax all dump save write append ravel flatten
+    """.split()  # noqa: SIM905
 )
+_GATHERING = frozenset(
+    """concat concatenate vstack hstack column_stack extend zip enumerate range dict set tuple keys
+    values get argmin argsort sort isnan isinf shape zeros_like ones_like join dropna
+    """.split()  # noqa: SIM905
+)
+_SORTING_OUT = frozenset(
+    ["nlargest", "nsmallest", "to_csv", "to_pickle", "groupby", "crosstab", "where", "sample"]
+)
+_READING_THE_INDEX = frozenset({"T", "transpose", "query", "eval", "stack", "unstack", "pivot"})
 _TAKING_ANY_TABLE = frozenset(
     """sklearn imblearn xgboost lightgbm catboost torch keras tensorflow shap statsmodels
     yellowbrick mlxtend scikitplot streamlit logging mlflow""".split()  # noqa: SIM905
@@ -34,40 +43,81 @@ _TAKING_ANY_TABLE = frozenset(
 FEWEST_ROWS = 10
 
 
-def is_known_use(program: Program, around: Surroundings, node: ast.expr, aspect: Aspect) -> bool:
+class Use(IntEnum):
+    UNKNOWN = 0
+    LIKELY = 1
+    """It works as a rule, and takes `--unsafe-fixes`."""
+    SURE = 2
+
+
+def judge_use(program: Program, around: Surroundings, node: ast.expr, aspect: Aspect) -> Use:
     """Of the code right around the node. What that code gives is altered too, and is asked next."""
     if is_size(node):
-        return True  # code that asks for a size follows it
+        return Use.SURE  # code that asks for a size follows it
+    is_known = True
     match up := around.user(node):
         case ast.Call():
-            return _is_known_call(program, up)
+            return _judge_call(program, around, node, up, aspect)
+        case ast.Attribute(attr=name):
+            is_called = getattr(program.parents[up], "func", None) is up
+            is_column = not (is_called or name in FRAME_ATTRIBUTES or "_" in (name[0], name[-1]))
+            is_column &= type_of(program, node) == "frame"
+            is_known = not (aspect is Aspect.COLUMNS and is_column)
+            is_known &= not (aspect is Aspect.INDEX and name in _READING_THE_INDEX)
         case ast.Subscript(ctx=ast.Store()) if up.value is node:
             given = getattr(program.parents[up], "value", None)
             is_own = given is None or around.is_derived(given) or _is_scalar(program, given)
-            return is_own or aspect in (Aspect.COLUMNS, Aspect.RANGE)
-        case ast.Subscript() if up.value is node:
+            is_known = is_own or aspect in (Aspect.COLUMNS, Aspect.RANGE)
+        case ast.Subscript() if up.value is node and aspect in (Aspect.LENGTH, Aspect.COLUMNS):
             keys = up.slice.elts if isinstance(up.slice, ast.Tuple) else [up.slice]
             keys = keys[1:] if aspect is Aspect.COLUMNS else keys[:1]
-            is_picking = aspect in (Aspect.LENGTH, Aspect.COLUMNS)
-            return not is_picking or all(_is_known_key(program, around, key) for key in keys)
+            is_known = all(_is_known_key(program, around, key) for key in keys)
         case ast.BinOp() | ast.Compare() | ast.AugAssign():
             partners = () if aspect in (Aspect.RANGE, Aspect.ROWS) else around.partners(node)
-            return all(_is_scalar(program, one) for one in partners)
-    return True
+            is_known = all(_is_scalar(program, one) for one in partners)
+    return Use.SURE if is_known else Use.UNKNOWN
 
 
-def _is_known_call(program: Program, call: ast.Call) -> bool:
-    name = called(call)
-    if name in _CALLS or name in PRINTING or name in PREDICTING or name in TRANSFORMS:
-        return name != "split" or not is_library_function(program, call)  # `np.split(X, 3)`
+def _judge_call(
+    program: Program, around: Surroundings, node: ast.expr, call: ast.Call, aspect: Aspect
+) -> Use:
+    name, is_function = called(call), is_library_function(program, call)
+    if name == "reshape":
+        return Use.SURE if _follows_the_size(program, around, call, aspect) else Use.UNKNOWN
+    if name in ("DataFrame", "Series") and aspect is Aspect.LENGTH:
+        if (index := argument(call, 1, "index")) and not around.is_derived(index):
+            return Use.UNKNOWN
+    if name in _MODELLING or name in PRINTING or name in PREDICTING or name in TRANSFORMS:
+        return Use.SURE
     if name.endswith(SCORING) or name in STATISTICS or program.functions(name):
-        return True
-    if effect_of(program, call) or (receiver(call) and name in METHODS):
-        return True
+        return Use.SURE
+    known = effect_of(program, call)
+    if (known and known[1].keeps_positions) or (name == "split" and not is_function):
+        return Use.SURE
     made = value_of(program, receiver(call) or call.func)  # `explainer.shap_values(X)`
     sources = [call, made] if isinstance(made, ast.Call) else [call]
     is_modelling = any(package_of(program, one) in _TAKING_ANY_TABLE for one in sources)
-    return is_modelling or is_showing(program, call, plots=True)
+    if is_modelling or is_showing(program, call, plots=True):
+        return Use.SURE
+    if not (known or name in _GATHERING or name in _SORTING_OUT):
+        return Use.UNKNOWN
+    is_alone = all(
+        _is_scalar(program, one) or one is receiver(call) for one in around.partners(node)
+    )
+    is_moved_only = aspect in (Aspect.RANGE, Aspect.ROWS)
+    return Use.SURE if is_moved_only or (name in _GATHERING and is_alone) else Use.LIKELY
+
+
+def _follows_the_size(
+    program: Program, around: Surroundings, call: ast.Call, aspect: Aspect
+) -> bool:
+    """`reshape(-1, 1)`, or `reshape(len(X), 3, 1)`. Any number of rows fits those."""
+    sizes = call.args[1:] if is_library_function(program, call) else call.args
+    sizes = getattr(sizes[0], "elts", sizes) if sizes else []
+    written = [written_number(program, one) for one in sizes if not around.is_derived(one)]
+    if aspect is Aspect.LENGTH and sizes and around.is_derived(sizes[0]):
+        return True
+    return aspect not in (Aspect.LENGTH, Aspect.COLUMNS) or max(written, default=0) <= 1
 
 
 def _is_known_key(program: Program, around: Surroundings, key: ast.expr) -> bool:

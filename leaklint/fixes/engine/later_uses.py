@@ -28,7 +28,7 @@ from leaklint.fixes.code.syntax import (
 from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.variables import definition, value_of
 from leaklint.fixes.code.written_sizes import written_number, written_position, written_size
-from leaklint.fixes.engine.known_uses import FEWEST_ROWS, is_known_use
+from leaklint.fixes.engine.known_uses import FEWEST_ROWS, Use, judge_use
 from leaklint.fixes.engine.surroundings import Surroundings, is_size
 from leaklint.fixes.steps.splits import as_split
 
@@ -94,11 +94,13 @@ def _dependent_use(program: Program, change: Change, altered: list[Altered]) -> 
                 return (
                     f"{_DEPENDING[aspect]} would change, and {_quoted(program, node)} depends on it"
                 )
-            if not unknown and not is_known_use(program, uses, node, aspect):
+            use = Use.SURE if unknown else judge_use(program, uses, node, aspect)
+            if use is not Use.SURE:
                 doubt = (
                     f"{_DEPENDING[aspect]} would change, and {_quoted(program, node)} may need it"
                 )
-                if aspect in (Aspect.RANGE, Aspect.ROWS):  # it takes unusual data to show these
+                # It takes unusual data to show another range, or other rows.
+                if use is Use.LIKELY or aspect in (Aspect.RANGE, Aspect.ROWS):
                     change.risks.append(doubt)
                 else:
                     unknown = doubt
@@ -120,10 +122,12 @@ class _Uses(Surroundings):
 
     def is_asserted(self, node: ast.expr) -> bool:
         """Whether the program stops unless it equals something that stays as it was."""
-        program, statement = self._program, self._program.statement(node)
+        program, up = self._program, self.user(node)
+        if not isinstance(up, ast.Compare | ast.Call):
+            return False
+        statement = program.statement(node)
         stops = isinstance(statement, ast.If) and isinstance(statement.body[-1], ast.Raise)
         is_check = stops or isinstance(statement, ast.Assert)
-        up = self.user(node)
         if isinstance(up, ast.Compare) and is_check:
             is_any = isinstance(up.ops[0], ast.Gt) and is_constant(up.comparators[0], 0)
             return not is_any and bool(self.partners(node))

@@ -70,6 +70,7 @@ def rewrites_for(detection: Detection) -> list[Rewrite]:
 
 def plan(program: Program, rewrite: Rewrite, detection: Detection) -> Change:
     require(not program.is_marimo, "marimo's cells declare what they use and define")
+    require(not program.lists_variables, "the code reaches its variables by `globals` or `locals`")
     require(detection.at.site.source is program.source, "the step is in another file")
     try:
         change = rewrite.function(program, detection)

@@ -12,6 +12,7 @@ class Surroundings:
     def __init__(self, program: Program, reached: list[ast.expr]) -> None:
         self._program = program
         self._reached = set(reached)
+        self._partners: dict[ast.expr, list[ast.expr]] = {}
 
     def user(self, node: ast.expr) -> ast.AST:
         up = self._program.parents[node]
@@ -19,6 +20,11 @@ class Surroundings:
 
     def partners(self, node: ast.expr) -> list[ast.expr]:
         """The values that it is combined with, and that are not altered along with it."""
+        if node not in self._partners:
+            self._partners[node] = self._find_partners(node)
+        return self._partners[node]
+
+    def _find_partners(self, node: ast.expr) -> list[ast.expr]:
         program = self._program
         found: list[ast.expr] = []
         match up := self.user(node):

@@ -9,6 +9,7 @@ from leaklint.fixes.change import Aspect, Change, Doubt, applies_if, require
 from leaklint.fixes.code.column_history import history
 from leaklint.fixes.code.columns import columns_picked, loop_over
 from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.showing import is_look
 from leaklint.fixes.code.syntax import (
     FITTING,
     INLINE_SCOPES,
@@ -52,7 +53,8 @@ def reuse_codes(program: Program, detection: Detection) -> Change:
         require(not has_other_name(program, own.id, statement), f"`{own.id}` has another name too")
         users = [one for one in readers(program, own.id, statement) if one is not own]
         is_refit = not users or getattr(program.parents[users[0]], "attr", "") in FITTING
-        require(own.id == encoder or is_refit, f"later code reads what `{own.id}` learned here")
+        is_shown = own.id == encoder and all(is_look(program.statement(one)) for one in users)
+        require(is_refit or is_shown, f"later code reads what `{own.id}` learned here")
         remove_if_unused(program, change, own, [own])
     index = imported(program, change, "pandas.Index", statement)
     change.replaced[call] = f"{index}({classes}).get_indexer({program.quote(data)})"

@@ -102,6 +102,8 @@ def _note_effects(program: Program, change: Change, counterpart: Step, step: Ste
     if step.kind is not Kind.VOCABULARY:
         require_same_layout(program, change, *map(learning.data_of, (counterpart, step)))
     outputs = outputs_of(program, step)
+    is_narrowing = step.kind in (Kind.PROJECT, Kind.SELECT, Kind.FILTER)
+    require(alike(*built) or not is_narrowing, "the two objects may give other columns")
     if not alike(*built):  # `sparse_output=False`, or `set_output`
         change.alters(Aspect.TYPE, *outputs[: called(call) == "fit_transform"])
     if counterpart.learner.name == "MinMaxScaler":

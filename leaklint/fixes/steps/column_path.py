@@ -27,7 +27,7 @@ from leaklint.fixes.steps.splits import Split, as_split
 CARRIED = "  # transformed below the split"
 """The comment on a new column that holds raw values until then."""
 _ABOUT_LAYOUT = frozenset({"columns", "shape", "index"})
-_NEEDING_NUMBERS = frozenset({"mean", "std", "min", "max", "round", "format"})
+_NEEDING_NUMBERS = frozenset({"mean", "std", "min", "max", "round", "format", "sorted", "bincount"})
 
 
 class ColumnPath:
@@ -92,8 +92,6 @@ class ColumnPath:
         program = self._program
         if not self._is_numeric:
             is_formatted = any(getattr(node, "format_spec", None) for node in ast.walk(statement))
-            picks = (node for node in ast.walk(statement) if isinstance(node, ast.Subscript))
-            is_formatted |= any("describe" in program.text(pick.value) for pick in picks)
             if is_formatted or _NEEDING_NUMBERS.intersection(
                 map(called, program.calls_in(statement))
             ):

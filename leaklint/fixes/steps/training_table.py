@@ -10,7 +10,17 @@ from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.code.column_history import history
 from leaklint.fixes.code.columns import columns_picked, concerning
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import LOOPS, called, end, holds, is_stored, name_of, start, within
+from leaklint.fixes.code.syntax import (
+    LOOPS,
+    called,
+    end,
+    holds,
+    is_stored,
+    keyword,
+    name_of,
+    start,
+    within,
+)
 from leaklint.fixes.code.variables import changes, may_change, readers, value_of, variable
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.splits import as_split
@@ -104,7 +114,7 @@ def as_loaded(
         table = training_origin(detection)
     past = history(program, table, statement, columns)
     if past is not None and (
-        past.origin is own.origin or all(map(_is_load, (past.origin, own.origin)))
+        (split and past.origin is own.origin) or all(map(_is_load, (past.origin, own.origin)))
     ):
         if not past.writes:
             return Place(table)
@@ -123,7 +133,11 @@ def as_loaded(
 
 
 def _is_load(statement: ast.stmt) -> bool:
-    return called(getattr(statement, "value", None)).startswith("read_")
+    value = getattr(statement, "value", None)
+    return all(
+        called(one).startswith("read_") and not keyword(one, "usecols")
+        for one in getattr(value, "elts", [value])
+    )
 
 
 def _is_read_first(program: Program, table: str, load: ast.stmt, column: str) -> bool:

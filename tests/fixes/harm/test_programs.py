@@ -11,13 +11,14 @@ from tests.fixes.listings import programs_in
 # Row 18 is one that `SPLIT` holds out.
 PROGRAMS = {
     name: program
-    for listing in ("programs.txt", "more_programs.txt")
+    for listing in ("first_set.txt", "second_set.txt", "third_set.txt")
     for name, program in programs_in(Path(__file__).with_name(listing)).items()
 }
 # The data breaks these, and the code gives a hint of it. That is what --unsafe-fixes risks.
 BY_THE_DATA = {
     "as many components as there are rows",
     "rows in the order of their class are no longer shuffled",
+    "a target mean in a table of few rows",
     "numbers as text are scaled, and the rest made dummies",
 }
 # The data breaks these too, under any mend, and nothing in the code tells: see docs/fixes.md.

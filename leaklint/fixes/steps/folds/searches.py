@@ -128,6 +128,10 @@ def _grids(program: Program, grid: ast.expr) -> list[ast.expr]:
 def unprefix_best_parameters(program: Program, change: Change, search: Search) -> None:
     """The code that reads them still gets the names of the bare model."""
     for node in search.best_parameters:
+        up = program.parents[node]
+        is_changed = not isinstance(getattr(up, "ctx", ast.Load()), ast.Load)
+        is_changed |= getattr(up, "attr", "get") not in ("get", "items", "keys", "values", "copy")
+        require(not is_changed, _DEPENDS)
         match program.parents[node]:
             case ast.Subscript(slice=ast.Constant(value=str()) as key):
                 change.replaced[key] = _prefixed(program, key)
