@@ -20,6 +20,11 @@ _PICK_ROWS = ("root", "directory", "path", "train", "split", "subset")
 
 def doubts_about_the_split(use: Use) -> Iterator[Doubt]:
     experiment = use.experiment
+    for path in experiment.used.rows:
+        # One row cannot be split. It stands for others, which a loop made from it.
+        for cut in (cut for cut, side in path.sides[:-1] if side == Between(None, 1)):
+            message = "this seems to pick one row, so the way of the others was not followed"
+            yield Doubt(cut.site_of((path,)), message, "check by hand what each row is made from")
     for fit in experiment.fit.history():
         for trained in fit.features.rows:
             for used in experiment.used.rows:

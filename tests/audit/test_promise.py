@@ -25,6 +25,9 @@ BEFORE_THE_SPLIT = [
     "X = X[[c for c in X if scipy.stats.somersd(X[c], y).pvalue < 0.05]]",
     "X = X.iloc[:, np.lexsort(X.values)[:5]]",
     "X = X.groupby('town').transform(acme.mend)",
+    "sums = []\nfor label in np.unique(y):\n    total = np.zeros((8, 8))\n"
+    "    for row in X.values[y == label]:\n        total += np.cov(row)\n    sums.append(total)\n"
+    "_, axes = np.linalg.eigh(sums[0])\nX = np.array([axes.T @ row for row in X.values])",
     "y = acme.smooth(y)",
     "X['a'] = X['a'] - X['a'].min()",
     "X = pd.concat([X, acme.features()], axis=1)",
