@@ -16,8 +16,8 @@ from leaklint.audit.origins import (
     doubts_about_earlier_stages,
     doubts_about_origins,
 )
-from leaklint.audit.reasons import Doubt, callee_of, cap_doubt, named, remedy_for
-from leaklint.audit.sides import doubts_about_the_split, is_a_moving_window
+from leaklint.audit.reasons import SPLIT_HERE, Doubt, callee_of, cap_doubt, named, remedy_for
+from leaklint.audit.sides import doubts_about_the_split, may_only_seem_alike
 from leaklint.checks import wording
 from leaklint.checks.evidence import Evidence
 from leaklint.checks.excuses import only_moves_zero
@@ -35,9 +35,9 @@ def doubts_about(
     experiment = use.experiment
     if use.is_on_training_rows:
         # Such a score promises nothing, so only its being one is in doubt.
-        if is_a_moving_window(experiment):
-            message = "a loop's counter picks the rows, and the two sides were not told apart"
-            yield Doubt(experiment.site, message, "walk forward with `TimeSeriesSplit`")
+        if may_only_seem_alike(experiment):
+            message = "the scored rows and the training rows were not told apart"
+            yield Doubt(experiment.site, message, SPLIT_HERE)
         elif scores_held_out_side(experiment) or wording.is_called_test(experiment):
             message = "these rows seem to be meant as held out, and the model was trained on them"
             yield Doubt(experiment.site, message, "check what the model is trained on")

@@ -15,7 +15,7 @@ from leaklint.domain.basis import Guess
 from leaklint.domain.derivation import Derivation
 from leaklint.domain.record import Handover, Record
 from leaklint.domain.rows import DEEPEST_FILTER, MOST_PARTS, Path
-from leaklint.domain.steps import Kind, Step
+from leaklint.domain.steps import Kind
 from leaklint.domain.tables import Table
 from leaklint.flow.guesses.scores import called_name
 from leaklint.libraries.harmless import (
@@ -50,8 +50,11 @@ def doubts_about_earlier_stages(use: Use, unlinked: Mapping[str, Sequence[str]])
     rows = (*use.experiment.fit.features.rows, *use.experiment.used.rows) if unlinked else ()
     for source in dict.fromkeys(path.origin.provenance for path in rows):
         for name, writers in unlinked.items():
-            if source and f"/{source.name}".replace(" ", "/").endswith(f"/{name}"):
-                who = " and ".join(sorted(map(os.path.basename, writers))[:3])
+            if not (source and f"/{source.name}".replace(" ", "/").endswith(f"/{name}")):
+                continue
+            # A loader that saves what it has downloaded reads its own cache.
+            if others := set(writers) - {os.path.realpath(source.site.source.path)}:
+                who = " and ".join(sorted(set(map(os.path.basename, others)))[:3])
                 message = f"{name} is written by {who}, and was not followed from there"
                 remedy = "have one program write it, by a path that the code spells out"
                 yield Doubt(source.site, message, remedy)
@@ -96,18 +99,13 @@ def is_gathered_plainly(origin: Path, record: Record) -> bool:
     if source is not None and not (learns_nothing(source.maker) or source.maker.endswith("zeros")):
         return False
     before = [s for s in record.steps if any(p.origin.serial < origin.serial for p in s.rows)]
-    if not _only_sum_up_groups(before):
+    # A statistic that met no row was only shown. Totals by group hide how each column was made.
+    if any(s.kind is not Kind.STATISTIC or s.applied or s.group_keys is not None for s in before):
         return False
     earlier = [handover for handover in record.handovers if handover.time < origin.serial]
     return all(map(_gives_nothing_learned, earlier)) and _imports_no_stranger(
         origin.guess.site.source
     )
-
-
-def _only_sum_up_groups(steps: list[Step]) -> bool:
-    """`orders.groupby("day").sum()` makes the rows, each from its own group."""
-    are_plain = all(s.kind is Kind.STATISTIC and s.group_keys and not s.applied for s in steps)
-    return are_plain and len({step.group_keys for step in steps}) <= 1
 
 
 def _gives_nothing_learned(handover: Handover) -> bool:

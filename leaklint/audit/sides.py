@@ -72,18 +72,19 @@ def _is_later_period(trained: Path, used: Path) -> bool:
     return False
 
 
-def is_a_moving_window(experiment: Experiment) -> bool:
-    """`X[i - 50 : i]` and `X[i : i + 1]` in a loop, which between them cover the same rows."""
-    fit = experiment.fit
-    cuts = [path.visible.cut for path in experiment.used.rows]
+def may_only_seem_alike(experiment: Experiment) -> bool:
+    """Other rows are spelled, but slices in a loop, or of untraced rows, were not told apart.
+
+    `X[i - 50 : i]` and `X[i : i + 1]` cover the same rows by the time that the loop ends.
+    """
+    fit, rows = experiment.fit, experiment.used.rows
     # A network's batches go by other names than their table.
-    if (
-        not (fit.is_repeated and fit.data and experiment.data)
-        or called_name(fit.site.node) != "fit"
-    ):
+    if not (fit.data and experiment.data) or called_name(fit.site.node) != "fit":
         return False
-    is_sliced = all(cut is not None and cut.kind is CutKind.RANGE for cut in cuts)
-    return is_sliced and ast.unparse(fit.data) != ast.unparse(experiment.data)
+    is_sliced = all(p.visible.cut and p.visible.cut.kind is CutKind.RANGE for p in rows)
+    is_untraced = all(path.is_vague and path.provenance is None for path in rows)
+    is_loose = (fit.is_repeated and is_sliced) or is_untraced
+    return is_loose and ast.unparse(fit.data) != ast.unparse(experiment.data)
 
 
 def _are_read_apart(*paths: Path) -> bool:

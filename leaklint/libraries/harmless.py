@@ -31,7 +31,7 @@ _PER_VALUE = (
     *("nltk.SnowballStemmer", "nltk.pos_tag", "skimage.io", "skimage.color", "skimage.transform"),
     *("torchvision.transforms", "librosa", "imutils", "holidays", "textblob", "vaderSentiment"),
     *("packaging", "dotenv", "psutil", "pytz", "google.colab", "watermark"),
-    *("scipy.special", "numpy.vectorize"),
+    *("pandas.api.types", "scipy.special", "numpy.vectorize"),
 )
 _CAN_LEARN = (
     *("statistics", "collections", "pickle", "functools", "itertools", "heapq", "operator"),
@@ -48,7 +48,7 @@ _SUPPLIERS = tuple(
     cv2.imread PIL.Image.open librosa.load numpy.random numpy.arange numpy.fromfile numpy.linspace
     pandas.date_range pandas.ExcelFile csv json.load json.loads io.open sqlite3 sqlalchemy psycopg2
     pymysql pymongo google.cloud.bigquery requests kagglehub quandl ccxt alpha_vantage hopsworks
-    nltk.corpus""".split()  # noqa: SIM905
+    nltk.corpus pandas.json_normalize shelve""".split()  # noqa: SIM905
 )
 _MODEL_ZOOS = (
     *("keras.applications", "tensorflow.keras.applications", "torchvision.models", "timm"),

@@ -105,6 +105,15 @@ def test_rows_that_are_gathered_after_a_step_are_not_plain():
     assert "clear" not in verdicts(READ.replace("import acme", "") + text + SPLIT + TRAIN + SCORE)
 
 
+@pytest.mark.parametrize("totals", ["resample('h').mean()", "groupby('day').sum().reset_index()"])
+def test_totals_do_not_hide_a_feature_from_the_label(totals):
+    text = (
+        f"df = pd.read_csv('a.csv')\ndf['a'] = df.y * 2\ndf = df.{totals}\n"
+    text += "X, y = df[['a']], df.y\n"
+    )
+    assert "clear" not in verdicts(text + SPLIT + TRAIN + SCORE)
+
+
 def test_a_forecaster_that_is_updated_with_the_scored_rows():
     text = "from pmdarima import auto_arima\nmodel = auto_arima(y[:-9])\nmodel.update(y[-9:])\n"
     assert verdicts(HEAD + text + "r2_score(y[-9:], model.predict_in_sample())") == ["unknown"]

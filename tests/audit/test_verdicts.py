@@ -42,7 +42,8 @@ CLEAR = {
     "made-up rows": "rng = np.random.default_rng(0)\n"
     "df = pd.DataFrame({'a': rng.random(99), 'y': rng.normal(size=99)})\nX, y = df[['a']], df.y\n"
     + REST,
-    "images read in a loop": "import cv2, os\nX, y = [], []\nfor name in os.listdir('a'):\n"
+    "images read in a loop": "import cv2, os\nprint(pd.read_csv('a.csv').a.mean())\n"
+    "X, y = [], []\nfor name in os.listdir('a'):\n"
     "    X.append(cv2.resize(cv2.imread(name), (9, 9)))\n    y.append(name.split('_')[0])\n"
     "X = np.array(X) / 255\n" + REST,
     "a function of one row": READ + "X = np.array([np.fft.fft(row) for row in X.values])\n" + REST,
@@ -67,8 +68,6 @@ CLEAR = {
     "df, _ = catboost.datasets.amazon()\ncross_val_score(Ridge(), df[['a']], df.y)",
     "the lines of a file": "with open('a.txt') as f:\n    X = f.readlines()\n"
     "y = [line[0] for line in X]\n" + REST,
-    "totals for each day": "df = pd.read_csv('a.csv').groupby('day').sum().reset_index()\n"
-    "X, y = df[['a']], df.y\n" + REST,
     "a made-up curve": "import numpy as np\nfrom sklearn.linear_model import Ridge\n"
     "from sklearn.model_selection import cross_val_score\n"
     "x = np.linspace(0, 1)\ny = np.sin(x) + np.random.normal(size=50)\n"
@@ -129,7 +128,13 @@ UNKNOWN = {
         READ + "for i in range(50, len(X)):\n"
         "    Ridge().fit(X[i - 50 : i], y[i - 50 : i]).score(X[i : i + 5], y[i : i + 5])",
         5,
-        "counter",
+        "told apart",
+    ),
+    "slices of totals": (
+        READ + "t = df.groupby('k').sum()\n"
+        "Ridge().fit(t[['a']][:9], t.y[:9]).score(t[['a']][9:], t.y)",
+        5,
+        "told apart",
     ),
     "a stacked model": (
         READ + "X['p'] = Lasso().fit(X, y).predict(X)\n" + REST,
