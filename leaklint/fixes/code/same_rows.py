@@ -17,6 +17,7 @@ from leaklint.fixes.code.syntax import (
     name_of,
     root,
 )
+from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.variables import variable
 
 _LIST_CHANGES = frozenset({"sort", "append", "extend", "reverse", "remove"})
@@ -51,7 +52,8 @@ class SameRows:
     def _call_keeps_rows(self, call: ast.Call) -> bool:
         name, first = called(call), argument(call, 0, "data", "X")
         if known := effect_of(self._program, call):
-            return known[1].keeps_positions and self.keeps_rows(known[0])
+            is_kept = known[1].keeps_positions or (name == "reshape" and self._counts_rows(call))
+            return is_kept and self.keeps_rows(known[0])
         if name in TRANSFORMS:
             return self.keeps_rows(first)
         if not is_library_function(self._program, call):
@@ -64,6 +66,13 @@ class SameRows:
             return is_plain and self.keeps_rows(first.elts[0])
         return False
 
+    def _counts_rows(self, reshape: ast.Call) -> bool:
+        """`X.reshape(len(X), 28, 28)`, or with `X.shape[0]`."""
+        first = argument(reshape, 0)
+        first = first.elts[0] if isinstance(first, ast.Tuple) and first.elts else first
+        counts = (text for name in self.tables for text in (f"len({name})", f"{name}.shape[0]"))
+        return first is not None and ast.unparse(first) in counts
+
     def run(self, statement: ast.stmt, *, surely: bool) -> None:
         """`surely` is false within a branch or a loop, where a variable may keep its old value."""
         program = self._program
@@ -75,6 +84,10 @@ class SameRows:
         kept = set()
         if isinstance(statement, ast.Assign):
             kept = {name for name, value in assignments(statement) if self.keeps_rows(value)}
+            match statement.targets:  # `df["a"] = scaled` gives `df` a value for each of its rows
+                case [ast.Subscript(value=ast.Name(id=table), slice=ast.Constant(value=str()))]:
+                    if isinstance(statement.value, ast.Name) and self.keeps_rows(statement.value):
+                        kept = {table} if type_of(program, statement.value) == "array" else set()
         if isinstance(statement, ast.Expr) and self._reorders(statement.value):
             # Any of the others may be the same object.
             self.tables.clear()

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import takewhile
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Step
@@ -16,8 +17,8 @@ from leaklint.fixes.code.syntax import (
     alike,
     argument,
     called,
-    holds,
     name_of,
+    receiver,
 )
 from leaklint.fixes.code.variables import has_other_name, is_steady, readers, value_of
 from leaklint.fixes.code.written_sizes import written_number
@@ -33,10 +34,9 @@ def reuse_codes(program: Program, detection: Detection) -> Change:
     change = Change()
     step, *others = learning.distinct_steps(program, detection)
     call = learning.call_of(step)
-    is_plain = (
-        not others and step.learner.name == "LabelEncoder" and called(call) == "fit_transform"
-    )
-    applies_if(is_plain, "the step is not one `fit_transform` of a `LabelEncoder`")
+    is_plain = not others and step.learner.name == "LabelEncoder" and learning.is_fitted(step)
+    applies_if(is_plain, "the step is not one `LabelEncoder`")
+    applied = _applying_call(program, change, call)
     is_refused = any(name in program.calls_by_name for name in _REFUSING_NEGATIVES)
     require(not is_refused, "the code of an unseen category, -1, would be refused")
     found = counterparts_of(program, detection, step)
@@ -51,15 +51,30 @@ def reuse_codes(program: Program, detection: Detection) -> Change:
     own = learning.subject_of(call)
     if isinstance(own, ast.Name):
         require(not has_other_name(program, own.id, statement), f"`{own.id}` has another name too")
-        users = [one for one in readers(program, own.id, statement) if one is not own]
+        mine = [own, learning.subject_of(applied)]
+        users = [one for one in readers(program, own.id, statement) if one not in mine]
         is_refit = not users or getattr(program.parents[users[0]], "attr", "") in FITTING
         is_shown = own.id == encoder and all(is_look(program.statement(one)) for one in users)
         require(is_refit or is_shown, f"later code reads what `{own.id}` learned here")
-        remove_if_unused(program, change, own, [own])
+        remove_if_unused(program, change, own, mine)
     index = imported(program, change, "pandas.Index", statement)
-    change.replaced[call] = f"{index}({classes}).get_indexer({program.quote(data)})"
-    change.alters(Aspect.RANGE, call)
+    change.replaced[applied] = f"{index}({classes}).get_indexer({program.quote(data)})"
+    change.alters(Aspect.RANGE, applied)
     return change
+
+
+def _applying_call(program: Program, change: Change, call: ast.Call) -> ast.Call:
+    """The fit itself, or the `transform` of the same values on the next line."""
+    if called(call) == "fit_transform":
+        return call
+    statement = program.statement(call)
+    match next(program.following(statement), None):
+        case ast.Assign(value=ast.Call(args=[data]) as applied) if called(applied) == "transform":
+            is_same = alike(receiver(applied), receiver(call)) and alike(data, argument(call, 0))
+            if is_same and isinstance(statement, ast.Expr):
+                change.removed.append(statement)
+                return applied
+    raise Doubt("the encoder is not applied right after its fit")
 
 
 def _classes(program: Program, change: Change, counterpart: Step, step: Step) -> tuple[str, str]:
@@ -80,13 +95,15 @@ def _classes(program: Program, change: Change, counterpart: Step, step: Step) ->
         loop_over(program, k) if isinstance(k, ast.Name) else None
         for k in (_key(program, theirs), key)
     )
-    if first is None or second is None or program.parents[trained] is not first:
+    if first is None or second is None or not program.dominates(first, second):
         raise Doubt("the training fit may not have run yet")
-    is_same = alike(first.iter, second.iter) and is_steady(
-        program, program.ids_in(first.iter), first, second
-    )
-    is_same &= not program.calls_in(first.iter) and program.dominates(first, second)
-    require(is_same and not holds(first, second), "the two loops may take other columns")
+    heads = [_choice_of_columns(program, *pair) for pair in ((first, theirs), (second, own))]
+    require(heads[0] == heads[1], "the two loops may take other columns")
+    is_same = alike(first.iter, second.iter) and not program.calls_in(first.iter)
+    is_same &= is_steady(program, program.ids_in(first.iter), first, second)
+    is_same &= program.parents[trained] is first
+    require(is_same or "object" in "".join(heads[0]), "the two loops may take other columns")
+    change.is_unsafe_unless(is_same, "a column may hold text in the held-out rows alone")
     require(
         not any(isinstance(node, ast.Continue | ast.Break) for node in ast.walk(first)),
         "the training fit may not have run yet",
@@ -95,6 +112,16 @@ def _classes(program: Program, change: Change, counterpart: Step, step: Step) ->
     change.insert_before(first, f"{name} = {{}}")
     change.insert_after(trained, f"{name}[{name_of(first.target)}] = {encoder}.classes_")
     return f"{name}[{name_of(key)}]", ""
+
+
+def _choice_of_columns(program: Program, loop: ast.For, data: ast.expr) -> list[str]:
+    """What the loop runs over and the conditions within it, whatever its table is called."""
+    table = learning.table_in(program, data)
+    around = takewhile(lambda up: up is not loop, program.ancestors(program.statement(data)))
+    tests = [getattr(up, "test", up) for up in around]
+    heads = (value_of(program, loop.iter), *tests)
+    counter = rf"\b{name_of(loop.target)}\b"
+    return [re.sub(counter, "", _without_table(program, head, table)) for head in heads]
 
 
 def _key(program: Program, data: ast.expr) -> ast.expr:

@@ -1,6 +1,7 @@
 """The way of some columns to a split, where no other code depends on their values."""
 
 import ast
+import re
 from collections.abc import Collection
 
 from leaklint.fixes.change import Change, Doubt, require
@@ -47,11 +48,13 @@ class ColumnPath:
         self._is_numeric = is_numeric
         """Whether they hold numbers even before the step."""
         self._is_fitted = is_fitted
+        self._only_fills = False
         self._ends: set[ast.expr | None] = set()
         self._arrivals: set[tuple[ast.stmt, int]] = set()
 
     def to_split(self, table: str, statement: ast.stmt) -> tuple[Split, int]:
         """The split, and the position of the argument that carries the columns."""
+        self._only_fills = "fillna" in map(called, self._program.calls_in(statement))
         self._follow(table, statement)
         require(len(self._arrivals) == 1, "the columns do not go to one `train_test_split`")
         [(arrival, position)] = self._arrivals
@@ -99,7 +102,11 @@ class ColumnPath:
         if only_shows(program, statement, False):
             return True
         is_plot = self._is_numeric and only_shows(program, statement, True)
-        self._change.is_unsafe_unless(not is_plot, "a plot would show the columns as they came")
+        # seaborn and pandas pass over gaps, so a plot of a column hardly shows that it is unfilled.
+        is_alike = self._only_fills and not re.search(
+            r"\b(plt|ax\w*)\b[.[]", program.text(statement)
+        )
+        self._change.is_unsafe_unless(not is_plot or is_alike, "a plot would show the raw columns")
         return is_plot
 
     def _carrier(self, node: ast.expr) -> ast.expr | None:

@@ -16,6 +16,7 @@ from leaklint.fixes.code.same_rows import SameRows
 from leaklint.fixes.code.syntax import (
     assigned_name,
     called,
+    end,
     is_constant,
     keyword,
     name_of,
@@ -25,7 +26,7 @@ from leaklint.fixes.code.syntax import (
 )
 from leaklint.fixes.code.table_types import PANDAS, has_pandas_columns, type_of
 from leaklint.fixes.code.variables import definition, is_steady, may_change, value_of, variable
-from leaklint.fixes.edits.layout import move, with_keyword
+from leaklint.fixes.edits.layout import comments_above, move, with_keyword
 from leaklint.fixes.edits.naming import fresh_name
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.later_split import second_split_of, split_after, tables_with_same_rows
@@ -153,7 +154,7 @@ class RowsThatWillTrain:
                     options = [f"{k.arg}={program.text(k.value)}" for k in earlier.keywords]
                     used = {name}.union(*(program.ids_in(k.value) for k in earlier.keywords))
                     if (
-                        (program.text(size) == count if count else self._counts_table(size))
+                        (program.text(size) == count if count else self._is_as_many(size))
                         and program.dominates(statement, self._anchor)
                         and options == self._options(call)
                         and is_constant(side, training_side(self._detection))
@@ -161,6 +162,14 @@ class RowsThatWillTrain:
                     ):
                         return name
         return ""
+
+    def _is_as_many(self, size: ast.expr) -> bool:
+        """An earlier fix has shown that its rows are those of the next split, if that is ours."""
+        program, statement = self._program, self._program.statement(size)
+        splits = program.calls_by_name[called(self._split.node)]
+        is_next = not within(splits, end(statement), start(self._split.node))
+        is_ours = is_next and _REMINDER in comments_above(program, statement)
+        return is_ours or self._counts_table(size)
 
     def _counts_table(self, size: ast.expr) -> bool:
         """Whether it is the `len` of a table whose rows this one has kept since."""

@@ -521,6 +521,32 @@ CASES = {
         + SCORE,
         "test[c] = pd.Index(classes[c]).get_indexer(test[c])\n",
     ),
+    "codes of the text columns of each table": (
+        "LKL203",
+        TWO_TABLES
+        + "".join(
+            f'for c in {t}.columns:\n    if {t}[c].dtype == "object" or c == "city":\n'
+            f"        codes = LabelEncoder()\n        codes.fit(list({t}[c].values))\n"
+            f"        {t}[c] = codes.transform(list({t}[c].values))\n"
+            for t in ("train", "test")
+        )
+        + PICK_CITY
+        + SCORE,
+        "test[c] = pd.Index(classes[c]).get_indexer(list(test[c].values))\n",
+    ),
+    "a column that is scaled apart, and put back": (
+        "LKL101",
+        LOAD + 'tall = df[["height"]]\ntall = StandardScaler().fit_transform(tall)\n'
+        'df["code"] = tall\n' + BY_CITY,
+        "StandardScaler().fit(tall.iloc[train_rows])",
+    ),
+    "a fill, and then a plot": (
+        "LKL101",
+        LOAD
+        + 'df["age"] = df["age"].fillna(df["age"].mean())\nif not len(df):\n    df.hist()\n'
+        + BY_CITY.replace("code", "age"),
+        SPLIT + 'age_mean = X_train["age"].mean()\n',
+    ),
     "dummies of each part": (
         "LKL203",
         ONE_TABLE
@@ -607,6 +633,8 @@ CASES = {
     ),
 }
 UNSAFE = {
+    "codes of the text columns of each table",
+    "a column that is scaled apart, and put back",
     "a fill, and then duplicates are dropped",
     "fills that later columns build on",
     "a stack that is sliced, and then split",

@@ -2,6 +2,7 @@
 
 import ast
 from bisect import bisect_left
+from itertools import islice
 from typing import NamedTuple
 
 from leaklint.fixes.change import Change, Doubt, require
@@ -142,7 +143,13 @@ class Chain:
         stored = {n.id for n in program.names_in(statement) if isinstance(n.ctx, ast.Store)}
         if statement is user or (not names & stored and is_steady(program, names, statement, user)):
             return program.quote(data)
-        require(name_of(data) in stored, "the raw table changes before the folds")
+        # The name may be bound anew, as long as the value that it had stays as it is.
+        later = map(program.statement, islice(changes(program, name_of(data), statement, user), 1))
+        is_rebound = any(
+            assigned_name(one) == name_of(data) and program.are_siblings(one, statement)
+            for one in later
+        )
+        require(name_of(data) in stored or is_rebound, "the raw table changes before the folds")
         key = statement, name_of(data)
         if key not in raw_names:
             raw_names[key] = fresh_name(program, change, name_of(data), "raw")
@@ -299,7 +306,8 @@ def _fit_of(program: Program, subject: str, user: ast.stmt) -> ast.Call | None:
         call = getattr(statement, "value", None)
         use = program.parents[mentions[at]]
         call = program.parents[use] if isinstance(use, ast.Attribute) else call
-        if called(call) != "transform" and not is_look(statement):
+        is_read = getattr(use, "attr", "").endswith(("_", "get_feature_names_out", "get_support"))
+        if called(call) != "transform" and not is_read and not is_look(statement):
             is_fit = subject in (assigned_name(statement), name_of(receiver(call)))
             is_fit &= called(call) in ("fit", "fit_transform") and program.dominates(
                 statement, user
