@@ -87,7 +87,8 @@ class Feature(Stage):
         read = given.get("inputCol") or given.get("inputCols") or given.get("featuresCol")
         if read is None and self.name.endswith("Selector"):
             read = "features"
-        written = keys_in(given.get("outputCols") or given.get("outputCol") or Unknown())
+        outputs = given.get("outputCols") or given.get("outputCol")
+        written = (keys_in(outputs) if outputs else []) or [Unknown()]
         each = items_of(read)
         if each and len(each) == len(written) > 1:
             return list(zip(each, written, strict=True))
