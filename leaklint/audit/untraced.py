@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -18,6 +19,7 @@ from leaklint.flow.guesses import scores as by_name
 from leaklint.libraries.estimators.models import Model
 from leaklint.libraries.harmless import is_familiar
 from leaklint.sources import Source
+from leaklint.sources.decoding import unify_line_ends
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _PARTS_OF_AN_ESTIMATOR = ("fit", "_fit", "partial_fit", "score", "predict", "transform")
@@ -29,9 +31,14 @@ def untraced_calls(
     """Each with whether it lies in a function, which another file may call."""
     if not scores:
         yield from _models_handed_on(source, records)
-    if not any(by_name.may_score_or_train(cell.text) for cell in source.cells.values()):
+    lines = sorted(
+        cell.lines_before + line
+        for cell in source.cells.values()
+        for line in by_name.lines_that_may_score_or_train(unify_line_ends(cell.text))
+    )
+    if not lines:
         return
-    calls, defined = _calls_and_functions(source.tree)
+    calls, defined = _calls_and_functions(source.tree, lines)
     traced = {site.node for score in scores for site in score.inner_sites}
     traced.update(site.node for record in records for site in record.baselines)
     fits = [fit for record in records for fit in record.fits]
@@ -81,7 +88,17 @@ def _is_own(node: ast.Call) -> bool:
     return receiver is None or getattr(receiver, "id", "") in ("self", "cls")
 
 
-def _calls_and_functions(tree: ast.Module) -> tuple[list[tuple[ast.Call, bool]], set[str]]:
+def _touches(node: ast.AST, lines: list[int]) -> bool:
+    if not isinstance(node, ast.expr | ast.Expr | ast.Assign | ast.Return):
+        return True
+    position = bisect_left(lines, node.lineno)
+    return position < len(lines) and lines[position] <= (node.end_lineno or node.lineno)
+
+
+def _calls_and_functions(
+    tree: ast.Module, lines: list[int]
+) -> tuple[list[tuple[ast.Call, bool]], set[str]]:
+    """The calls on those lines, and the names of all functions."""
     calls, defined = [], set()
     pending: list[tuple[ast.AST, bool]] = [(tree, False)]
     for node, is_in_function in pending:
@@ -94,7 +111,8 @@ def _calls_and_functions(tree: ast.Module) -> tuple[list[tuple[ast.Call, bool]],
             is_method = any(arg.arg == "self" for arg in node.args.args[:1])
             if is_method and node.name.startswith(_PARTS_OF_AN_ESTIMATOR):
                 continue
-        pending += [(child, is_in_function) for child in ast.iter_child_nodes(node)]
+        children = ast.iter_child_nodes(node)
+        pending += [(child, is_in_function) for child in children if _touches(child, lines)]
     return calls, defined
 
 

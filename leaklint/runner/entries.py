@@ -22,7 +22,7 @@ def one_per_mistake(detections: list[Detection]) -> list[Detection]:
 
 def identity_of(found: Detection) -> str:
     places = (found.at.site, found.mistake)
-    return repr([_kind_of(found), *((os.path.realpath(s.path), *s.span(n)) for s, n in places)])
+    return repr([_kind_of(found), *((s.real_path, *s.span(n)) for s, n in places)])
 
 
 def _kind_of(found: Detection) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import os
 from bisect import bisect_right
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -62,6 +63,10 @@ class Source:
         self.is_notebook = is_notebook
         self._ordered_cells = cells
         self._lines: dict[int | None, list[str]] = {}
+
+    @cached_property
+    def real_path(self) -> str:
+        return os.path.realpath(self.path)
 
     def span(self, node: ast.expr | ast.stmt) -> Span:
         """Where a node of `tree` stands in the user's text."""

@@ -33,9 +33,7 @@ _TRAINING = frozenset(
     """fit train train_model fine_tune finetune fit_one_cycle fit_generator train_and_evaluate
     tune_model learn_one""".split()  # noqa: SIM905
 )
-_TELLING_TEXT = re.compile(
-    rf"(?:{'|'.join(sorted((*_SCORING, *_METRIC_ENDINGS, *_TRAINING)))})\s*\(|[tT]rainer\."
-)
+_TELLING_ENDS = (*_SCORING, *_METRIC_ENDINGS, *_TRAINING)
 _LEARNING = frozenset(
     """fit split resample sample fillna scale normalize standardize impute encode select mean median
     std dummies""".split()  # noqa: SIM905
@@ -82,9 +80,14 @@ def _is_on_a_trainer(node: ast.Call) -> bool:
     return "trainer" in words_of(_last_name(getattr(receiver, "func", receiver)))
 
 
-def may_score_or_train(text: str) -> bool:
-    """A quick no, which spares most files the walk over their trees."""
-    return _TELLING_TEXT.search(text) is not None
+def lines_that_may_score_or_train(text: str) -> Iterator[int]:
+    """A quick answer, which spares most of a tree the walk over it."""
+    line, position = 1, 0
+    for found in re.finditer(r"\w\s*\(|rainer", text):
+        start = found.start()
+        if found[0] == "rainer" or text.endswith(_TELLING_ENDS, 0, start + 1):
+            line, position = line + text.count("\n", position, start), start
+            yield line
 
 
 def scoring_calls(tree: ast.AST) -> Iterator[ast.Call]:

@@ -28,4 +28,4 @@ def run_at(source: Source, node: ast.Pass) -> Run | None:
 
 
 def runs_others(source: Source) -> bool:
-    return b"%run" in source.content or b"run_line_magic" in source.content
+    return any("%run" in it.text or "run_line_magic" in it.text for it in source.cells.values())
