@@ -129,7 +129,8 @@ def _imports_no_stranger(source: Source) -> bool:
 @lru_cache(maxsize=1)
 def _binds_every_name(source: Source) -> bool:
     """Then what seems to be given is worked out from something else, as `np.sin(x) + noise` is."""
-    read, bound = set(), set(dir(builtins))
+    read: set[str] = set()
+    bound = set(dir(builtins))
     for node in ast.walk(source.tree):
         if isinstance(node, ast.Name):
             (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)

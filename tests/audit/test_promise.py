@@ -108,8 +108,7 @@ def test_rows_that_are_gathered_after_a_step_are_not_plain():
 @pytest.mark.parametrize("totals", ["resample('h').mean()", "groupby('day').sum().reset_index()"])
 def test_totals_do_not_hide_a_feature_from_the_label(totals):
     text = (
-        f"df = pd.read_csv('a.csv')\ndf['a'] = df.y * 2\ndf = df.{totals}\n"
-    text += "X, y = df[['a']], df.y\n"
+        f"df = pd.read_csv('a.csv')\ndf['a'] = df.y * 2\ndf = df.{totals}\nX, y = df[['a']], df.y\n"
     )
     assert "clear" not in verdicts(text + SPLIT + TRAIN + SCORE)
 
