@@ -15,6 +15,9 @@ _STRING_OR_COMMENT = re.compile(
 )
 # Markers of cells and chunks in a script, of encodings and of tools stay where they are.
 _PINNED = r"#([!|]|\s*(%%|In ?\[|COMMAND|MAGIC|-\*-|.*coding[:=]|<|[+-]$|\w+:\s*(noqa|off|on)\b))"
+_OF_A_STEP = (
+    r"\b(scal|normali|standardi|vectori|tf-?idf|tokeni|imput|fill|smote|(re|over)sampl|pca)"
+)
 
 
 def indentation(program: Program, statement: ast.stmt) -> str:
@@ -70,7 +73,9 @@ def orphaned_comments(
         if below not in gone:
             # The step goes below its split, so a comment that is about the step alone follows it.
             is_split = called(getattr(below, "value", None)) == "train_test_split"
-            return comments if is_split and "split" not in "".join(comments).lower() else []
+            words = " ".join(comments).lower()
+            is_about_step = is_split or re.search(_OF_A_STEP, words)
+            return comments if is_about_step and "split" not in words else []
         above = below
     return comments
 

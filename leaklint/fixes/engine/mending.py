@@ -205,4 +205,5 @@ def _identities(detections: list[Detection]) -> Counter[Identity]:
 
 
 def _hidden(judged: Judged) -> Counter[Identity]:
-    return _identities(judged.every) - _identities(judged.live)
+    reported = {detection.at.site.node for detection in judged.live}
+    return _identities([one for one in judged.every if one.at.site.node not in reported])

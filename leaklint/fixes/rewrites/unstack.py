@@ -6,12 +6,14 @@ from leaklint.checks.detection import Detection
 from leaklint.domain.overlap import overlap
 from leaklint.domain.steps import Step, Trait
 from leaklint.fixes.change import Change, Inapplicable, require
-from leaklint.fixes.code.columns import is_column_key
-from leaklint.fixes.code.imports import is_library_function
+from leaklint.fixes.code.columns import columns_picked, concerning, is_column_key
+from leaklint.fixes.code.imports import is_library_function, packages
 from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.same_rows import SameRows
 from leaklint.fixes.code.syntax import (
     alike,
     argument,
+    assigned_name,
     called,
     is_constant,
     keyword,
@@ -19,9 +21,11 @@ from leaklint.fixes.code.syntax import (
     receiver,
     start,
 )
-from leaklint.fixes.code.variables import is_steady, readers, value_of
+from leaklint.fixes.code.variables import changes, is_steady, readers, value_of, variable
+from leaklint.fixes.edits.naming import fresh_name
 from leaklint.fixes.edits.unused import remove_if_unused
 from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.later_split import tables_with_same_rows
 
 
 def unstack(program: Program, detection: Detection) -> Change:
@@ -39,16 +43,17 @@ def unstack(program: Program, detection: Detection) -> Change:
         is_alone = not learning.is_fitted(step) or len(call.args) + len(call.keywords) == 1
         require(is_alone, "the step also takes the labels")
         stack = next((n for n in _spine(program, data) if _parts(value_of(program, n))), None)
-        if stack is None:
-            raise Inapplicable("the stack is not in sight")
-        part = _training_part(program, change, detection, step, stack)
-        narrowed = {_with_repeated_key(program, stack, part): program.quote(part)}
+        if stack is not None and _is_as_stacked(program, stack):
+            part = _training_part(change, detection, step, value_of(program, stack))
+            narrowed = {_with_repeated_key(program, stack, part): program.quote(part)}
+        else:
+            stack, narrowed = None, _first_rows(program, change, detection, step)
         if called(call) == "fit_transform":
             learning.fit_then_transform(program, change, call, data, narrowed)
         else:
             change.replaced |= narrowed
             stacks += [stack] if isinstance(stack, ast.Name) else []
-            for again in _refits(program, call):
+            for again in _refits(program, call) if stack else ():
                 change.replaced[again.args[0]] = program.quote(data, narrowed)
                 stacks += (name for name in program.names_in(again) if alike(name, stack))
     for stack in stacks:
@@ -126,11 +131,8 @@ def _parts(node: ast.expr) -> list[ast.expr]:
     return []
 
 
-def _training_part(
-    program: Program, change: Change, detection: Detection, step: Step, stack: ast.expr
-) -> ast.expr:
-    value = value_of(program, stack)
-    parts = _parts(value)
+def _training_part(change: Change, detection: Detection, step: Step, stack: ast.expr) -> ast.expr:
+    parts = _parts(stack)
     require(len(parts) == len(step.rows), "the parts of the stack are not in sight")
     experiments = [fault.experiment for fault in detection.faults]
     trained = [
@@ -141,10 +143,64 @@ def _training_part(
     require(len(trained) == 1, "no one part of the stack trains the model")
     [(part, path)] = trained
     change.is_complete &= not any(overlap((path,), one.used.rows) for one in experiments)
-    if value is not stack:
-        names = program.ids_in(part) | program.ids_in(stack)
-        stacked, statement = program.statement(value), program.statement(stack)
-        is_rebound = program.ids_in(part) & program.ids_in(stack)
-        is_same = not is_rebound and is_steady(program, names, stacked, statement)
-        require(is_same, "the stack changes before the step learns")
     return part
+
+
+def _is_as_stacked(program: Program, stack: ast.expr) -> bool:
+    """Whether the columns that are read from it are still those of its parts."""
+    value = value_of(program, stack)
+    if not isinstance(stack, ast.Name):
+        return True
+    stacked, statement = program.statement(value), program.statement(stack)
+    among = concerning(program, stack.id, stack, columns_picked(program, stack))
+    parts = {name for part in _parts(value) for name in program.ids_in(part)}
+    is_same = stack.id not in parts and is_steady(program, parts, stacked, statement)
+    return is_same and not any(changes(program, stack.id, stacked, statement, among))
+
+
+def _is_stack_of_frames(program: Program, node: ast.expr) -> bool:
+    is_pandas = any(called(call) in ("concat", "append") for call in program.calls_in(node))
+    return is_pandas and bool(_parts(node)) and "polars" not in packages(program)
+
+
+def _first_rows(
+    program: Program, change: Change, detection: Detection, step: Step
+) -> dict[ast.expr, str]:
+    """The stack has been worked on since, so the training rows are taken from its top."""
+    data = learning.data_of(step)
+    table, statement = learning.table_in(program, data), program.statement(data)
+    stacked = next(
+        (
+            given
+            for store in reversed(variable(program, table.id, table).stores.names)
+            if program.dominates(given := program.statement(store), statement)
+            and assigned_name(given)
+            and _is_stack_of_frames(program, getattr(given, "value", store))
+        ),
+        None,
+    )
+    if not isinstance(stacked, ast.Assign):
+        raise Inapplicable("the stack is not in sight")
+    part = _training_part(change, detection, step, stacked.value)
+    require(part is _parts(stacked.value)[0], "the training rows do not come first in the stack")
+    is_kept = table.id in tables_with_same_rows(program, table.id, stacked, statement)
+    is_kept &= SameRows(program, table.id).keeps_rows(data)
+    require(
+        is_kept and not program.loops_around(stacked), "the stack's rows change before the step"
+    )
+    first = learning.table_in(program, part)
+    require(SameRows(program, first.id).keeps_rows(part), "the parts of the stack are not in sight")
+    count = f"len({first.id})"
+    if first.id == table.id or not is_steady(program, [first.id], stacked, statement):
+        above = next(program.preceding(stacked), None)
+        is_counted = isinstance(above, ast.Assign) and program.text(above.value) == count
+        name = assigned_name(above) if is_counted else ""
+        if not (name and above and is_steady(program, [name], above, statement)):
+            name = fresh_name(program, change, "n_train")
+            change.insert_before(stacked, f"{name} = {count}")
+            change.exclusive.add(stacked)
+        count = name
+    up = program.parents[table]
+    column = up if columns_picked(program, table) and isinstance(up, ast.expr) else table
+    column = table if getattr(column, "attr", "") in ("loc", "at") else column
+    return {column: f"{program.quote(column)}.iloc[:{count}]"}

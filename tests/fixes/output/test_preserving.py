@@ -5,7 +5,8 @@ import json
 import nbformat
 import pytest
 
-from tests.fixes.fixing import findings, fixed
+from tests.fixes.fixing import IMPORTS, findings, fixed
+from tests.fixes.rewrites.test_rewrites import ONE_TABLE, SCORE, SPLIT
 from tests.scratch import EVALUATE, FIT, LEAKY, SETUP
 
 MOVED = "X_train = scaler.fit_transform(X_train)\nX_test = scaler.transform(X_test)\n"
@@ -123,3 +124,8 @@ def test_a_marimo_app_is_left_alone():
     app = f"import marimo\napp = marimo.App()\n@app.cell\ndef _():\n{body}    return\n"
     assert findings(app)
     assert fixed(app) == app
+
+
+def test_a_comment_about_the_step_leaves_the_rest_of_its_paragraph():
+    before = IMPORTS + ONE_TABLE + "# Scale\nX = scale(X)\nn = len(y)\n" + SPLIT + SCORE
+    assert "n = len(y)\n" + SPLIT + "# Scale\n" in fixed(before)

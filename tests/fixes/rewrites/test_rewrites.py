@@ -188,6 +188,25 @@ CASES = {
         "X_train, X_test = fill.transform(X_train), fill.transform(X_test)\n" + SCORE,
         PICK + "fill = SimpleImputer().fit(X_train)\n",
     ),
+    "a stack whose columns are filled one by one": (
+        "LKL102",
+        TWO_TABLES + "both = pd.concat([train.assign(part=0), test.assign(part=1)])\n"
+        'both["age"] = both["age"] * 2\n'
+        + "".join(
+            f'both["{c}"] = both["{c}"].fillna(both["{c}"].mean())\n' for c in ("age", "rooms")
+        )
+        + 'X = both[["age", "rooms"]]\nX_train, X_test = X[: len(train)], X[len(train) :]\n'
+        + SCORE,
+        'both["age"].fillna(both["age"].iloc[:len(train)].mean())\n',
+    ),
+    "a stack that takes the training table's name": (
+        "LKL102",
+        TWO_TABLES + 'train["part"], test["part"] = 0, 1\ntrain = pd.concat([train, test])\n'
+        'train["age"] = train["age"].fillna(train["age"].mean())\n'
+        'X_train = train[train["part"] == 0][["age"]]\n'
+        'X_test = train[train["part"] == 1][["age"]]\n' + SCORE,
+        "n_train = len(train)\ntrain = pd.concat([train, test])\n",
+    ),
     "lists that are added": (
         "LKL102",
         TWO_TABLES + 'words = TfidfVectorizer().fit(list(train["review"]) + list(test["review"]))\n'
