@@ -27,6 +27,29 @@ from tests.scratch import (
 BASELINE = Path("baseline.json")
 USE = ("--baseline", "baseline.json")
 
+FILLED_BY_CLASS = """import pandas as pd
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import train_test_split
+people = pd.read_csv("people.csv")
+typical = people.groupby("ill")["insulin"].transform("median")  # here
+people["insulin"] = people["insulin"].fillna(typical)
+X, X_test, y, y_test = train_test_split(people.drop(columns="ill"), people["ill"])
+Ridge().fit(X, y).score(X_test, y_test)
+"""
+ENCODED_BY_OWN_LABELS = """import pandas as pd
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import train_test_split
+train, test = train_test_split(pd.read_csv("shops.csv"))
+train["rate"] = train.groupby("town")["sold"].transform("mean")
+test["rate"] = test.groupby("town")["sold"].transform("mean")  # here
+Ridge().fit(train[["rate"]], train["sold"]).score(test[["rate"]], test["sold"])
+"""
+# With the code and the fingerprint that release f6a437c gave each.
+RECODED = [
+    pytest.param(FILLED_BY_CLASS, "LKL101", "LKL307", "caab4c2f71295c14", id="fill"),
+    pytest.param(ENCODED_BY_OWN_LABELS, "LKL201", "LKL104", "0f3dfc0f1ea5a590", id="encoding"),
+]
+
 
 @pytest.fixture(autouse=True)
 def accepted(project):
@@ -219,3 +242,19 @@ def test_writing_upgrades_what_it_checks_and_keeps_the_rest(released):
     record("daily.py")
     assert json.loads(BASELINE.read_text())["findings"] == entries
     assert found(*USE) == []
+
+
+@pytest.mark.parametrize(("program", "old", "new", "fingerprint"), RECODED)
+def test_a_version_1_entry_covers_a_finding_whose_code_has_changed(program, old, new, fingerprint):
+    write("recoded.py", program)
+    assert found("recoded.py") == [("recoded.py", new)]
+    entry = {"path": "recoded.py", "code": old, "fingerprint": fingerprint, "count": 1}
+    write("baseline.json", json.dumps({"version": 1, "findings": [entry]}))
+    assert found(*USE, "recoded.py") == []
+
+
+@pytest.mark.parametrize(("program", "old", "new", "fingerprint"), RECODED)
+def test_a_marker_covers_a_finding_whose_code_has_changed(program, old, new, fingerprint):
+    for code, left in ((old, []), (new, []), ("LKL102", [("recoded.py", new)])):
+        write("recoded.py", program.replace("# here", f"# noqa: {code}"))
+        assert found("recoded.py") == left

@@ -39,20 +39,27 @@ def makers_of(reading: Reading) -> list[Mix | Move]:
     return [n for n in reading.trail if not (isinstance(n, Move) and n.event.motion in _PASSING)]
 
 
-def disguises(evidence: Evidence) -> Iterator[Disguise]:
-    for examples in examples_of(evidence):
-        label = own_readings(examples.label_reach)
-        if not (label and all(map(_is_clear, label)) and examples.are_aligned):
-            continue
-        if all(fit.guess for fit in examples.fits) or examples.is_made_up(examples.label_reach):
-            continue
-        if _is_a_side_study(examples):
-            continue
-        upstream = {node for node, _ in nodes_under([examples.labels.derivation()], is_sure=True)}
-        covers = [list(_covers(examples, reading, upstream)) for reading in label]
-        if all(covers):
-            is_label_at_fault = all(any(c.maker is None for c in found) for found in covers)
-            yield Disguise(examples, [c for found in covers for c in found], is_label_at_fault)
+def disguises(evidence: Evidence) -> list[Disguise]:
+    if Disguise not in evidence.shared:
+        evidence.shared[Disguise] = [*filter(None, map(_disguise_in, examples_of(evidence)))]
+    return list(evidence.shared[Disguise])
+
+
+def _disguise_in(examples: Examples) -> Disguise | None:
+    label = own_readings(examples.label_reach)
+    if not (label and all(map(_is_clear, label)) and examples.are_aligned):
+        return None
+    if all(fit.guess for fit in examples.fits) or examples.is_made_up(examples.label_reach):
+        return None
+    if not all(any(_covers(examples, reading)) for reading in label) or _is_a_side_study(examples):
+        return None
+    upstream = {node for node, _ in nodes_under([examples.labels.derivation()], is_sure=True)}
+    covers = [
+        [Cover(feature, read, _maker(read, upstream)) for feature, read in _covers(examples, it)]
+        for it in label
+    ]
+    is_label_at_fault = all(any(cover.maker is None for cover in found) for found in covers)
+    return Disguise(examples, [cover for found in covers for cover in found], is_label_at_fault)
 
 
 def _is_a_side_study(examples: Examples) -> bool:
@@ -73,17 +80,18 @@ def _is_change(label: Reading) -> bool:
     return is_difference or any(isinstance(n, Mix) and len(n.parts) > 1 for n in label.trail)
 
 
-def _covers(examples: Examples, label: Reading, upstream: set[Derivation]) -> Iterator[Cover]:
+def _covers(examples: Examples, label: Reading) -> Iterator[tuple[Feature, Reading]]:
     for feature in examples.features:
+        readings = [reading for reading in feature.reach if reading.source == label.source]
+        # What goes on to later rows is LKL501's business.
+        if not readings or any(reading.lead for reading in readings):
+            continue
         if not (feature.is_sure or examples.keeps_what_is_read) or _is_the_label(examples, feature):
             continue
-        # What goes on to later rows is LKL501's business.
-        if any(reading.lead and reading.source == label.source for reading in feature.reach):
-            continue
-        for reading in feature.reach:
+        for reading in readings:
             if reading.trust is Trust.SHOWN and reading.covers(label):
                 if label.source.key is not None or _is_whole_window(examples, reading):
-                    yield Cover(feature, reading, _maker(reading, upstream))
+                    yield feature, reading
 
 
 def _is_the_label(examples: Examples, feature: Feature) -> bool:

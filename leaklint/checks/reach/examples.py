@@ -61,7 +61,9 @@ class Examples:
         if are_aligned(self.table, self.labels):
             return 0
         event = slice_between(self.table, self.labels)
-        return event.first if event and is_only_sliced(self.labels.derivation()) else None
+        # Beside `X[:-1]`, labels that start at the same row have lost one in some other way.
+        is_ahead = event and event.first and is_only_sliced(self.labels.derivation())
+        return event.first if event and is_ahead else None
 
     @property
     def are_aligned(self) -> bool:

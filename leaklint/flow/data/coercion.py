@@ -86,7 +86,7 @@ def _descends_from_table(value: Unknown) -> bool:
 def _promote(m: Machine, value: Unknown) -> Table:
     parent, key = value.parent, value.key
     if (formula := formula_of(m, value)) and (whole := as_table(m, formula.holder)):
-        table = as_series(formula, whole)
+        table = as_series(m, formula, whole)
     elif parent is None or (is_side_key(key) and parent.table is None):
         table = whole_table(vague_origin(m, key if isinstance(key, str) else value.name))
         table.rows[0].is_given = not value.is_made

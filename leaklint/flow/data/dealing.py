@@ -89,4 +89,5 @@ def as_decided(m: Machine, item: Value, items: Seq | None = None) -> Value:
             items.items.pop()
     made = Mix(tuple(parts), m.site(m.statement), m.calls)
     made.name = _DECIDED
-    return tests[-1].holding(Column(0, object(), made=made)).shaped(Form.SERIES)
+    outputs = tests[-1].steps & m.ledger.mask_of(MarkKind.PREDICTION)
+    return tests[-1].holding(Column(outputs, object(), made=made)).shaped(Form.SERIES)

@@ -48,6 +48,11 @@ class _Item(NamedTuple):
     kind: type = str
 
 
+class _First(NamedTuple):
+    holder: Unknown
+    kind: type = Table
+
+
 def note_item(m: Machine, item: Value) -> None:
     """An attribute, such as `options.width`, is too seldom a column."""
     m.notes[_Item(item)] = item
@@ -74,14 +79,19 @@ def note_formula(m: Machine, result: Value, left: Value, right: Value, site: Sit
         m.notes.setdefault(_Of(result), Formula(holders.pop(), parts, site, m.calls))
 
 
-def as_series(formula: Formula, table: Table) -> Table:
+def as_series(m: Machine, formula: Formula, table: Table) -> Table:
+    """The formula read the columns as they were before any was assigned."""
+    first = m.notes.get(_First(formula.holder))
+    table = first if isinstance(first, Table) else table
     return table.holding(formula.column_of(table)).shaped(Form.SERIES)
 
 
 def with_stored_formulas(m: Machine, holder: Unknown, table: Table) -> Table:
     """`table` is what `holder` has just turned out to be."""
+    if holder.members:
+        m.notes[_First(holder)] = first = table.copy()
     for key, value in (holder.members or {}).items():
         formula = formula_of(m, value)
         if formula and formula.holder is holder and isinstance(key, str):
-            table = table.with_columns({key: formula.column_of(table)})
+            table = table.with_columns({key: formula.column_of(first)})
     return table

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,7 +13,7 @@ from leaklint.domain.site import Site
 from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Form, Table
 from leaklint.flow.data.deriving import moved
-from leaklint.flow.guesses.series import seems_a_batch
+from leaklint.flow.guesses.series import seems_a_batch, seems_a_piece_of_signal
 from leaklint.flow.values import Slice, Unknown
 
 if TYPE_CHECKING:
@@ -166,7 +167,8 @@ def _is_one_of_many_recordings(m: Machine, rows: Table, width: Offset, site: Sit
     is_signal = rows.only_column is not None or rows.form is Form.ARRAY
     is_long = isinstance(width, int | float) and width >= _SHORTEST_PIECE_OF_FILE
     is_whole = not any(path.nearest_role for path in rows.rows)
-    return is_signal and is_long and is_whole and m.repeats > 1 and not seems_a_batch(site.node)
+    is_named_so = seems_a_piece_of_signal(m.statement) and not seems_a_batch(site.node)
+    return is_signal and is_long and is_whole and m.repeats > 1 and is_named_so
 
 
 def cropped(m: Machine, rows: Table, key: Slice, site: Site) -> Table:
@@ -176,10 +178,27 @@ def cropped(m: Machine, rows: Table, key: Slice, site: Site) -> Table:
         return rows
     if any(term is key.start for term, _ in add(key.stop, key.start, -1).terms):
         return rows
-    if seems_a_batch(site.node):
+    if seems_a_batch(site.node) or not _outlives_passes(site.node, loop):
         return rows
     window, name = rows.veiled().per_row(loop), "windows that are drawn at random"
     return moved(m, window, site, Motion.WINDOW, (0, 0), name, is_placed=False, loop=loop)
+
+
+def _outlives_passes(subscript: ast.AST, loop: Loop) -> bool:
+    """Whether each pass crops the same variable. One crop of each recording shares nothing."""
+    name = getattr(getattr(subscript, "value", None), "id", None)
+    if loop.node is None or name is None:
+        return False
+    names = (node for node in ast.walk(loop.node) if isinstance(node, ast.Name))
+    return not any(node.id == name and isinstance(node.ctx, ast.Store) for node in names)
+
+
+def segmented(m: Machine, recording: Table, site: Site) -> Table:
+    """One of the pieces that a call cuts a recording into."""
+    loop = Loop()
+    loop.active = False
+    whole, span = recording.veiled(), (0, 0)
+    return moved(m, whole, site, Motion.SEGMENT, span, SEGMENTS, is_placed=False, loop=loop)
 
 
 def _is_drawn(value: Value) -> bool:

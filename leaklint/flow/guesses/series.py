@@ -14,6 +14,7 @@ _TIMES = frozenset(
 )
 _CONVERSIONS = frozenset({"timestamp", "datetime", "strptime", "fromisoformat", "parse", "epoch"})
 _WINDOWS = frozenset({"window", "win", "segment", "frame"})
+_SIGNALS = frozenset({"signal", "sig", "wave", "audio", "vibration", "recording", "segments"})
 _STRIDES = frozenset({"step", "stride", "hop", "shift"})
 _WIDTHS = frozenset({"length", "len", "size", "width"})
 
@@ -41,10 +42,19 @@ def seems_a_column_name(key: Value) -> bool:
     return not {"target", "label", "col", "column"}.isdisjoint(words_of(hint_of(key)))
 
 
+def _words_in(code: ast.AST) -> set[str]:
+    names = (getattr(node, "id", "") or getattr(node, "attr", "") for node in ast.walk(code))
+    return {word for name in names for word in words_of(name)}
+
+
 def seems_a_batch(subscript: ast.AST) -> bool:
     """`X[start : start + batch_size]`."""
-    names = (getattr(node, "id", "") or getattr(node, "attr", "") for node in ast.walk(subscript))
-    return any(not {"batch", "bs"}.isdisjoint(words_of(name)) for name in names)
+    return not {"batch", "bs"}.isdisjoint(_words_in(subscript))
+
+
+def seems_a_piece_of_signal(statement: ast.AST) -> bool:
+    """`segments.append(wave[start : start + 1024])`, as against a batch of texts."""
+    return not (_WINDOWS | _SIGNALS).isdisjoint(_words_in(statement))
 
 
 def date_converted_by(function: str, arguments: list[Value]) -> str | None:

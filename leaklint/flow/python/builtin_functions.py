@@ -12,7 +12,7 @@ from leaklint.domain.tables import Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine
-from leaklint.flow.data.cutting import length_of
+from leaklint.flow.data.cutting import length_of, rows_counted_by
 from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.data.scoring import note_ranking
 from leaklint.flow.data.windows import note_clamped
@@ -73,6 +73,11 @@ def _len(call: Call) -> Value:
         return _Count(len(items))
     if isinstance(value, LibraryObject) and (length := value.size(m)):
         return length
+    if isinstance(value, Instance) and value.of.holder_of("__len__"):
+        # `len(self.values) - width` still counts those rows.
+        count = m.call_method(call.passing(), value, "__len__")
+        if rows_counted_by(count):
+            return count
     table = peek(m, value)
     if table is None and side_named_by(value):
         table = m.as_table(value)

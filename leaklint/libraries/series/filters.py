@@ -194,7 +194,9 @@ class Spline(LibraryObject):
 
 def _spline(call: Call) -> Value:
     table = peek(call.m, call.arg(1, "y"))
-    if table is None or not is_one_series(table) or call.arg(None, "s") == 0:
+    positions = peek(call.m, call.arg(0, "x"))
+    is_along_time = positions is not None and positions.form is Form.INDEX
+    if not (table and is_one_series(table) and is_along_time) or call.arg(None, "s") == 0:
         return unseen_call(call)
     return Spline(_two_sided(call, table, "smoothing spline"))
 

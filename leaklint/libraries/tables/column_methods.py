@@ -137,7 +137,14 @@ def renumbered(call: Call, table: Table) -> Table:
 
 def _reset_index(call: Call, table: Table) -> Value:
     result = renamed(table, call.arg(None, "name"))
-    return renumbered(call, result) if call.arg(1, "drop") is True else result
+    if call.arg(1, "drop") is True:
+        return renumbered(call, result)
+    if result.is_summary and result.rows:
+        result.form = Form.FRAME
+    if result.holds_rows and result.rest is None and len(result.columns) > 1:
+        # The old index comes first, under a name out of sight, and moves every position.
+        result.columns = {object(): Column(), **result.columns}
+    return result
 
 
 def _insert(call: Call, table: Table) -> Value:

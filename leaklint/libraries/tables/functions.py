@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 
-from leaklint.domain.derivation import Motion
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.order import Sorting
 from leaklint.domain.steps import Kind
@@ -14,9 +13,8 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine, note_numbered
-from leaklint.flow.data.deriving import moved
 from leaklint.flow.data.unseen import unseen_call
-from leaklint.flow.data.windows import SEGMENTS
+from leaklint.flow.data.windows import segmented
 from leaklint.flow.python.iteration import Range, items_of
 from leaklint.flow.python.operators import binary, unary
 from leaklint.flow.values import Seq, Slice, Unknown
@@ -151,9 +149,7 @@ def _arange(call: Call) -> Value:
 def _split(call: Call, table: Table) -> Value:
     bounds = call.arg(1, "indices_or_sections")
     if table.is_row and type(bounds) is int:
-        whole, span = table.veiled(), (0, 0)
-        pieces = moved(call.m, whole, call.site, Motion.SEGMENT, span, SEGMENTS, is_placed=False)
-        return Seq([pieces], exact=False)
+        return Seq([segmented(call.m, table, call.site)], exact=False)
     if not runs_along_rows(call.arg(2, "axis")):
         return Seq([table.uncertain()], exact=False)
     if bounds == 2:

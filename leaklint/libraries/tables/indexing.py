@@ -11,7 +11,7 @@ from leaklint.domain.marks import MarkKind
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Loop, Thing, Value
-from leaklint.domain.tables import Column, Form, Table, is_known, statistic
+from leaklint.domain.tables import Column, Form, Table, is_known
 from leaklint.flow.data.coercion import peek, with_rows
 from leaklint.flow.data.combining import apply_statistics, combine
 from leaklint.flow.data.cutting import length_of, pick_rows
@@ -92,6 +92,10 @@ def _split_key(m: Machine, table: Table, key: Value) -> tuple[Value, Value]:
 def _picks_rows(m: Machine, table: Table, key: Value) -> bool:
     if is_text(key) or isinstance(key, ColumnNames) or choosing_steps(m, key):
         return False
+    if table.is_summary and table.rows and isinstance(key, Seq) and key.items:
+        # A series of totals becomes a frame by `reset_index` or `as_index=False`.
+        if all(isinstance(name, str) for name in key.items) and len(table.every_column()) > 1:
+            return False
     if isinstance(key, Slice | Range | Expression | Function):
         return True
     picker = peek(m, key)
@@ -127,11 +131,13 @@ def _read(m: Machine, table: Table, rows: Value, columns: Value, site: Site) -> 
         rows = Slice(rows.start, rows.stop)
     if isinstance(rows, Seq | Unknown | Range):
         rows = peek(m, rows) or rows
-    if table.is_summary and table.rows and isinstance(rows, Slice) and is_window(rows):
-        table = with_rows(m, table)
+    if table.is_summary and table.rows and isinstance(rows, Slice):
+        # Totals that are cut into windows, or that have lags, are a series in their own right.
+        is_series = is_window(rows) or table.rows[0].origin in m.ledger.timeline.ordered
+        table = with_rows(m, table) if is_series and not rows.is_everything else table
     if table.is_summary and table.rows and isinstance(rows, Table) and rows.rows == table.rows:
         # A mask decides which totals stay, and has no part in their values.
-        return combine(m, [table, statistic(rows.steps, rows.blended().origins)])
+        return table.copy()
     if table.is_summary and isinstance(rows, Table):
         # A look-up by the values of other rows, or a choice among the statistics.
         # `rates[df["city"]]`, or `counts[counts > 10]`
