@@ -45,6 +45,11 @@ class Fault(NamedTuple):
         return self.exposure is Exposure.LEAKED and not is_special
 
     @property
+    def needs_a_pipeline(self) -> bool:
+        """A leak into folds stays, even once the step is no longer refitted on a test table."""
+        return self.exposure is Exposure.LEAKED and self.cut is not None and self.cut.is_folds
+
+    @property
     def saw_a_held_out_part(self) -> bool:
         """The held-out rows were already apart when the step learned from them."""
         trained, used = _narrow_to_parts(

@@ -62,8 +62,7 @@ def _ties(fault: Fault) -> list[object]:
             line = getattr(step.applied, "lineno", 0)
             near = range(line, line + _LINES_OF_ONE_SCALING)
             ties += [(step.calls, step.rows, step.of, exposure, number) for number in near]
-    needs_a_pipeline = exposure is Exposure.LEAKED and fault.cut and fault.cut.is_folds
-    if step.calls and not only_lists and not needs_a_pipeline:
+    if step.calls and not only_lists and not fault.needs_a_pipeline:
         # A helper that fits whatever it is given: first on all rows, then on the test rows.
         ties.append(step.site)
     return ties

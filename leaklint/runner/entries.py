@@ -27,8 +27,12 @@ def identity_of(found: Detection) -> str:
 
 def _kind_of(found: Detection) -> str:
     """One edit mends a step that learns from the wrong rows, whichever rows those are."""
-    learns = any(f.leaks_values or f.exposure is Exposure.REFITTED for f in found.faults[:1])
-    return "learning" if learns else found.code
+    for fault in found.faults[:1]:
+        if fault.exposure is Exposure.REFITTED or (
+            fault.leaks_values and not fault.needs_a_pipeline
+        ):
+            return "learning"
+    return found.code
 
 
 def _order(found: Detection) -> tuple[object, ...]:

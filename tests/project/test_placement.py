@@ -151,3 +151,15 @@ evaluate(Ridge().fit(*load("train.csv")), "test.csv")
 """
     write_all({"pipeline.py": module, "a.py": entry, "b.py": entry})
     assert places() == [("pipeline.py", 3, "LKL201")]
+
+
+def test_a_refit_and_a_leak_into_folds_need_two_edits():
+    module = """\
+def scale(X):
+    return StandardScaler().fit_transform(X)
+train, test = pd.read_csv("train.csv"), pd.read_csv("test.csv")
+X, y = scale(train[["a"]]), train["y"]
+print(cross_val_score(Ridge(), X, y), Ridge().fit(X, y).predict(scale(test[["a"]])))
+"""
+    write("a.py", module)
+    assert places() == [("a.py", 2, "LKL103"), ("a.py", 2, "LKL201")]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import math
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
@@ -177,7 +178,7 @@ def _from_the_front(bound: Value, rows: Rows) -> Value:
     if (amount.terms or amount.constant) and amount.constant <= 0:
         if all(weight < 0 for _, weight in amount.terms):
             return add(length_of(rows), amount)
-    return amount if amount.terms else int(amount.constant)
+    return amount if amount.terms or not math.isfinite(amount.constant) else int(amount.constant)
 
 
 def _seam(bound: Value, rows: Rows) -> int | None:
