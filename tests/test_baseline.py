@@ -70,7 +70,7 @@ def test_old_findings_pass_and_new_ones_fail():
     result = invoke("check", *USE)
     assert (result.exit_code, result.stdout) == (
         0,
-        "No new findings in 2 files; 2 in the baseline.\n",
+        "No new findings in 2 files; 2 in the baseline. 2 scores traced, 0 not understood.\n",
     )
     write("new.py", LEAKY)
     write("src/a.py", LEAKY.replace("scaler", "other"))
@@ -225,7 +225,8 @@ def test_a_version_1_file_covers_findings_that_have_since_moved_or_parted(releas
         *[("train.py", 7, "LKL101")] * 2,
         *[("twice.py", line, "LKL103") for line in (7, 9)],
     ]
-    assert invoke("check", *USE).stdout == "No new findings in 7 files; 6 in the baseline.\n"
+    summary = "No new findings in 7 files; 6 in the baseline. 6 scores traced, 0 not understood.\n"
+    assert invoke("check", *USE).stdout == summary
     assert found(*USE, "daily.py") == []
     shutil.copy("train.py", "copy.py")
     assert found(*USE) == [("copy.py", "LKL101")] * 2
