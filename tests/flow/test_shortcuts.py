@@ -60,6 +60,22 @@ def test_a_large_function_that_leads_to_a_fit_is_entered_for_any_rows(entered):
     assert places("main.py") == [("main.py", 3, "LKL101")]
 
 
+@pytest.mark.parametrize(
+    ("bulk", "step", "is_found"),
+    [
+        ("bulk(0)", "X - X.mean()", False),
+        ("bulk(0)", "StandardScaler().fit_transform(X)", True),
+        ("pass", "X - X.mean()", True),
+    ],
+)
+def test_deep_in_large_code_only_a_fit_is_followed(entered, bulk, step, is_found):
+    layers = "".join(f"def f{n}(X):\n    {bulk}\n    return f{n + 1}(X)\n" for n in range(6))
+    library = IMPORTS + BULK + layers + f"def f6(X):\n    return {step}\n"
+    script = "from lib import f0\n" + LOAD + "X = f0(X)\n" + SCORE
+    write_all({"lib.py": library, "main.py": script})
+    assert places("main.py") == [("main.py", 4, "LKL101")] * is_found
+
+
 def test_a_call_that_did_nothing_is_not_entered_again_with_like_arguments(entered):
     checks = "".join(f"    a{n} = X.shape\n" for n in range(9))
     library = IMPORTS + f"def prepare(X, fill):\n{checks}    if fill:\n    {FILL}    return X\n"

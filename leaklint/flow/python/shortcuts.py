@@ -16,6 +16,7 @@ from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.text import is_text
 from leaklint.flow.values import Class, External, Function, Instance, Mapping, Seq, Unknown
+from leaklint.project.outline import outline_of
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -26,6 +27,7 @@ Outcome = Callable[[Call, list[Thing]], Value]
 
 # A shorter call takes less time to enter than to compare with others.
 _WORTH_COMPARING = 6
+_LAYERS_OF_A_LIBRARY = 4
 _MOST_PARTS = 80
 _DEEPEST_PART = 3
 
@@ -77,9 +79,10 @@ def _has_no_effect(call: Call, function: Function, args: list[Value]) -> bool:
 
 
 def _is_passed_over(call: Call, function: Function, args: list[Value]) -> bool:
-    """A library's worth of code with no fit and no split, given nothing that is followed."""
+    """A library's worth of code with no fit and no split, which is then taken as out of sight."""
     relevance, source, node = call.m.relevance, function.scope.source, function.node
-    if not relevance.is_large(source, node) or relevance.of_function(source, node):
+    is_inner = _is_deep_in_a_library(call, args)
+    if not (is_inner or relevance.is_large(source, node)) or relevance.of_function(source, node):
         return False
     holders: list[Seq | Mapping | Instance] = []
     values = [*args, *call.kwargs.values()]
@@ -92,7 +95,7 @@ def _is_passed_over(call: Call, function: Function, args: list[Value]) -> bool:
                 values += _parts_of(value)
         elif type(value) is Table or (type(value) is Unknown and value.stand_in is None):
             table = value if type(value) is Table else getattr(value, "table", None)
-            if table and table.holds_rows and _shows_rows(table):
+            if table and table.holds_rows and _shows_rows(table) and not is_inner:
                 return False
         elif isinstance(value, Thing) and not isinstance(value, External | Amount | Loop):
             return False
@@ -103,6 +106,18 @@ def _is_passed_over(call: Call, function: Function, args: list[Value]) -> bool:
         elif not (isinstance(holder, Seq) and holder.is_tuple):
             holder.exact = False
     return True
+
+
+def _is_deep_in_a_library(call: Call, args: list[Value]) -> bool:
+    """Rows are handed on within large code. Options that far down are mostly guessed."""
+    relevance = call.m.relevance
+    inner = [site for site in (*call.m.calls, call.site) if not relevance.is_linted(site.source)]
+    first = next(iter((*args, *call.kwargs.values())), None)
+    table = first if type(first) is Table else getattr(first, "table", None)
+    if len(inner) < _LAYERS_OF_A_LIBRARY or table is None or not table.holds_rows:
+        return False
+    outermost = outline_of(inner[0].source.tree).definition_at(inner[0].node.lineno)
+    return outermost is not None and relevance.is_large(inner[0].source, outermost)
 
 
 def _may_experiment(call: Call, instance: Instance) -> bool:
