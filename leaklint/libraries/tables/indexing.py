@@ -135,6 +135,10 @@ def _read(m: Machine, table: Table, rows: Value, columns: Value, site: Site) -> 
         # Totals that are cut into windows, or that have lags, are a series in their own right.
         is_series = is_window(rows) or table.rows[0].origin in m.ledger.timeline.ordered
         table = with_rows(m, table) if is_series and not rows.is_everything else table
+    if table.is_summary and table.rows and isinstance(rows, Table) and rows.holds_rows:
+        # A splitter was given these totals, and its row numbers now pick from them.
+        is_own = rows.form is Form.INDEX and rows.rows[0].origin is table.rows[0].origin
+        table = with_rows(m, table) if is_own else table
     if table.is_summary and table.rows and isinstance(rows, Table) and rows.rows == table.rows:
         # A mask decides which totals stay, and has no part in their values.
         return table.copy()
