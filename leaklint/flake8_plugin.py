@@ -56,6 +56,7 @@ class Plugin:
         match self._tree.body:
             case [ast.Expr(ast.Dict())]:
                 return []
+        from leaklint.project.index import Project
         from leaklint.runner.linter import Linter
         from leaklint.selection import Selection
         from leaklint.settings import Options, SettingsFinder
@@ -66,7 +67,10 @@ class Plugin:
         finder = SettingsFinder(Options(selection, config=self._options.leaklint_config or None))
         if finder.for_file(self._filename).exclude.match(self._filename):
             return []
-        linter = Linter(finder, obey_markers=not self._options.disable_noqa)
+        # The options last for one run of flake8, and so does what is known of the other files.
+        project = vars(self._options).setdefault("leaklint_project", Project())
+        obeys = not self._options.disable_noqa
+        linter = Linter(finder, obey_markers=obeys, project=project, may_leave_file=False)
         source = source_from_tree(self._tree, self._lines, self._filename)
         verdict = linter.judge(source, has_path=self._filename not in ("stdin", "-"))
         return [entry.finding for entry in linter.result(source, verdict).entries]

@@ -107,7 +107,7 @@ def _is_private(experiment: Experiment, step: Step) -> bool:
 def only_moves_zero(step: Step, trained_by: list[Step]) -> bool:
     """`df.date - df.date.min()`, with no range or maximum to go with it, tells a model nothing."""
     name = step.learner.name.removeprefix("nan").removeprefix("a")
-    if name not in ("min", "max") or step not in trained_by:
+    if name not in ("min", "max") or step not in trained_by or Trait.DIVIDES in step.traits:
         return False
     # A day to count from may be the last, or be kept for later: `df.date.max() - df.date`.
     is_a_day = any(isinstance(key, str) and seems_a_time(key) for key in step.of)

@@ -62,8 +62,8 @@ def _ties(fault: Fault) -> list[object]:
             line = getattr(step.applied, "lineno", 0)
             near = range(line, line + _LINES_OF_ONE_SCALING)
             ties += [(step.calls, step.rows, step.of, exposure, number) for number in near]
-    if step.calls and not only_lists and not fault.needs_a_pipeline:
-        # A helper that fits whatever it is given: first on all rows, then on the test rows.
+    if not only_lists and not fault.needs_a_pipeline:
+        # A helper or a loop that fits whatever it is given: first on all rows, then on the test rows.
         ties.append(step.site)
     return ties
 

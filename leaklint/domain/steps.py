@@ -50,6 +50,7 @@ class Trait(Enum):
     REJECTS_UNSEEN = auto()
     """It raises on a category that it was not fitted on."""
     QUARTILE = auto()
+    DIVIDES = auto()
 
 
 class Learner(NamedTuple):

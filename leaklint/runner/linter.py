@@ -52,7 +52,8 @@ class Linter(NamedTuple):
     details: Details = Details()
     obey_markers: bool = True
     project: Project | None = None
-    """Without one, as under flake8, each check sees the disk afresh and reports in its own file."""
+    may_leave_file: bool = True
+    """flake8 can report only in the file that it is given."""
 
     def judge(self, source: Source, has_path: bool = True) -> Verdict:
         settings = self.finder.for_file(source.path)
@@ -67,7 +68,7 @@ class Linter(NamedTuple):
 
         root = self.finder.root_of(source.path) if has_path else None
         project = self.project
-        analysis = analyse(source, codes, settings.extensions, root, project, project is not None)
+        analysis = analyse(source, codes, settings.extensions, root, project, self.may_leave_file)
         problems += analysis.warnings
         found = self._selected(source, analysis.detections)
         excused, suppressed = [], []

@@ -15,7 +15,15 @@ FAMILIES = {
 def findings(program):
     """Sorted (line, code) pairs."""
     analysis = analyse(parse_source(program, "w.py"), DEFAULT_CODES, Extensions(), None)
-    return sorted((found.at.site.node.lineno, _code(found)) for found in analysis.detections)
+    return sorted({pair for found in analysis.detections for pair in _pairs(found)})
+
+
+def _pairs(found):
+    """One finding stands for a line that leaks on one table and refits on another."""
+    line = found.at.site.node.lineno
+    yield line, _code(found)
+    if len({fault.exposure for fault in found.faults}) > 1:
+        yield from ((line, code) for code, site in found.formerly if site == found.at.site)
 
 
 def _code(found):

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 MOST_TABLES = 40
+_BESIDE_THE_LABELS = frozenset({"loss", "w", "weight", "weights"})
 
 
 def add_implied_experiments(m: Machine, site: Site) -> None:
@@ -76,8 +77,10 @@ def _is_evaluation(experiment: Experiment) -> bool:
 
 
 def _holds_labels(key: Hashable) -> bool:
-    """A loss is computed from the labels, and is no table of features either."""
-    return isinstance(key, tuple) and (names_labels(key[1]) or "loss" in words_of(key[1]))
+    """Losses and weights are no tables of features either."""
+    if not isinstance(key, tuple):
+        return False
+    return names_labels(key[1]) or not _BESIDE_THE_LABELS.isdisjoint(words_of(key[1]))
 
 
 def _sides_of(table: Table) -> list[Table]:

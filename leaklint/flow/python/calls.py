@@ -195,7 +195,7 @@ def _enter(call: Call, function: Function, args: list[Value]) -> Value:
     if given and (table := peek(m, given)):
         note_private(m.record.experiments[earlier:], table, first_bit)
         del m.record.inner_experiments[inner:]
-    if _is_inside_an_estimator(function):
+    if _is_inside_an_estimator(function, is_called=call.site.node is not node):
         note_tuning(m, m.record.experiments[earlier:], m.record.fits[fitted:])
     if frame.yielded is not None:
         return frame.yielded
@@ -214,11 +214,17 @@ def _note_decorators(call: Call, node: ast.FunctionDef) -> None:
             hand_over(wrapped, "")
 
 
-def _is_inside_an_estimator(function: Function) -> bool:
-    """`fit` or a private method, of a class that extends one of scikit-learn's."""
-    if function.owner is None or not getattr(function.node, "name", "").startswith(("fit", "_")):
+def _is_inside_an_estimator(function: Function, *, is_called: bool) -> bool:
+    """`fit` or a private method, of a class that extends one of scikit-learn's.
+
+    In any class with a `fit`, so is a private method that only code out of sight calls.
+    """
+    owner, name = function.owner, getattr(function.node, "name", "")
+    if owner is None or not name.startswith(("fit", "_")):
         return False
-    return any(base.startswith("sklearn.") for base in function.owner.outside_bases)
+    if not is_called and not name.startswith(("fit", "__")) and owner.holder_of("fit"):
+        return True
+    return any(base.startswith("sklearn.") for base in owner.outside_bases)
 
 
 def _rows_to_fit(function: Function, scope: Scope) -> Value:

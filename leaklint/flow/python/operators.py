@@ -12,7 +12,7 @@ from leaklint.domain.amounts import Amount, loop_of
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.rows import CutKind, role_of_rows
 from leaklint.domain.site import Site
-from leaklint.domain.steps import Kind
+from leaklint.domain.steps import Kind, Trait
 from leaklint.domain.symbols import Loop, Thing, Value
 from leaklint.domain.tables import Column, Form, Table
 from leaklint.flow.data import cutting
@@ -214,6 +214,9 @@ def _on_data(m: Machine, kind: type[ast.AST], left: Value, right: Value, site: S
             return cutting.without(m, first, second.rows, site)
         if kind is ast.Sub:
             note_score(m, tables, site)
+        if kind is ast.Div and second.is_summary:
+            for step in m.ledger.steps_in(second.steps & m.unapplied):
+                step.traits.add(Trait.DIVIDES)
     use = Kind.BOUNDS if kind in (ast.BitAnd, ast.BitOr) else Kind.SCALE
     result = combine(m, tables, use, site)
     if result.form is Form.INDEX:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.overlap import contains
 from leaklint.domain.rows import CutKind, narrow
 from leaklint.domain.steps import Kind
@@ -38,7 +39,7 @@ def stack_rows(call: Call, parts: list[Table]) -> Table:
     note_parts(call.m, data)
     result.loop = None
     guess_training_part(call.m, result.rows)
-    if _repeats_rows(data) or _are_versions_of_one_table(data):
+    if _repeats_rows(data) or _are_versions_of_one_table(call, data):
         step = learn(call, Kind.RESAMPLE, data[-1], spelled(call, "concat"))
         step.rows = result.rows
         result = result.plus(step.bit)
@@ -60,9 +61,12 @@ def _repeats_rows(parts: list[Table]) -> bool:
     return False
 
 
-def _are_versions_of_one_table(parts: list[Table]) -> bool:
+def _are_versions_of_one_table(call: Call, parts: list[Table]) -> bool:
     """As when noisy or mirrored copies are added."""
     if len(parts) < 2 or not parts[0].exact or any(path.origin.is_vague for path in parts[0].rows):
+        return False
+    if (parts[-1].steps ^ parts[0].steps) & call.m.ledger.mask_of(MarkKind.REREAD):
+        # Each was read by itself, by a loop over paths that are out of sight.
         return False
     return all(part.rows == parts[0].rows and part.rest and not part.loop for part in parts)
 
