@@ -6,7 +6,7 @@ import nbformat
 import pytest
 
 from tests.fixes.fixing import IMPORTS, findings, fixed
-from tests.fixes.rewrites.test_rewrites import ONE_TABLE, SCORE, SPLIT
+from tests.fixes.rewrites.test_rewrites import ONE_TABLE
 from tests.scratch import EVALUATE, FIT, LEAKY, SETUP
 
 MOVED = "X_train = scaler.fit_transform(X_train)\nX_test = scaler.transform(X_test)\n"
@@ -127,5 +127,5 @@ def test_a_marimo_app_is_left_alone():
 
 
 def test_a_comment_about_the_step_leaves_the_rest_of_its_paragraph():
-    before = IMPORTS + ONE_TABLE + "# Scale\nX = scale(X)\nn = len(y)\n" + SPLIT + SCORE
-    assert "n = len(y)\n" + SPLIT + "# Scale\n" in fixed(before)
+    before = IMPORTS + ONE_TABLE + "# Scale\nX = scale(X)\nn = len(y)\n" + SPLIT + "\n" + SCORE
+    assert "n = len(y)\n" + SPLIT + "\n# Scale\n" in fixed(before)
