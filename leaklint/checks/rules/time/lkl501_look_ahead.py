@@ -8,6 +8,7 @@ from leaklint.checks.reach.examples import Examples, Feature, examples_of, is_lo
 from leaklint.checks.rule import Rule
 from leaklint.domain.derivation import Event, Motion
 from leaklint.domain.reach import Reading, Source, Trust, lead_over, least
+from leaklint.domain.rows import CutKind
 from leaklint.domain.tables import Table, is_known
 from leaklint.findings import Impact
 
@@ -28,7 +29,9 @@ def _scored_tables(examples: Examples) -> list[Table]:
     """What is read ahead within the training rows alone raises no score."""
     fits = examples.fits
     used = [use.used for use in examples.evidence.held_out if use.fit in fits]
-    if not used and any(path.cut for path in examples.table.rows):
+    # Rows that unseen code may have dropped are no split, and leave nothing to be scored.
+    cuts = (cut for path in examples.table.rows for cut, _ in path.sides)
+    if not used and any(cut.kind is not CutKind.OPAQUE and cut.is_seen for cut in cuts):
         return [examples.table]
     if not used and any(use.scored for use in examples.experiments):
         return [examples.table]
