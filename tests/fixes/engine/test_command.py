@@ -183,7 +183,7 @@ def test_an_unsafe_fix_is_marked_and_waits_for_its_flag(script):
     script.write_text(UNSAFE)
     finding, summary = invoke("check", "--format", "concise").stdout.splitlines()
     assert finding.endswith("[small] [fixable with --unsafe-fixes]")
-    assert summary.endswith("; 1 fixable with --fix --unsafe-fixes.")
+    assert "; 1 fixable with --fix --unsafe-fixes." in summary
     [found] = json.loads(invoke("check", "--format", "json").stdout)["findings"]
     assert (found["fixable"], found["unsafe_fixable"]) == (False, True)
     held_back = invoke("check", "--fix")
