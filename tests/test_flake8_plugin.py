@@ -75,7 +75,9 @@ def is_python(path):
 
 @pytest.mark.filterwarnings("ignore:invalid escape")
 def test_it_agrees_with_the_command_on_every_script_fixture():
-    folders = [str(CHECKOUT / name) for name in ("fixtures", "rules")]
+    # In a project of several files, a finding may stand where flake8 cannot report it.
+    samples = [path for path in (CHECKOUT / "fixtures").iterdir() if path.name != "projects"]
+    folders = [str(path) for path in (*samples, CHECKOUT / "rules") if path.is_dir()]
     write("all.toml", 'select = ["ALL"]')
     said = flake8("--leaklint-config", "all.toml", "--select", "LKL", *folders)
     assert said == [
