@@ -63,7 +63,7 @@ def _ties(fault: Fault) -> list[object]:
             near = range(line, line + _LINES_OF_ONE_SCALING)
             ties += [(step.calls, step.rows, step.of, exposure, number) for number in near]
     if not only_lists and not fault.needs_a_pipeline:
-        # A helper or a loop that fits whatever it is given: first on all rows, then on the test rows.
+        # A helper or a loop that fits whatever it is given: all rows, and then the test rows.
         ties.append(step.site)
     return ties
 
