@@ -12,6 +12,7 @@ class MarkKind(Enum):
     UNSEEN = "whatever code out of sight does"
     RESCALED = "a fixed change of scale"
     REWORKED = "a known computation that learns nothing, such as a filter"
+    LENGTH = "the length of each row's own text or list"
     WORDS = "text cut into words"
     LISTED = "categories that the code lists"
     CATEGORICAL = "a type that holds its categories"

@@ -108,7 +108,9 @@ def summarise(call: Call, table: Table, name: str, axis: Value, *, is_method: bo
         return statistic(m.mark(MarkKind.UNSEEN, call.site))
     kind, source = STATISTICS[name], table.blended()
     counts_a_mask = bool(table.condition) and table.group_keys is None
-    if kind is None or not table.rows or counts_a_mask:
+    # The longest text only sets a shape: `pad_sequences(words, maxlen=max(map(len, words)))`.
+    is_a_size = name == "max" and source.steps & m.ledger.mask_of(MarkKind.LENGTH)
+    if kind is None or not table.rows or counts_a_mask or is_a_size:
         keeps = table.is_summary or not table.rows
         return statistic(
             source.steps if keeps else source.steps & m.ledger.mask_of(MarkKind.PREDICTION)

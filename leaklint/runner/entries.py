@@ -27,12 +27,10 @@ def identity_of(found: Detection) -> str:
 
 def _kind_of(found: Detection) -> str:
     """One edit mends a step that learns from the wrong rows, whichever rows those are."""
-    for fault in found.faults[:1]:
-        if fault.exposure is Exposure.REFITTED or (
-            fault.leaks_values and not fault.needs_a_pipeline
-        ):
-            return "learning"
-    return found.code
+    learns = any(f.leaks_values or f.exposure is Exposure.REFITTED for f in found.faults[:1])
+    # A helper that stops refitting on the test table still leaks into the folds.
+    is_apart = found.code == "LKL103" and bool(found.faults[0].step.calls)
+    return "learning" if learns and not is_apart else found.code
 
 
 def _order(found: Detection) -> tuple[object, ...]:

@@ -6,6 +6,7 @@ import builtins
 from collections.abc import Callable
 
 from leaklint.domain.amounts import Amount, amount_of
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Loop, Thing, Value
 from leaklint.domain.tables import Form, Table
@@ -82,7 +83,7 @@ def _len(call: Call) -> Value:
     if table is None and side_named_by(value):
         table = m.as_table(value)
     if table is not None and table.is_row:
-        return table.merged()
+        return table.merged().plus(m.mark(MarkKind.LENGTH, call.site))
     return length_of(table.rows) if table and table.rows else m.derived("len", value)
 
 

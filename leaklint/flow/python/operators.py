@@ -94,9 +94,6 @@ def binary(m: Machine, op: ast.operator, left: Value, right: Value, site: Site) 
     kind = type(op)
     if isinstance(left, int | float) and isinstance(right, int | float):
         return _fold(m, kind, left, right)
-    if kind is ast.Mult and type(left) is Seq and type(right) is Table and len(left.items) == 1:
-        # Padding, whose length tells a model nothing: `[0] * (longest - len(words))`.
-        return _on_lists(m, kind, left, right, site)
     if type(left) is Table or type(right) is Table:
         if not isinstance(left, LibraryObject) and not isinstance(right, LibraryObject):
             return _on_data(m, kind, left, right, site)

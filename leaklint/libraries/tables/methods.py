@@ -254,7 +254,7 @@ def factorize(call: Call, table: Table) -> Value:
     codes = learned_in_place(
         call, Kind.CODES, table, "factorize", is_method=call.node_of(0) is None
     )
-    return Seq([codes, statistic(codes.steps)], is_tuple=True)
+    return Seq([codes, distinct(call.m, table, call.site)], is_tuple=True)
 
 
 def _unique(call: Call, table: Table) -> Value:
