@@ -108,6 +108,7 @@ class Linker:
         paths = [path for path in self._project.may_write(reader.finder.root, name) if path != own]
         if len(paths) > MOST_CANDIDATES:
             return []
+        paths = [path for path in paths if not self._places_of(path).isdisjoint((place, name))]
         programs = [reader, *filter(None, map(self._summary, paths))]
         writers = [(p, out) for p in programs if (out := p.outputs.get(place, p.outputs.get(name)))]
         # `main.py` that only calls `prepare.run()` is no second writer, nor is `run` itself.
@@ -120,6 +121,15 @@ class Linker:
                 if other is not program
             )
         ]
+
+    def _places_of(self, path: str) -> frozenset[str]:
+        """Most candidates write something else, which the server need not work out again."""
+
+        def places() -> frozenset[str]:
+            program = self._summary(path)
+            return frozenset(program.outputs if program else ())
+
+        return self._project.lasting(("places", path, self._key), places)
 
     def _summary(self, path: str) -> _Program | None:
         def summarise() -> _Program | None:

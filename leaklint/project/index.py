@@ -14,6 +14,7 @@ from leaklint.sources import Source, UnreadableFileError, parse_source, read_sou
 from leaklint.sources.refusals import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
+    from leaklint.project.skimming import Skim
     from leaklint.project.writers import Survey
 
 _T = TypeVar("_T")
@@ -24,9 +25,13 @@ class Project:
     """The files as they are during one run: each question is put to the disk once.
 
     `buffers` holds unsaved texts by path. They stand in for files, which need not exist.
+    `lasting` is handed from run to run by a process that lives on, such as the server.
     """
 
-    def __init__(self, buffers: Mapping[str, bytes | str] | None = None) -> None:
+    def __init__(
+        self, buffers: Mapping[str, bytes | str] | None = None, lasting: Memory | None = None
+    ) -> None:
+        self._lasting = {} if lasting is None else lasting
         self._buffers = {os.path.realpath(path): text for path, text in (buffers or {}).items()}
         self._facts: dict[tuple[Question, str], Fact] = {}
         self._noted: set[Fact] = set()
@@ -105,6 +110,12 @@ class Project:
         self._noted |= facts
         return result
 
+    def lasting(self, key: Hashable, work: Callable[[], _T]) -> _T:
+        """As `once`, and also for later runs while its facts hold. For plain data only."""
+        if key in self._lasting and not all(map(self.holds, self._lasting[key][1])):
+            del self._lasting[key]
+        return self.once(key, work, self._lasting)
+
     def _ask(self, question: Question, path: str) -> str:
         fact = self._facts.get((question, path))
         if fact is None:
@@ -155,8 +166,24 @@ class Project:
         if root not in self._surveys:
             from leaklint.project.writers import Survey
 
-            self._surveys[root] = Survey(root, self._bytes, self._buffers)
+            self._surveys[root] = Survey(root, self._bytes, self._skim, self._buffers)
         return self._surveys[root].may_write(name)
+
+    def _skim(self, real: str) -> Skim:
+        """A survey at each keystroke reads only the files that were saved since the last."""
+        from leaklint.project.skimming import skim
+
+        try:
+            status = os.stat(real)
+        except (OSError, ValueError):
+            status = None
+        if status is None or real in self._buffers:
+            return skim(self._bytes(real), real)
+        key, stamp = ("skim", real), (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+        if key not in self._lasting or self._lasting[key][0][0] != stamp:
+            self._lasting[key] = (stamp, skim(self._bytes(real), real)), set()
+        found: Skim = self._lasting[key][0][1]
+        return found
 
     def _kind(self, path: str) -> str:
         if path in self._buffers:

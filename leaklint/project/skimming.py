@@ -27,6 +27,12 @@ class Mentioned(NamedTuple):
     read: frozenset[str]
 
 
+class Skim(NamedTuple):
+    written: frozenset[str]
+    text: bytes
+    """Kept where a name may have to be looked up: in a module, or for a write without one."""
+
+
 def code_in(content: bytes) -> bytes:
     """Of a notebook, the cells' sources without their outputs, which are most of its size."""
     if content[:1] != b"{":
@@ -64,6 +70,12 @@ def _names(text: bytes, words: Iterable[bytes], pattern: bytes) -> frozenset[str
 
 def written_in(text: bytes) -> frozenset[str]:
     return _names(text, _WRITE_WORDS, _WRITE)
+
+
+def skim(content: bytes, path: str) -> Skim:
+    text = code_in(content)
+    written = written_in(text)
+    return Skim(written, text if ANY in written or path.endswith(".py") else b"")
 
 
 def only_reads(line: bytes) -> bool:

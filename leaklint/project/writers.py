@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
-from leaklint.project.skimming import ANY, code_in, lines_with, only_reads, written_in
+from leaklint.project.skimming import ANY, Skim, lines_with, only_reads
 from leaklint.sources.discovery import find_files
 
 # A name may be kept in one of these, below the root.
@@ -18,7 +18,11 @@ class Survey:
     """One reading of every program below `root`."""
 
     def __init__(
-        self, root: str, content_of: Callable[[str], bytes], unsaved: Iterable[str]
+        self,
+        root: str,
+        content_of: Callable[[str], bytes],
+        skim: Callable[[str], Skim],
+        unsaved: Iterable[str],
     ) -> None:
         self._root = root
         self._content_of = content_of
@@ -30,8 +34,8 @@ class Survey:
         paths = find_files([root], root=root)[0] if _is_a_project(root) else ()
         inside = [path for path in unsaved if path.startswith(os.path.join(root, ""))]
         for path in {*map(os.path.realpath, paths), *inside}:
-            text = code_in(content_of(path))
-            for name in written_in(text):
+            written, text = skim(path)
+            for name in written:
                 self._by_name.setdefault(name, []).append(path)
                 if name == ANY:
                     self._open_ended[path] = text

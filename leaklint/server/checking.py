@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from leaklint.checks.detection import Detection
 from leaklint.errors import ConfigurationError, describe_failure
-from leaklint.project.index import Project
+from leaklint.project.index import Memory, Project
 from leaklint.results import FileResult
 from leaklint.runner.linter import Linter, Verdict
 from leaklint.server.documents import Document
@@ -43,9 +43,9 @@ class Checked(NamedTuple):
         )
 
 
-def check(document: Document, unsaved: dict[str, str]) -> Checked:
+def check(document: Document, unsaved: dict[str, str], lasting: Memory) -> Checked:
     """Never raises. `unsaved` holds the text of the open modules, by path."""
-    project = Project(unsaved)
+    project = Project(unsaved, lasting)
     with project.noting() as facts:
         checked = _check(document, project)
     return checked._replace(result=checked.result._replace(dependencies=tuple(facts)))

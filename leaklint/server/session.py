@@ -16,6 +16,7 @@ from pygls.uris import to_fs_path
 
 from leaklint import paths
 from leaklint.errors import describe_failure
+from leaklint.project.index import Memory
 from leaklint.runner.garbage import collect_between_files
 from leaklint.server.actions import Action
 from leaklint.server.checking import Checked, check
@@ -50,6 +51,7 @@ class Session:
         # Analysis changes the recursion limit and the warning filters, so it gets just one thread.
         self._worker = ThreadPoolExecutor(1)
         self._checks = count(1)
+        self._lasting: Memory = {}
         self._root = os.curdir
         self._open: set[str] = set()
         self._outcomes: dict[str, Outcome] = {}
@@ -130,7 +132,8 @@ class Session:
 
         def work() -> Outcome:
             _enter(self._root)
-            checked = check(document, {path: text.content for path, text in modules.items()})
+            unsaved = {path: text.content for path, text in modules.items()}
+            checked = check(document, unsaved, self._lasting)
             shown = Presenter(checked, modules, workspace.position_codec).by_uri()
             return Outcome(checked, {unquote(uri): each for uri, each in shown.items()}, {})
 

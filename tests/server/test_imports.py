@@ -1,3 +1,5 @@
+import pytest
+
 from tests.project.samples import FILLED, READER
 from tests.scratch import CALL, EVALUATE, HELPER, SETUP, report, write
 from tests.server.editor import uri_of
@@ -89,3 +91,14 @@ def test_a_mistake_inside_a_module_is_shown_there_once(editor):
     assert editor.hover(module, "fit_transform")["contents"]["value"].startswith("# LKL101")
     editor.apply(editor.actions(module, "fit_transform")["add `# noqa: LKL101`"])
     assert [editor.shown(uri) for uri in (*scripts, module)] == [[], [], []]
+
+
+@pytest.mark.parametrize("before", ["other.csv", "elsewhere/clean.csv"])
+def test_a_stage_that_is_saved_by_another_program_is_read_again(editor, before):
+    write("prepare.py", FILLED.replace("clean.csv", before))
+    reader = editor.open("train.py", READER)
+    assert editor.shown(reader) == []
+    path = write("prepare.py", FILLED)
+    editor.replace(reader, "", "\n")
+    editor.shown(reader)
+    assert [each["code"] for each in editor.diagnostics[uri_of(path)]] == ["LKL101"]
