@@ -74,10 +74,20 @@ def _attribute(m: Machine, node: ast.Attribute) -> Value:
 
 
 def _subscript(m: Machine, node: ast.Subscript) -> Value:
-    holder, key = evaluate(m, node.value), evaluate(m, node.slice)
+    holder = evaluate(m, node.value)
+    if type(holder) is Unknown and holder.table is None and _is_a_mask(node.slice):
+        # A mask picks from a table, so `data.month` is a column in `data[data.month < 9]`.
+        m.as_table(holder)
+    key = evaluate(m, node.slice)
     if type(node.slice) is ast.BinOp and (row := as_cycled(m, node, holder, loop_of(key))):
         return row
     return access.item_of(m, holder, key, m.site(node))
+
+
+def _is_a_mask(key: ast.expr) -> bool:
+    if isinstance(key, ast.BinOp) and isinstance(key.op, ast.BitAnd | ast.BitOr):
+        return _is_a_mask(key.left)
+    return isinstance(key, ast.Compare) and isinstance(key.left, ast.Attribute | ast.Subscript)
 
 
 def _slice(m: Machine, node: ast.Slice) -> Value:

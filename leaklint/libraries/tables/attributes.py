@@ -111,6 +111,9 @@ def store_attribute(m: Machine, table: Table, name: str, value: Value, site: Sit
     if name == "columns":
         table.become(with_names(table, value))
     elif name not in ("index", "name"):
+        if isinstance(value, Table) and name not in (*table.columns, *value.blended().origins):
+            # `df.kind = df.sold` makes no column, unless the table has one of that name.
+            value = value.holding(value.blended().made_as(None))
         store_item(m, table, name, value, site)
 
 

@@ -68,6 +68,9 @@ def _is_really_scored(experiment: Experiment) -> bool:
     """By a metric or a loss, and against the column that the model learned to predict."""
     if experiment.proof < Proof.MONITOR or experiment.private_since:
         return False
+    if experiment.fit.features.is_row:
+        # A table of one `part.iloc[-1]` from each group seems one row, which no split divides.
+        return False
     labels, truth = experiment.fit.labels, experiment.truth
     if not (labels and truth and labels.only_column and truth.only_column):
         return True

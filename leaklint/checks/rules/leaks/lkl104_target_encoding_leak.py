@@ -1,5 +1,7 @@
 """LKL104: a per-group statistic of the target includes held-out rows."""
 
+from collections.abc import Hashable
+
 from leaklint.checks.evidence import Exposure, Fault
 from leaklint.checks.rule import Names, Rule, StepCheck
 from leaklint.domain.steps import Kind
@@ -15,9 +17,18 @@ def _claims(fault: Fault) -> bool:
         return False
     names = frozenset(labels.columns) if labels.only_column else labels.blended().origins
     if step.group_keys is not None and step.of & names:
-        return True
+        return not _is_of_another_column(fault, names | labels.blended().origins)
     # A count among the rows of one class: `df[df.churned == 1].city.value_counts()`.
-    return any(cut.columns & names for path in step.rows for cut, _ in path.sides)
+    cuts = [cut for path in step.rows for cut, _ in path.sides if not cut.on_missing]
+    return any(cut.columns & names for cut in cuts)
+
+
+def _is_of_another_column(fault: Fault, label: frozenset[Hashable]) -> bool:
+    """Of the means of every column, only one may be used: `df.groupby("sex").mean()["age"]`."""
+    step, tables = fault.step, (fault.experiment.fit.features, fault.experiment.used)
+    others = step.of - label - (step.group_keys or frozenset())
+    shaped = [c.origins for table in tables for c in table.every_column() if c.steps & step.bit]
+    return all(origins & others and not origins & label for origins in shaped)
 
 
 def _describe(names: Names) -> tuple[str, str]:
