@@ -136,7 +136,8 @@ def _sums_up_one_example(step: Step, experiment: Experiment, cut: Cut | None) ->
     """Each pass of a loop makes one row: `rows.append([part.v.mean(), part.label.iloc[0]])`."""
     if cut is None or (step.learner.built and step.group_keys is None):
         return False
-    before = takewhile(lambda pair: pair[0] is not cut, experiment.used.rows[0].sides)
+    earlier = takewhile(lambda pair: pair[0] is not cut, experiment.used.rows[0].sides)
+    before = [(other, side) for other, side in earlier if not other.columns]  # by position
     picks = {(other, side) for other, side in before if side == Between(None, 1) or _is_last(side)}
     return bool(picks) and picks.isdisjoint(step.rows[0].sides)
 
