@@ -1,6 +1,7 @@
 """What every value is made of. Constants are plain Python values."""
 
 import ast
+from collections.abc import Hashable
 from itertools import count
 from typing import TypeAlias
 
@@ -12,6 +13,10 @@ class Thing:
     """Any value that is not a constant. Things are equal only to themselves."""
 
     __slots__ = ()
+
+    def rules_out(self, key: Hashable) -> bool:
+        """As the key of a column: whether that column surely has not this name."""
+        return False
 
 
 Value: TypeAlias = Thing | str | int | float | None

@@ -313,7 +313,9 @@ class Table(Thing):
         unnamed = []
         for other, column in self.columns.items():
             if type(other) is not str and other != key:
-                if type(other) is Affixed and (key in self.columns or other.rules_out(key)):
+                if type(other) is Affixed and key in self.columns:
+                    continue
+                if isinstance(other, Thing) and other.rules_out(key):
                     continue
                 found = found.plus(column.steps)
                 unnamed.append(column.made)

@@ -31,6 +31,10 @@ def joined_text(m: Machine, parts: list[Value]) -> Value:
         return text
     result = m.derived("text", *parts)
     result.name, result.is_text = text[-LONGEST_TEXT:], True
+    words = [part.literal if type(part) is Unknown else part for part in parts]
+    result.literal = max(
+        (w for w in words if type(w) is str and w.isidentifier()), key=len, default=""
+    )
     spelled = [path_of(part) if isinstance(part, Thing) else str(part) for part in parts]
     if None not in spelled and len(path := "".join(filter(None, spelled))) <= LONGEST_TEXT:
         result.path = path

@@ -31,6 +31,7 @@ class Unknown(Thing):
         "is_result",
         "is_text",
         "key",
+        "literal",
         "loop",
         "maker",
         "members",
@@ -66,12 +67,17 @@ class Unknown(Thing):
         self.from_data = False
         self.is_text = False
         """A string whose known parts are in `name`."""
+        self.literal = ""
+        """Of such a string, the longest word that it is sure to hold: `_z`, of `f"{name}_z"`."""
         self.path: str | None = None
         """The path that it most likely is, as an option's default or a setting has it."""
         self.is_result = False
         """A call made it, and is taken not to give None."""
         self.is_loaded = False
         """It was read from a file that this code did not write."""
+
+    def rules_out(self, key: Hashable) -> bool:
+        return type(key) is str and self.literal not in key
 
     @property
     def is_made(self) -> bool:
