@@ -35,6 +35,8 @@ class Detection(NamedTuple):
     """For the rules about the label and time: the experiments whose scores it spoils."""
     replaces: frozenset[Step] = frozenset()
     """Steps that are part of this mistake, and so get no finding of their own."""
+    cause: tuple[Site, ...] = ()
+    """For the rules about a split: the way to the code that made it wrong for these rows."""
     formerly: tuple[tuple[str, Site], ...] = ()
     """Codes and places that earlier releases gave it. Their markers and baselines still hold."""
     way: tuple[Site, ...] = ()

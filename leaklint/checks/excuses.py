@@ -7,11 +7,15 @@ from leaklint.domain.amounts import Amount
 from leaklint.domain.experiments import Experiment, Proof
 from leaklint.domain.overlap import overlap, parting_cut
 from leaklint.domain.rows import Between, Cut, Side
+from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Step, Trait
 from leaklint.domain.tables import Table, is_known
 from leaklint.flow.guesses.keys import seem_identifiers
 from leaklint.flow.guesses.labels import seems_for_labels
+from leaklint.flow.guesses.scores import seems_to_plot
 from leaklint.flow.guesses.series import seems_a_time
+
+FAR_AWAY = 4
 
 
 def is_excused(step: Step, experiment: Experiment, cut: Cut | None, trained_by: list[Step]) -> bool:
@@ -22,10 +26,22 @@ def is_excused(step: Step, experiment: Experiment, cut: Cut | None, trained_by: 
         or _sums_up_one_example(step, experiment, cut)
         or _is_private(experiment, step)
         or only_moves_zero(step, trained_by)
+        or _marks_gaps(step)
+        or (not step.learner.built and is_lost_on_the_way(step.calls, step.site, experiment))
+        or _serves_a_picture(step, experiment)
         or _fills_leftovers(step, trained_by)
         or _is_for_a_report(step, experiment)
         or (experiment.implied and _may_be_for_something_else(step, experiment))
     )
+
+
+def is_lost_on_the_way(calls: tuple[Site, ...], site: Site, experiment: Experiment) -> bool:
+    """Work by hand, far down in other modules, of which nothing shows that it reaches the model.
+
+    Each reshaping on the way up may have left it behind, and the columns are out of sight.
+    """
+    away = [other for other in (*calls[1:], site) if calls and other.source is not calls[0].source]
+    return len(away) >= FAR_AWAY and not experiment.used.exact
 
 
 def is_a_what_if(step: Step, experiment: Experiment, held_out: list[Experiment]) -> bool:
@@ -66,6 +82,19 @@ def _is_for_a_report(step: Step, experiment: Experiment) -> bool:
     """A model that picks its columns by name cannot read one that only the held-out rows have."""
     trained, added = experiment.fit.features, columns_added_by(step, experiment.used)
     return bool(added) and not trained.exact and added.isdisjoint(trained.columns)
+
+
+def _marks_gaps(step: Step) -> bool:
+    """`fillna(values.min() - 1)` only needs a value that no row has."""
+    is_extreme = step.learner.name.endswith(("min", "max"))
+    return step.kind is Kind.IMPUTE and is_extreme and Trait.OFFSET in step.traits
+
+
+def _serves_a_picture(step: Step, experiment: Experiment) -> bool:
+    """A plotting function has a helper score some candidates, to find which are worth drawing."""
+    pairs = zip(step.calls, experiment.calls[:-1], strict=False)
+    shared = [ours for ours, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
+    return experiment.fit.is_repeated and any(seems_to_plot(call.node) for call in shared)
 
 
 def _fills_leftovers(step: Step, trained_by: list[Step]) -> bool:

@@ -104,6 +104,14 @@ def is_a_probe(experiment: Experiment) -> bool:
     return experiment.proof < Proof.MONITOR and any(site.source is not home for site in away)
 
 
+def _compares_groups(experiment: Experiment, cut: Cut | None) -> bool:
+    """`(treated.y - model_of_controls.predict(treated)).mean()` is an effect, and no score."""
+    if cut is None or cut.kind is not CutKind.VALUE or cut.is_folds:
+        return False
+    is_metric = experiment.proof in (Proof.MONITOR, Proof.METRIC)
+    return not is_metric and all(path.nearest_role != "test" for path in experiment.used.rows)
+
+
 def is_held_out(experiment: Experiment) -> bool:
     if is_a_probe(experiment):
         return False
@@ -116,6 +124,8 @@ def is_held_out(experiment: Experiment) -> bool:
         if not (_is_a_selection(cut) and _is_a_selection(back)):
             return False
     elif relation is Relation.OVERLAPPING:
+        return False
+    if _compares_groups(experiment, cut):
         return False
     if experiment.scored or cut is None:
         return True

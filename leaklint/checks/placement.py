@@ -95,6 +95,8 @@ class Placement(NamedTuple):
         return ours[max(depths)].source if depths else None
 
     def _ways_to_the_other_half(self, found: Detection) -> Iterator[tuple[Site, ...]]:
+        if found.cause:
+            yield found.cause
         for fault in found.faults[:1]:
             cut, experiment = fault.cut, fault.experiment
             if cut is not None and fault.exposure is Exposure.LEAKED and not cut.is_folds:

@@ -20,6 +20,10 @@ class Names(NamedTuple):
     is_extended: bool = False
     """It adds to what the same object had learned before."""
 
+    @property
+    def whole(self) -> str:
+        return f"all of {self.data}" if "`" in self.data else "every row"
+
 
 class StepCheck(NamedTuple):
     """The check of a rule that is about one faulty step."""

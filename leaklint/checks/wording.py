@@ -68,7 +68,11 @@ def _maker(step: Step) -> str:
 
 def step_data(step: Step, at: Standpoint) -> str:
     is_spelled = step.group_keys is None and at.site == step.site
-    spelled = quoted(step.site, step.learner.data) if is_spelled else None
+    data, method = step.learner.data, getattr(step.site.node, "func", None)
+    if isinstance(method, ast.Attribute) and method.attr in _APPLYING:
+        # The argument of `table.apply(np.mean)` is no table.
+        data = method.value
+    spelled = quoted(step.site, data) if is_spelled else None
     return spelled or _code(variable_holding(step.rows, at)) or UNNAMED
 
 

@@ -51,6 +51,8 @@ class Trait(Enum):
     """It raises on a category that it was not fitted on."""
     QUARTILE = auto()
     DIVIDES = auto()
+    OFFSET = auto()
+    """A constant was added to it or taken from it, before it met any rows."""
 
 
 class Learner(NamedTuple):

@@ -189,7 +189,10 @@ class Table(Thing):
         if column := self.only_column:
             return column
         column = blend(self.every_column())
-        return column if self.exact else column.made_as(self.derivation())
+        if self.exact:
+            return column
+        # After `df[names]`, no one column is known to be among those that it is computed from.
+        return Column(column.steps, made=self.derivation())
 
     def derivation(self) -> Derivation:
         """How its values were made, whichever column they are in."""
@@ -295,7 +298,8 @@ class Table(Thing):
         column = blend(self.every_column())
         made = Mix((column.made if self.exact else self.derivation(),))
         made.merges = True
-        return self.holding(Column(column.steps | steps, object(), column.origins, (), made))
+        origins = column.origins if self.exact or self.only_column else _NONE
+        return self.holding(Column(column.steps | steps, object(), origins, (), made))
 
     def column(self, key: Hashable) -> Column:
         found = self.columns.get(key)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.overlap import contains
+from leaklint.domain.rows import role_of_rows
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Form, Table
@@ -33,6 +34,16 @@ def blank_mark(m: Machine, table: Table, picker: Table, site: Site, *, keeps: bo
     bit = m.new_mark(MarkKind.BLANKED, site)
     m.notes[MarkKind.BLANKED, bit] = filled
     return bit
+
+
+def hidden_mark(m: Machine, table: Table, picker: Table, source: Table | None, site: Site) -> int:
+    """For `y[test] = -1`, and for `known[train] = y[train]` in an array that was empty."""
+    picked = cutting.masked(table, picker.condition) if picker.condition else picker
+    is_filled = source is not None and source.holds_rows
+    if picker.is_row or (is_filled and role_of_rows(picked.rows) != "train"):
+        return 0
+    is_of_a_split = picker.form is Form.INDEX or any(cut.by_chance for cut, _ in picker.condition)
+    return m.mark(MarkKind.HIDDEN, site) if is_of_a_split else 0
 
 
 def note_parts(m: Machine, parts: list[Table]) -> None:

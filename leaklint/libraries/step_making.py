@@ -14,6 +14,7 @@ from leaklint.domain.tables import Column, Form, Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, vague_origin
 from leaklint.flow.data.scoring import note_ranking, note_summed
+from leaklint.flow.data.windows import bundled
 from leaklint.flow.values import Seq
 from leaklint.libraries.blanks import unblanked, with_values
 from leaklint.libraries.handlers import named
@@ -94,12 +95,16 @@ def upright(m: Machine, table: Table) -> Table | None:
 
 def summarise(call: Call, table: Table, name: str, axis: Value, *, is_method: bool) -> Table:
     m = call.m
-    note_summed(m, table.steps, call.site)
+    if table.steps & m.ledger.mask_of(MarkKind.RESIDUAL):
+        note_summed(m, table.steps, call.site)
     if (first := upright(m, table)) and (axis in (1, -1, "columns") or name == "cov"):
         # `X.T.max(axis=1)` runs along the rows of `X`. So does NumPy's `cov(X.T)`.
         table, axis = (table, axis) if is_method and name == "cov" else (first, 0)
     if table.is_row or (table.rows and not runs_along_rows(axis)):
-        return table.merged().shaped(Form.SERIES)
+        each = table.merged().shaped(Form.SERIES)
+        # `np.mean(frames, axis=0)` makes one row of all that finished loops cut from a recording.
+        loop = m.ledger.timeline.innermost
+        return bundled(m, each, loop.born) if loop and runs_along_rows(axis) else each
     if name in _RANKING and table.is_summary:
         note_ranking(m, table.steps, call.site)
     if name == "bincount" and call.arg(1, "weights") is not None:

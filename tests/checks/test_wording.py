@@ -142,3 +142,8 @@ def test_a_table_without_a_name_is_described():
         "Ridge().fit(a, train.y).predict(b)"
     )
     assert "learns from a table that holds `test`" in finding.message
+
+
+def test_an_applied_function_is_not_named_as_the_table():
+    finding = only_finding(TABLE + "X = X - X.apply(np.mean)\n" + SPLIT + SCORE)
+    assert "learns from all of `X`" in finding.message

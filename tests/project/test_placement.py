@@ -163,3 +163,25 @@ print(cross_val_score(Ridge(), X, y), Ridge().fit(X, y).predict(scale(test[["a"]
 """
     write("a.py", module)
     assert places() == [("a.py", 2, "LKL103"), ("a.py", 2, "LKL201")]
+
+
+def test_lags_and_a_random_split_inside_a_module_are_one_finding():
+    lag = "    X['before'] = y.shift(1)\n"
+    entry_points(GUARDED.replace(FILL, lag))
+    assert places() == [("pipeline.py", 4, "LKL502")]
+
+
+def test_lags_that_the_caller_brings_to_a_random_split_stay_on_the_call():
+    write("pipeline.py", WHOLE.replace(FILL, ""))
+    write("a.py", "from pipeline import run\n" + LOAD + "X['before'] = y.shift(1)\nrun(X, y)\n")
+    assert places() == [("a.py", 5, "LKL502")]
+
+
+@pytest.mark.parametrize(
+    ("depth", "columns", "found"), [(3, "[names]", 1), (4, "", 1), (4, "[names]", 0)]
+)
+def test_a_statistic_far_down_counts_only_if_its_columns_are_in_sight(depth, columns, found):
+    chain = "".join(f"def level{n}(X):\n    return level{n + 1}(X)\n" for n in range(1, depth))
+    write("prep.py", f"{chain}def level{depth}(X):\n{FILL}    return X\n")
+    write("a.py", f"from prep import level1\n{LOAD}X = level1(X){columns}\n{SCORE}")
+    assert len(places()) == found

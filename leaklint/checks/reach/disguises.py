@@ -63,7 +63,15 @@ def _disguise_in(examples: Examples) -> Disguise | None:
 
 
 def _is_a_side_study(examples: Examples) -> bool:
-    """A forest that only ranks columns spoils no score, where another model gives one."""
+    """A forest that only ranks columns spoils no score, where another model gives one.
+
+    Nor does a curve through one column, with no split: `fit(np.log(rank), np.log(count))`.
+    """
+    is_split = any(cut.is_seen for path in examples.table.rows for cut, _ in path.sides)
+    reads_rows = any(it.events for feature in examples.features for it in feature.reach)
+    if examples.table.only_column and not (is_split or reads_rows):
+        if not any(use.scored for use in examples.experiments):
+            return True
     return not examples.experiments and any(use.scored for use in examples.evidence.held_out)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from leaklint.checks import wording
 from leaklint.checks.detection import Label
 from leaklint.checks.evidence import Evidence
+from leaklint.checks.excuses import is_lost_on_the_way
 from leaklint.domain.derivation import Derivation, Event, Motion, Scatter
 from leaklint.domain.experiments import Experiment
 from leaklint.domain.overlap import parting_cut
@@ -53,7 +54,8 @@ def scatterings(evidence: Evidence) -> Iterator[Scattering]:
         if _only_tunes(evidence, cut, uses):
             continue
         if cause := next(filter(None, (_cause(evidence, cut, use) for use in uses)), None):
-            yield Scattering(cut, timeline.scatters[cut], cause, uses)
+            if not all(is_lost_on_the_way(cause.calls, cause.site, use) for use in uses):
+                yield Scattering(cut, timeline.scatters[cut], cause, uses)
 
 
 def _is_cut_there(rows: Rows, cut: Cut) -> bool:

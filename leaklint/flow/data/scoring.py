@@ -35,6 +35,13 @@ def note_score(
         mark_scored(m, table.steps, site, proof, truth)
 
 
+def note_residual(m: Machine, tables: Sequence[Table], site: Site) -> int:
+    """`y - predicted` or `y == predicted`. Gives the mark for its result."""
+    known = len(m.record.scorings)
+    note_score(m, tables, site)
+    return m.mark(MarkKind.RESIDUAL, site) if len(m.record.scorings) > known else 0
+
+
 def mark_scored(
     m: Machine, steps: int, site: Site, proof: Proof = Proof.METRIC, truth: Table | None = None
 ) -> None:

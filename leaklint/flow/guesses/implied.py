@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from leaklint.domain.experiments import Experiment, Fit
-from leaklint.domain.overlap import Relation, overlap, relate
-from leaklint.domain.rows import Rows, role_of_rows
+from leaklint.domain.overlap import Relation, overlap, parting_cut, relate
+from leaklint.domain.rows import Cut, Rows, role_of_rows
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.tables import Form, Table
-from leaklint.flow.guesses.labels import seem_labels
+from leaklint.flow.guesses.labels import is_beside_features, seem_labels
 from leaklint.flow.guesses.names import names_labels, words_of
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 MOST_TABLES = 40
-_BESIDE_THE_LABELS = frozenset({"loss", "w", "weight", "weights"})
 
 
 def add_implied_experiments(m: Machine, site: Site) -> None:
@@ -56,10 +56,21 @@ def add_implied_experiments(m: Machine, site: Site) -> None:
     _pair_by_name(m)
     for fit in fits:
         for table in held_out:
-            if relate(fit.features.rows, table.rows) is Relation.DISJOINT:
+            trained_on = fit.features.rows
+            if relate(trained_on, table.rows) is Relation.DISJOINT:
+                if _is_an_estimators_own(site, parting_cut(trained_on, table.rows)):
+                    continue
                 experiment = Experiment(fit, table, site, ())
                 experiment.implied = True
                 record.experiments.append(experiment)
+
+
+def _is_an_estimators_own(entry: Site, cut: Cut | None) -> bool:
+    """What `def fit(self, X, y)` splits off serves to tune, unless it is seen to be scored."""
+    node = entry.node
+    if cut is None or not isinstance(node, ast.FunctionDef) or not node.name.startswith("fit"):
+        return False
+    return any(parameter.arg == "self" for parameter in node.args.args[:1])
 
 
 def _pair_by_name(m: Machine) -> None:
@@ -77,10 +88,7 @@ def _is_evaluation(experiment: Experiment) -> bool:
 
 
 def _holds_labels(key: Hashable) -> bool:
-    """Losses and weights are no tables of features either."""
-    if not isinstance(key, tuple):
-        return False
-    return names_labels(key[1]) or not _BESIDE_THE_LABELS.isdisjoint(words_of(key[1]))
+    return isinstance(key, tuple) and is_beside_features(key[1])
 
 
 def _sides_of(table: Table) -> list[Table]:

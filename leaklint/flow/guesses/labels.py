@@ -2,11 +2,18 @@
 
 from leaklint.domain.rows import Rows
 from leaklint.domain.steps import Step
-from leaklint.flow.guesses.names import names_labels
+from leaklint.flow.guesses.names import names_labels, words_of
+
+_BESIDE_THE_LABELS = frozenset({"loss", "w", "weight", "weights"})
 
 
 def seem_labels(rows: Rows) -> bool:
-    return any(names_labels(path.origin.name) for path in rows)
+    return any(is_beside_features(path.origin.name) for path in rows)
+
+
+def is_beside_features(name: str) -> bool:
+    """Losses and weights are no tables of features either."""
+    return names_labels(name) or not _BESIDE_THE_LABELS.isdisjoint(words_of(name))
 
 
 def seems_for_labels(step: Step) -> bool:

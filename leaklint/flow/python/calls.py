@@ -218,8 +218,12 @@ def _is_inside_an_estimator(function: Function, *, is_called: bool) -> bool:
     """`fit` or a private method, of a class that extends one of scikit-learn's.
 
     In any class with a `fit`, so is a private method that only code out of sight calls.
+    A transformer has no score to give, whichever of its methods trains a model.
     """
     owner, name = function.owner, getattr(function.node, "name", "")
+    if owner and owner.holder_of("fit") and owner.holder_of("transform"):
+        if not any(map(owner.holder_of, ("predict", "score", "evaluate"))):
+            return True
     if owner is None or not name.startswith(("fit", "_")):
         return False
     if not is_called and not name.startswith(("fit", "__")) and owner.holder_of("fit"):
@@ -230,7 +234,7 @@ def _is_inside_an_estimator(function: Function, *, is_called: bool) -> bool:
 def _rows_to_fit(function: Function, scope: Scope) -> Value:
     """The `X` of `def fit(self, X, y)`."""
     parameters = function.node.args.args
-    is_fit = function.owner and getattr(function.node, "name", "") == "fit"
+    is_fit = function.owner and getattr(function.node, "name", "") in ("fit", "fit_transform")
     return scope.names[parameters[1].arg] if is_fit and len(parameters) > 1 else None
 
 

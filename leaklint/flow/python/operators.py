@@ -20,7 +20,7 @@ from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import carrier_of, combine, stack
 from leaklint.flow.data.deriving import computed, looked_up, note_subtraction
 from leaklint.flow.data.formulas import note_formula
-from leaklint.flow.data.scoring import note_comparison, note_score
+from leaklint.flow.data.scoring import note_comparison, note_residual
 from leaklint.flow.data.windows import note_product
 from leaklint.flow.guesses.sides import (
     are_opposite_sides,
@@ -210,10 +210,16 @@ def _on_data(m: Machine, kind: type[ast.AST], left: Value, right: Value, site: S
             # `set(df.index) - set(test.index)`
             return cutting.without(m, first, second.rows, site)
         if kind is ast.Sub:
-            note_score(m, tables, site)
+            tables[0] = first.plus(mark) if (mark := note_residual(m, tables, site)) else first
         if kind is ast.Div and second.is_summary:
             for step in m.ledger.steps_in(second.steps & m.unapplied):
                 step.traits.add(Trait.DIVIDES)
+    if kind in (ast.Add, ast.Sub) and isinstance(right, int | float) and tables[0].is_summary:
+        for step in m.ledger.steps_in(tables[0].steps & m.unapplied):
+            step.traits.add(Trait.OFFSET)
+    elif kind is ast.Sub and tables and _lists_values(m, peek(m, left)):
+        # `set(test.city) - set(known)` finds the new values, and numbers none afresh.
+        tables[0] = tables[0].minus(m.ledger.mask_of(Kind.CODES))
     use = Kind.BOUNDS if kind in (ast.BitAnd, ast.BitOr) else Kind.SCALE
     result = combine(m, tables, use, site)
     if result.form is Form.INDEX:
@@ -232,6 +238,10 @@ def _on_data(m: Machine, kind: type[ast.AST], left: Value, right: Value, site: S
         if result.holds_rows and result.form is not Form.INDEX and kind is not ast.Add:
             result = result.plus(m.mark(MarkKind.RESCALED, site))
     return result
+
+
+def _lists_values(m: Machine, table: Table | None) -> bool:
+    return bool(table and not table.rows and table.steps & m.ledger.mask_of(Kind.CODES))
 
 
 def _is_part(part: Table, whole: Table) -> bool:
@@ -332,8 +342,8 @@ def _mask(
     kind: type[ast.AST] = type(op)
     if kind in _MIRRORED:
         note_comparison(m, tables, site)
-    else:
-        note_score(m, tables, site)
+    elif mark := note_residual(m, tables, site):
+        tables[0] = tables[0].plus(mark)
     subject = carrier_of(tables)
     other = right
     if (len(tables) == 2 and subject is tables[1]) or (len(tables) == 1 and peek(m, left) is None):

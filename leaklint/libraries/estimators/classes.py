@@ -123,6 +123,8 @@ MODELS: dict[str, Family] = {
     ),
 }
 
+SEMI_SUPERVISED = frozenset({"LabelPropagation", "LabelSpreading", "SelfTrainingClassifier"})
+
 FOLD_SPLITTERS = frozenset(
     """KFold StratifiedKFold GroupKFold StratifiedGroupKFold RepeatedKFold RepeatedStratifiedKFold
     LeaveOneOut LeavePOut LeaveOneGroupOut LeavePGroupsOut TimeSeriesSplit

@@ -22,6 +22,7 @@ from leaklint.flow.data.deriving import is_shuffled, note_scatter
 from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.text import is_text
 from leaklint.flow.values import Instance, LibraryObject, Mapping, Seq, Unknown, symbol_of
+from leaklint.libraries.estimators.classes import SEMI_SUPERVISED
 from leaklint.libraries.estimators.resuming import Memory
 from leaklint.libraries.estimators.transformers import FEATURES, LABELS, Estimator, Transformer
 from leaklint.libraries.tables.applying import is_callable
@@ -251,6 +252,7 @@ class Model(Estimator):
         fit.tuning = next((v.tuning for v in self.params.values() if isinstance(v, Tuned)), None)
         fit.subject, fit.data = call.receiver_node, call.node_of(0, *FEATURES)
         fit.maker, fit.is_listed = self.name, self.is_listed
+        fit.takes_unlabelled_rows = self.name in SEMI_SUPERVISED
         m.record.fits.append(fit)
         start = call.arg(None, "xgb_model", "init_model")
         if isinstance(start := stored(call, start) if is_text(start) else start, Model):

@@ -11,7 +11,7 @@ from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Form, Table, row_numbers
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import steps_in
-from leaklint.flow.values import LibraryObject, Method
+from leaklint.flow.values import LibraryObject, Method, Slice
 from leaklint.libraries.expressions.expression import NAMESPACES
 from leaklint.libraries.series import indicators
 from leaklint.libraries.step_making import STATISTICS, distinct
@@ -53,10 +53,13 @@ class Accessor(LibraryObject):
         return category_codes(Call(m, site, []), self.whole) if name == "codes" else self.table
 
     def item(self, m: Machine, key: Value, site: Site) -> Value:
-        return self.table.copy()
+        # `.str.split("/").str[0]` is one field, and no longer a text's words.
+        return self.table.minus(0 if isinstance(key, Slice) else m.ledger.mask_of(MarkKind.WORDS))
 
     def method(self, call: Call, name: str) -> Value:
         m = call.m
+        if name == "get":
+            return self.item(m, call.arg(0), call.site)
         if name in ("set_categories", "reorder_categories"):
             lent = steps_in(m, call.arg(0, "new_categories"))
             return as_categorical(call, without_categories(m, self.table), (), lent)
@@ -110,6 +113,9 @@ def table_attribute(m: Machine, table: Table, name: str, site: Site) -> Value:
 def store_attribute(m: Machine, table: Table, name: str, value: Value, site: Site) -> None:
     if name == "columns":
         table.become(with_names(table, value))
+    elif name == "index" and isinstance(value, Table) and value.form is Form.INDEX and value.rest:
+        # `means.index += day` moves each value to another row.
+        table.become(table.veiled(keeps_leads=False))
     elif name not in ("index", "name"):
         if isinstance(value, Table) and name not in (*table.columns, *value.blended().origins):
             # `df.kind = df.sold` makes no column, unless the table has one of that name.

@@ -102,6 +102,10 @@ def listing(
 
 
 def category_codes(call: Call, table: Table) -> Table:
+    has_type = table.steps & call.m.ledger.mask_of(MarkKind.CATEGORICAL)
+    if not has_type and table.rows and all(path.origin.is_given for path in table.rows):
+        # The column came with its categories, and who listed them is out of sight.
+        return table.plus(call.m.mark(MarkKind.LISTED, call.site))
     step = listing(call, Kind.CODES, table, "cat.codes")
     codes = table.minus(call.m.ledger.mask_of(MarkKind.CATEGORICAL))
     return codes.plus(step.bit if step else 0)

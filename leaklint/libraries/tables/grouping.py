@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 _COUNTS = frozenset({"size", "count", "len", "nunique", "value_counts"})
+_NOT_SUMS = frozenset({"all", "any", "first", "last"})
 _PICKS_ROWS = frozenset({"head", "tail", "filter", "nth", "get_group"})
 
 
@@ -97,7 +98,7 @@ class Groups(LibraryObject):
         return plain
 
     def _step(self, call: Call, names: list[str], of: Table) -> int:
-        if self.table.is_row or not self.table.rows or names in (["all"], ["any"]):
+        if self.table.is_row or not self.table.rows or (names and _NOT_SUMS.issuperset(names)):
             return 0
         counts = bool(names) and all(name in _COUNTS for name in names)
         kind = Kind.FREQUENCY if counts else Kind.STATISTIC

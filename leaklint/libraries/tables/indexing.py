@@ -22,7 +22,7 @@ from leaklint.flow.guesses.keys import seems_to_pick_rows
 from leaklint.flow.python.iteration import Range
 from leaklint.flow.text import is_text
 from leaklint.flow.values import External, Function, LibraryObject, Seq, Slice, Unknown
-from leaklint.libraries.blanks import blank_mark, is_blank
+from leaklint.libraries.blanks import blank_mark, hidden_mark, is_blank
 from leaklint.libraries.expressions.expression import Expression, run_on
 from leaklint.libraries.tables.column_names import (
     ColumnNames,
@@ -30,7 +30,13 @@ from leaklint.libraries.tables.column_names import (
     keys_in,
     select_columns,
 )
-from leaklint.libraries.tables.writing import as_column, overwritten, with_rows_written, written_at
+from leaklint.libraries.tables.writing import (
+    as_column,
+    overwritten,
+    with_periods_moved,
+    with_rows_written,
+    written_at,
+)
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -193,6 +199,7 @@ def _write(m: Machine, table: Table, rows: Value, columns: Value, value: Value, 
         table.is_summary = source.is_summary
     if isinstance(columns, Slice) and columns.is_everything:
         added = (source.steps if source else 0) & ~table.steps
+        extra |= hidden_mark(m, table, mask, source, site) if mask else 0
         changed = with_rows_written(m, table.plus(added | extra), rows, source)
     else:
         is_partial = is_partial or bool(loop_of(rows))
@@ -204,6 +211,7 @@ def _write(m: Machine, table: Table, rows: Value, columns: Value, value: Value, 
         changed = with_assigned(
             m, table, columns, value, site, keeps=is_partial, extra=extra, choosers=chooser
         )
+        changed = with_periods_moved(m, changed, columns, source, site)
     change_in_place(table, changed)
 
 

@@ -11,7 +11,7 @@ from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Form, Retains, Table, row_numbers, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data import cutting
-from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.coercion import peek, steps_in
 from leaklint.flow.data.combining import combine, note_numbered
 from leaklint.flow.data.deriving import computed, looked_up, shared_class
 from leaklint.flow.python.iteration import Zipped
@@ -163,6 +163,9 @@ def _case_when(call: Call, table: Table) -> Value:
 def _replace(call: Call, table: Table) -> Value:
     """`replace(0, median)` fills gaps, where `replace(codes)` looks values up."""
     how = call.arg(0, "to_replace")
+    if not isinstance(how, Mapping) and steps_in(call.m, how) & call.m.ledger.mask_of(Kind.CODES):
+        # `kinds.replace(kinds.unique(), [0, 1])`
+        return _position_of(call, table.plus(steps_in(call.m, how)))
     is_lookup = isinstance(how, Mapping) and bool(how.steps)
     return with_operands(None if is_lookup else Kind.IMPUTE)(call, table)
 

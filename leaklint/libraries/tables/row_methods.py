@@ -17,7 +17,7 @@ from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine
 from leaklint.flow.data.deriving import computed, looked_up, note_time_order
 from leaklint.flow.data.grouped_cuts import keep_groups_together
-from leaklint.flow.guesses.series import seems_a_time
+from leaklint.flow.guesses.series import seems_a_name, seems_a_time
 from leaklint.flow.python.operators import binary, compare
 from leaklint.flow.values import Seq, Slice, Unknown, constants_in, symbol_of
 from leaklint.libraries.effects.effect import BY_COLUMN
@@ -197,7 +197,9 @@ def _sorted(call: Call, table: Table) -> Value:
     if is_by_time:
         note_time_order(call.m, table)
     sorting = Sorting.ASCENDING
-    if _descends(call):
+    if keys and all(map(seems_a_name, keys)):
+        sorting = Sorting.UNRELATED
+    elif _descends(call):
         sorting = Sorting.NEWEST_FIRST if keys and seems_a_time(keys[-1]) else Sorting.UNRELATED
     return table.reordered(("sorted", symbol_of(by), sorting, call.arg(None, "key")), sorting)
 

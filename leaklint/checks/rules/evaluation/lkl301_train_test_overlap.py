@@ -18,9 +18,6 @@ from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.tables import is_known
 
-# They are given the held-out rows with -1 for a label.
-_SEMI_SUPERVISED = ("LabelPropagation", "LabelSpreading", "SelfTrainingClassifier")
-
 
 def _check(evidence: Evidence) -> Iterator[Detection]:
     resampled = {fault.experiment for fault in evidence.faults if fault.step.kind is Kind.RESAMPLE}
@@ -37,7 +34,7 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
         # The scored rows may be the very ones that `dropna` took out of training.
         is_thinned = fit.features.steps & ~experiment.used.steps & thinned
         if (
-            (scores_held_out_side(experiment) and not is_thinned)
+            (scores_held_out_side(experiment) and not (is_thinned or _lacks_labels(evidence, fit)))
             or (fit not in evaluated and _is_trained_on_test_side(experiment))
             or _is_read_again_as_test(experiment, reread)
         ):
@@ -57,11 +54,16 @@ def _has_invented_labels(fit: Fit, predictions: int) -> bool:
 
     `fit(np.vstack([X_train, X_test]), np.r_[np.zeros(len(X_train)), np.ones(len(X_test))])`
     """
-    if fit.labels is None or fit.maker in _SEMI_SUPERVISED:
+    if fit.labels is None or fit.takes_unlabelled_rows:
         return fit.labels is not None
     made = fit.labels.derivation()
     parts = made.parts if isinstance(made, Mix) and made.site is None else (made,)
     return bool(fit.labels.steps & predictions) or (len(fit.labels.rows) > 1 and None in parts)
+
+
+def _lacks_labels(evidence: Evidence, fit: Fit) -> bool:
+    """`known[test] = -1`, for a model that also learns from rows without a label."""
+    return bool(fit.labels and fit.labels.steps & evidence.record.ledger.mask_of(MarkKind.HIDDEN))
 
 
 def _is_really_scored(experiment: Experiment) -> bool:

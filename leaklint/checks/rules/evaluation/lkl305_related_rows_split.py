@@ -27,6 +27,7 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
             found.related("made here"),
             found.scatter.calls,
             experiments=tuple(found.experiments),
+            cause=(*found.cause.calls, found.cause.site),
         )
 
 

@@ -11,8 +11,7 @@ def _claims(fault: Fault) -> bool:
 
 def _describe(names: Names) -> tuple[str, str]:
     rows = f"the rows that become {names.held_out}" if "`" in names.held_out else names.held_out
-    whole = f"all of {names.data}" if "`" in names.data else "every row"
-    message = f"{names.step} learns from {whole}, including {rows}"
+    message = f"{names.step} learns from {names.whole}, including {rows}"
     if names.is_fitted:
         mend = f"fit {names.step} on {names.training}, and only transform {names.held_out}"
     else:

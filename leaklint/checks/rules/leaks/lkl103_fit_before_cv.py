@@ -10,7 +10,7 @@ def _claims(fault: Fault) -> bool:
 
 def _describe(names: Names) -> tuple[str, str]:
     message = (
-        f"{names.step} learns from all of {names.data} before cross-validation, "
+        f"{names.step} learns from {names.whole} before cross-validation, "
         "so it has seen every validation fold"
     )
     step = names.step if names.is_fitted else "an equivalent transformer"

@@ -11,7 +11,7 @@ def _claims(fault: Fault) -> bool:
 
 def _describe(names: Names) -> tuple[str, str]:
     return (
-        f"{names.step} lists the categories of all of {names.data}, "
+        f"{names.step} lists the categories of {names.whole}, "
         f"including those that only {names.held_out} may hold",
         f"fit a `OneHotEncoder` or `OrdinalEncoder` with `handle_unknown` on {names.training}",
     )

@@ -23,6 +23,7 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
             found.related("reads other rows here"),
             found.scatter.calls,
             experiments=tuple(found.experiments),
+            cause=(*found.cause.calls, found.cause.site),
         )
 
 
