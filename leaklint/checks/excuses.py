@@ -31,7 +31,7 @@ def is_excused(step: Step, experiment: Experiment, cut: Cut | None, trained_by: 
         or _serves_a_picture(step, experiment)
         or _fills_leftovers(step, trained_by)
         or _is_for_a_report(step, experiment)
-        or (experiment.implied and _may_be_for_something_else(step, experiment))
+        or (experiment.implied and _may_be_for_something_else(step, experiment, cut))
     )
 
 
@@ -110,8 +110,12 @@ def _fills_leftovers(step: Step, trained_by: list[Step]) -> bool:
     )
 
 
-def _may_be_for_something_else(step: Step, experiment: Experiment) -> bool:
+def _may_be_for_something_else(step: Step, experiment: Experiment, cut: Cut | None) -> bool:
     """With no model in sight, a statistic may serve a plot, the labels or another module."""
+    if cut and cut.is_folds and not step.learner.built and step.rows[0].origin.is_given:
+        # A solver centres what it is given, and then tunes itself on folds.
+        if step.kind is Kind.SCALE and step.calls:
+            return True
     is_far = step.site.source is not experiment.site.source or len(step.calls) > 3
     is_foreign = step.learner.built is None and is_far
     # A series that is scaled, plotted and then split is not scaled for the plot's sake.

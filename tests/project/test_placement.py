@@ -185,3 +185,11 @@ def test_a_statistic_far_down_counts_only_if_its_columns_are_in_sight(depth, col
     write("prep.py", f"{chain}def level{depth}(X):\n{FILL}    return X\n")
     write("a.py", f"from prep import level1\n{LOAD}X = level1(X){columns}\n{SCORE}")
     assert len(places()) == found
+
+
+@pytest.mark.parametrize(("function", "found"), [("mean_error", 1), ("interval_width", 0)])
+def test_residuals_summed_in_another_module_are_a_score_by_their_name(function, found):
+    write("tools.py", f"def {function}(y, guess):\n    return abs(y - guess).mean()\n")
+    use = f"print({function}(y_b, Ridge().fit(X, y).predict(X_b)))\n"
+    write("a.py", f"from tools import {function}\n{LOAD}{SCORE.splitlines()[0]}\n{use}")
+    assert len(places()) == found

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from leaklint.domain.bindings import Binding
 from leaklint.domain.marks import MarkKind
+from leaklint.domain.rows import role_of_rows
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Form, Table
@@ -31,8 +32,18 @@ def note_name(m: Machine, holder: object, name: str, value: Value) -> None:
         m.bound.pop((holder, name), None)
         return
     m.bound[holder, name] = table
+    is_renamed = _narrows_what_the_caller_trains_on(m, holder, name)
     note_binding(m, holder, name, table, m.calls)
-    name_rows(m, table, name)
+    if not is_renamed:
+        name_rows(m, table, name)
+
+
+def _narrows_what_the_caller_trains_on(m: Machine, holder: object, name: str) -> bool:
+    """`def importances(model, X_valid): X_valid = X_valid.sample(500)`, given `X_train`."""
+    function, binding = m.frame.function, m.bindings.get((holder, name))  # type: ignore[arg-type]
+    if function is None or binding is None or role_of_rows(binding.rows) != "train":
+        return False
+    return any(parameter.arg == name for parameter in function.node.args.args)
 
 
 def held_out_by_name(m: Machine, name: str) -> int:

@@ -116,7 +116,9 @@ def store_list_item(m: Machine, items: Seq, key: Value, value: Value) -> None:
 
 def entry_of(m: Machine, mapping: Mapping, key: Value, default: Value = None) -> Value:
     picker = peek(m, key) if not isinstance(key, str) else None
-    if picker is not None and picker.holds_rows:
+    # A whole column is no key. `rules[values.name]` only seems to have one.
+    is_column = type(key) is Table and key.form is Form.SERIES and key.loop is None
+    if picker is not None and picker.holds_rows and not is_column:
         lookup = peek(m, Seq([*mapping.values(), default]))
         lent = mapping.steps | (lookup.steps if lookup else 0)
         found_there = combine(m, [picker, statistic(lent)]).recomputed()

@@ -17,6 +17,7 @@ from leaklint.domain.rows import Path
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind
 from leaklint.domain.tables import is_known
+from leaklint.flow.guesses.scores import called_name, proof_by_name
 
 
 def _check(evidence: Evidence) -> Iterator[Detection]:
@@ -29,7 +30,7 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
         fit = experiment.fit
         if not _is_really_scored(experiment) or not fit.supervised or experiment in resampled:
             continue
-        if _has_invented_labels(fit, predictions):
+        if _has_invented_labels(fit, predictions) or _is_summed_in_passing(evidence, experiment):
             continue
         # The scored rows may be the very ones that `dropna` took out of training.
         is_thinned = fit.features.steps & ~experiment.used.steps & thinned
@@ -64,6 +65,15 @@ def _has_invented_labels(fit: Fit, predictions: int) -> bool:
 def _lacks_labels(evidence: Evidence, fit: Fit) -> bool:
     """`known[test] = -1`, for a model that also learns from rows without a label."""
     return bool(fit.labels and fit.labels.steps & evidence.record.ledger.mask_of(MarkKind.HIDDEN))
+
+
+def _is_summed_in_passing(evidence: Evidence, experiment: Experiment) -> bool:
+    """What another module makes of residuals is a score only if its function is named for one."""
+    at, home = experiment.scored, (experiment.calls or (experiment.site,))[0].source
+    if experiment.proof is not Proof.SUMMED or at is None or at.source is home:
+        return False
+    calls = (call for it in evidence.record.scorings if it.site == at for call in it.calls)
+    return all(proof_by_name(called_name(call.node)) is Proof.UNSEEN for call in calls)
 
 
 def _is_really_scored(experiment: Experiment) -> bool:
