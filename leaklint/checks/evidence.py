@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from leaklint.checks.excuses import has_groups_of_its_own, is_a_what_if, is_excused
+from leaklint.checks.excuses import has_groups_of_its_own, is_a_trial, is_a_what_if, is_excused
 from leaklint.checks.held_out import is_held_out, scores_held_out_side
 from leaklint.checks.made_up_data import is_part_of_a_generator
 from leaklint.domain.experiments import Experiment, Fit, Proof
@@ -83,6 +83,14 @@ class Evidence:
         found = [fault for use in reversed(distinct.values()) for fault in self._faults_of(use)]
         return found + list(self._resampled_into_training())
 
+    @cached_property
+    def _of_labels(self) -> int:
+        """The steps that some model has in its labels alone."""
+        steps = 0
+        for fit in self.record.fits:
+            steps |= fit.labels.steps & ~fit.features.steps if fit.labels else 0
+        return steps
+
     def feature_steps(self, table: Table, fit: Fit) -> int:
         """A table whose columns were chosen out of sight is taken to have lost its labels."""
         if table.exact or fit.labels is None:
@@ -99,12 +107,16 @@ class Evidence:
         in_training = self.feature_steps(fit.features, fit)
         in_use = self.feature_steps(experiment.used, fit)
         cut = parting_cut(trained, used)
-        trained_by = self.record.ledger.steps_in(in_training)
-        for step in self.record.ledger.steps_in(in_training | in_use):
+        ledger = self.record.ledger
+        trained_by = ledger.steps_in(in_training)
+        # A class whose workings are out of sight may be fitted on anything, labels included.
+        for step in ledger.steps_in(
+            (in_training | in_use) & ~(self._of_labels if fit.guess else 0)
+        ):
             learned = _repeated_with(step, trained_by) if step.kind is Kind.RESAMPLE else step.rows
-            if not _saw(learned, used) or is_excused(step, experiment, cut, trained_by):
+            if not _saw(learned, used) or is_excused(step, experiment, cut, trained_by, ledger):
                 continue
-            if is_part_of_a_generator(step, fit, self.record.ledger.timeline.made_up):
+            if is_part_of_a_generator(step, fit, ledger.timeline.made_up):
                 continue
             if not step.bit & in_training and is_a_what_if(step, experiment, self.held_out):
                 continue
@@ -124,6 +136,8 @@ class Evidence:
         if step.kind in (Kind.RESAMPLE, Kind.CLEAN):
             return experiment.proof >= Proof.UNSEEN and _changes_the_classes(step)
         if Trait.ALIGNED in step.traits or has_groups_of_its_own(step, experiment):
+            return False
+        if is_a_trial(step, experiment, trained_by):
             return False
         labels = experiment.fit.labels
         if labels and any(name in labels.columns for name in step.looked_for):
@@ -199,5 +213,7 @@ def _leaks(step: Step, fit: Fit) -> bool:
 
 def _changes_the_classes(step: Step) -> bool:
     """A sampler does, and so does a draw from one class. A bootstrap of all the rows does not."""
+    if Trait.KEEPS_COUNT in step.traits:
+        return False
     cuts = [path.visible.cut for path in step.rows]
     return step.learner.built is not None or any(cut and cut.kind is CutKind.VALUE for cut in cuts)

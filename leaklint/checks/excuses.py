@@ -5,6 +5,8 @@ from itertools import takewhile
 
 from leaklint.domain.amounts import Amount
 from leaklint.domain.experiments import Experiment, Proof
+from leaklint.domain.ledger import Ledger
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.overlap import overlap, parting_cut
 from leaklint.domain.rows import Between, Cut, Side
 from leaklint.domain.site import Site
@@ -13,12 +15,14 @@ from leaklint.domain.tables import Table, is_known
 from leaklint.flow.guesses.keys import seem_identifiers
 from leaklint.flow.guesses.labels import seems_for_labels
 from leaklint.flow.guesses.scores import seems_to_plot
-from leaklint.flow.guesses.series import seems_a_time
+from leaklint.flow.guesses.series import seems_a_date, seems_a_time
 
 FAR_AWAY = 4
 
 
-def is_excused(step: Step, experiment: Experiment, cut: Cut | None, trained_by: list[Step]) -> bool:
+def is_excused(
+    step: Step, experiment: Experiment, cut: Cut | None, trained_by: list[Step], ledger: Ledger
+) -> bool:
     """`trained_by` lists the steps that shaped the training rows."""
     return (
         _stays_on_one_side(step, cut)
@@ -27,6 +31,9 @@ def is_excused(step: Step, experiment: Experiment, cut: Cut | None, trained_by: 
         or _is_private(experiment, step)
         or only_moves_zero(step, trained_by)
         or _marks_gaps(step)
+        or _only_sizes_noise(step)
+        or shaped_the_labels_of_residuals(step, experiment, ledger)
+        or _compares_rows_of_one_date(step, experiment, cut)
         or (not step.learner.built and is_lost_on_the_way(step.calls, step.site, experiment))
         or _serves_a_picture(step, experiment)
         or _fills_leftovers(step, trained_by)
@@ -61,6 +68,16 @@ def is_a_what_if(step: Step, experiment: Experiment, held_out: list[Experiment])
     )
 
 
+def is_a_trial(step: Step, experiment: Experiment, trained_by: list[Step]) -> bool:
+    """Rows are changed by hand in a way that training has no like of, and nothing scores them.
+
+    `for age in X_test.age.quantile([0.1, 0.9]): model.predict(X_test.assign(age=age))`
+    """
+    if step.learner.built or experiment.scored or step.kind is not Kind.STATISTIC:
+        return False
+    return all(other.kind is not step.kind for other in trained_by)
+
+
 def has_groups_of_its_own(step: Step, experiment: Experiment) -> bool:
     """`test.groupby("match_id").size()`, where the held-out matches came in their own file."""
     fit = experiment.fit
@@ -88,6 +105,26 @@ def _marks_gaps(step: Step) -> bool:
     """`fillna(values.min() - 1)` only needs a value that no row has."""
     is_extreme = step.learner.name.endswith(("min", "max"))
     return step.kind is Kind.IMPUTE and is_extreme and Trait.OFFSET in step.traits
+
+
+def _only_sizes_noise(step: Step) -> bool:
+    """`X + X.std() * rng.normal(size=X.shape)`. Random fills do stand in for true values."""
+    return Trait.SIZES_NOISE in step.traits and step.kind is not Kind.IMPUTE
+
+
+def shaped_the_labels_of_residuals(step: Step, experiment: Experiment, ledger: Ledger) -> bool:
+    """`calibrator.fit(y - predicted)` has what shaped `y` in its input, yet no such feature."""
+    residuals = experiment.fit.features.steps & ledger.mask_of(MarkKind.RESIDUAL)
+    return bool(residuals) and step.bit < residuals & -residuals
+
+
+def _compares_rows_of_one_date(step: Step, experiment: Experiment, cut: Cut | None) -> bool:
+    """A split that keeps the order of the rows parts no date, or at most one."""
+    if cut is None or (cut.by_chance and cut.splitter != "TimeSeriesSplit"):
+        return False
+    labels = experiment.fit.labels
+    is_of_features = bool(step.of) and (labels is None or step.of.isdisjoint(labels.columns))
+    return is_of_features and any(map(seems_a_date, step.group_keys or ()))
 
 
 def _serves_a_picture(step: Step, experiment: Experiment) -> bool:

@@ -16,7 +16,7 @@ def scores_held_out_side(experiment: Experiment) -> bool:
     if _is_scored_on_other_rows(experiment):
         return False
     for path, whole in product(used, trained):
-        if not overlap((whole,), (path,)):
+        if not overlap((whole,), (path,)) or _is_one_of_two_arms(whole, trained):
             continue
         if aside := narrowings(path, whole):
             if _is_set_aside(path, aside) and not _only_lends_a_past(experiment, path, whole):
@@ -27,9 +27,15 @@ def scores_held_out_side(experiment: Experiment) -> bool:
     return False
 
 
+def _is_one_of_two_arms(whole: Path, trained: Rows) -> bool:
+    """A loop keeps small groups whole and splits the others, so its list seems to hold both."""
+    return any(path.parent is whole and path.cut and path.cut.whole for path in trained)
+
+
 def _is_set_aside(path: Path, aside: list[Path]) -> bool:
     first, parent = aside[-1].cut, aside[-1].parent
-    if not (first and parent and first.is_seen):
+    # `valid = df[df.age.notna()]` is no validation set.
+    if not (first and parent and first.is_seen) or first.on_missing:
         return False
     if first.whole and parent.role == "train" and parent.cut and parent.cut.whole:
         # A splitter also serves to sample: `_, some = train_test_split(X_train, test_size=100)`.

@@ -51,6 +51,10 @@ class Trait(Enum):
     """It raises on a category that it was not fitted on."""
     QUARTILE = auto()
     DIVIDES = auto()
+    SIZES_NOISE = auto()
+    """It sets the centre or the spread of random numbers."""
+    KEEPS_COUNT = auto()
+    """A draw of as many rows as there are, as in a bootstrap."""
     OFFSET = auto()
     """A constant was added to it or taken from it, before it met any rows."""
 

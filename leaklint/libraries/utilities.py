@@ -9,7 +9,7 @@ from leaklint.domain.marks import MarkKind
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table, statistic
 from leaklint.flow.arguments import Call
-from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.coercion import peek, steps_in
 from leaklint.flow.data.scoring import mark_chosen, mark_scored
 from leaklint.flow.machine import Machine
 from leaklint.flow.python.containers import update_mapping
@@ -78,7 +78,9 @@ def metric(call: Call) -> Value:
         if (table := peek(m, value)) and table.rows:
             steps |= table.steps if table.steps & predictions else 0
             truth = truth or (None if table.steps & predictions else table)
-    mark_scored(m, steps, call.site, Proof.METRIC, truth)
+    # Two sets of predictions may only be checked against each other, as after saving a model.
+    are_alike = len(call.args) > 1 and all(steps_in(m, it) & predictions for it in call.args[:2])
+    mark_scored(m, steps, call.site, Proof.UNSEEN if are_alike else Proof.METRIC, truth)
     if not steps and len(call.args) > 1 and all(_is_traced(m, value) for value in call.args):
         m.record.baselines.append(call.site)
     return statistic(steps & predictions) if steps else Unknown()

@@ -83,6 +83,12 @@ def apply_statistics(m: Machine, steps: int, use: Kind | None) -> None:
             m.ledger.reclassify(step, use)
 
 
+def note_trait(m: Machine, statistics: Table, trait: Trait) -> None:
+    """Something is done with these statistics before they meet any rows."""
+    for step in m.ledger.steps_in(statistics.steps & m.unapplied if statistics.is_summary else 0):
+        step.traits.add(trait)
+
+
 def note_numbered(m: Machine, values: Table) -> None:
     """The positions in a list of distinct values are being used as codes for them."""
     for step in m.ledger.steps_in(values.steps & m.ledger.mask_of(Kind.CODES)):

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 
 from leaklint.domain.symbols import Value
 from leaklint.flow.guesses.names import words_of
@@ -22,6 +22,12 @@ _WIDTHS = frozenset({"length", "len", "size", "width"})
 def seems_a_time(key: Value) -> bool:
     """`df.sort_values("day")`."""
     return not _TIMES.isdisjoint(words_of(hint_of(key)))
+
+
+def seems_a_date(key: Hashable) -> bool:
+    """One point in time, where a month or an hour comes round again."""
+    words = words_of(key) if isinstance(key, str) else ()
+    return words[-1:] in (("date",), ("datetime",), ("timestamp",)) and "birth" not in words
 
 
 def seems_a_name(key: Value) -> bool:

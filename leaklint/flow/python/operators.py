@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from leaklint.domain import amounts
 from leaklint.domain.amounts import Amount, loop_of
+from leaklint.domain.derivation import NOISE
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.rows import CutKind, role_of_rows
 from leaklint.domain.site import Site
@@ -17,7 +18,7 @@ from leaklint.domain.symbols import Loop, Thing, Value
 from leaklint.domain.tables import Column, Form, Table
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
-from leaklint.flow.data.combining import carrier_of, combine, stack
+from leaklint.flow.data.combining import carrier_of, combine, note_trait, stack
 from leaklint.flow.data.deriving import computed, looked_up, note_subtraction
 from leaklint.flow.data.formulas import note_formula
 from leaklint.flow.data.scoring import note_comparison, note_residual
@@ -211,12 +212,13 @@ def _on_data(m: Machine, kind: type[ast.AST], left: Value, right: Value, site: S
             return cutting.without(m, first, second.rows, site)
         if kind is ast.Sub:
             tables[0] = first.plus(mark) if (mark := note_residual(m, tables, site)) else first
-        if kind is ast.Div and second.is_summary:
-            for step in m.ledger.steps_in(second.steps & m.unapplied):
-                step.traits.add(Trait.DIVIDES)
-    if kind in (ast.Add, ast.Sub) and isinstance(right, int | float) and tables[0].is_summary:
-        for step in m.ledger.steps_in(tables[0].steps & m.unapplied):
-            step.traits.add(Trait.OFFSET)
+        if kind is ast.Div:
+            note_trait(m, second, Trait.DIVIDES)
+    if kind is ast.Mult and (_is_noise(left) or _is_noise(right)):
+        for table in tables:
+            note_trait(m, table, Trait.SIZES_NOISE)
+    elif kind in (ast.Add, ast.Sub) and isinstance(right, int | float):
+        note_trait(m, tables[0], Trait.OFFSET)
     elif kind is ast.Sub and tables and _lists_values(m, peek(m, left)):
         # `set(test.city) - set(known)` finds the new values, and numbers none afresh.
         tables[0] = tables[0].minus(m.ledger.mask_of(Kind.CODES))
@@ -238,6 +240,12 @@ def _on_data(m: Machine, kind: type[ast.AST], left: Value, right: Value, site: S
         if result.holds_rows and result.form is not Form.INDEX and kind is not ast.Add:
             result = result.plus(m.mark(MarkKind.RESCALED, site))
     return result
+
+
+def _is_noise(value: Value) -> bool:
+    if isinstance(value, Table):
+        return value.rest is not None and value.rest.made is NOISE
+    return isinstance(value, Unknown) and value.maker.startswith("numpy.random")
 
 
 def _lists_values(m: Machine, table: Table | None) -> bool:

@@ -16,7 +16,7 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.cutting import split
 from leaklint.flow.data.handovers import hand_over
-from leaklint.flow.data.scoring import experiments_behind, mark_scored
+from leaklint.flow.data.scoring import experiments_behind, mark_scored, note_private
 from leaklint.flow.values import Instance, Seq, Unknown
 from leaklint.libraries.estimators.models import Model, Tuned, examples_in, tuned_parameters
 from leaklint.libraries.estimators.transformers import FEATURES, LABELS, Estimator, clone
@@ -43,7 +43,10 @@ def cross_validate(call: Call, estimator: Value, data: Value, labels: Value, cv:
     note_scheme(call, cut, _splitter_name(call, cv), call.arg(None, "groups"), labels)
     training, held_out = split(features, cut)
     model = _fresh_model(call, estimator)
+    earlier = len(m.record.experiments)
     m.call_method(call.passing(training, answers and split(answers, cut)[0]), model, "fit")
+    # A search inside what is cross-validated only tunes it. The outer folds give the score.
+    note_private(m.record.experiments[earlier:], training, m.ledger.next_bit)
     output = peek(m, m.call_method(call.passing(held_out), model, "predict"))
     steps = output.steps if output else 0
     mark_scored(m, steps, call.site)

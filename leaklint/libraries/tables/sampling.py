@@ -11,11 +11,12 @@ from leaklint.domain.derivation import NOISE
 from leaklint.domain.order import Sorting
 from leaklint.domain.rows import CutKind, narrow
 from leaklint.domain.site import Site
-from leaklint.domain.steps import Kind
+from leaklint.domain.steps import Kind, Trait
 from leaklint.domain.symbols import CLOCK, Thing, Value
 from leaklint.domain.tables import Column, Form, Table, row_numbers
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, vague_origin
+from leaklint.flow.data.combining import note_trait
 from leaklint.flow.data.cutting import less_a_few, pick_rows, rows_counted_by, some_of
 from leaklint.flow.data.deriving import note_scatter
 from leaklint.flow.machine import Machine
@@ -87,6 +88,8 @@ def draw(call: Call, table: Table, size: Value, replace: Value, maker: str) -> T
         # `bag = df.sample(frac=1, replace=True); rest = df.drop(bag.index)`
         drawn = table.on_rows(narrow(table.rows, call.m.cut(CutKind.OPAQUE, None, call.site), 0))
         step = learn(call, Kind.RESAMPLE, drawn, spelled(call, maker, is_method=maker == "sample"))
+        if size in (None, 1.0) or rows_counted_by(size) == table.rows:
+            step.traits.add(Trait.KEEPS_COUNT)
         return drawn.plus(step.bit).reordered(None, Sorting.SHUFFLED)
     key = None if seed is None else (table.rows, table.order, seed, symbol_of(size))
     cut = call.m.cut(CutKind.RANDOM, key, call.site)
@@ -198,6 +201,7 @@ def filled_array(call: Call) -> Value:
 def _random_values(call: Call) -> Value:
     bounds = peek(call.m, Seq(call.args[:2]))
     if bounds is not None and bounds.is_summary:
+        note_trait(call.m, bounds, Trait.SIZES_NOISE)
         return bounds
     table = filled_array(call)
     if not isinstance(table, Table) or not table.rows:

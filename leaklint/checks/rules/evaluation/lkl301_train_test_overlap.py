@@ -32,6 +32,8 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
             continue
         if _has_invented_labels(fit, predictions) or _is_summed_in_passing(evidence, experiment):
             continue
+        if _is_set_against_unseen_output(evidence, experiment):
+            continue
         # The scored rows may be the very ones that `dropna` took out of training.
         is_thinned = fit.features.steps & ~experiment.used.steps & thinned
         if (
@@ -74,6 +76,13 @@ def _is_summed_in_passing(evidence: Evidence, experiment: Experiment) -> bool:
         return False
     calls = (call for it in evidence.record.scorings if it.site == at for call in it.calls)
     return all(proof_by_name(called_name(call.node)) is Proof.UNSEEN for call in calls)
+
+
+def _is_set_against_unseen_output(evidence: Evidence, experiment: Experiment) -> bool:
+    """`error(session.run(X_test), model.predict(X_test))` checks an export, with no labels."""
+    labels, truth = experiment.fit.labels, experiment.truth
+    unseen = evidence.record.ledger.mask_of(MarkKind.UNSEEN)
+    return bool(labels and truth and truth.steps & unseen and not labels.steps & unseen)
 
 
 def _is_really_scored(experiment: Experiment) -> bool:

@@ -2,18 +2,24 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import islice
 
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence, Exposure, Fault
-from leaklint.checks.excuses import columns_added_by, is_a_what_if
+from leaklint.checks.excuses import (
+    columns_added_by,
+    is_a_what_if,
+    is_lost_on_the_way,
+    shaped_the_labels_of_residuals,
+)
 from leaklint.checks.held_out import is_a_probe
 from leaklint.checks.rule import Rule
 from leaklint.domain.experiments import Experiment, Fit
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.overlap import overlap
 from leaklint.domain.record import Record
-from leaklint.domain.steps import Kind, Step
+from leaklint.domain.steps import Kind, Step, Trait
 from leaklint.domain.tables import Table, is_known
 
 _RESHAPING = frozenset({Kind.SCALE, Kind.PROJECT, Kind.VOCABULARY})
@@ -28,17 +34,36 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
             continue
         if experiment.used.steps & typed:
             yield from _check_typed_rows(evidence.record, experiment)
+        else:
+            yield from islice(_check_columns(evidence, experiment, refitted), 1)
+
+
+def _check_columns(
+    evidence: Evidence, experiment: Experiment, refitted: set[Step]
+) -> Iterator[Detection]:
+    record, features = evidence.record, experiment.fit.features
+    for trained, used in _matching_columns(features, experiment.used):
+        step = _skipped(record, trained, used, features)
+        if step and _bears_on(evidence, step, experiment):
+            yield _detection(record, experiment, step, in_training=True)
+        step = _skipped(record, used, trained, experiment.used)
+        if step is None or step in refitted or _trained_through(experiment.fit, step):
             continue
-        for trained, used in _matching_columns(experiment.fit.features, experiment.used):
-            if step := _skipped(evidence.record, trained, used, experiment.fit.features):
-                yield _detection(evidence.record, experiment, step, in_training=True)
-                break
-            step = _skipped(evidence.record, used, trained, experiment.used)
-            if step is None or step in refitted or _trained_through(experiment.fit, step):
-                continue
-            if not is_a_what_if(step, experiment, evidence.held_out):
-                yield _detection(evidence.record, experiment, step, in_training=False)
-                break
+        if is_a_what_if(step, experiment, evidence.held_out):
+            continue
+        if _bears_on(evidence, step, experiment):
+            yield _detection(record, experiment, step, in_training=False)
+
+
+def _bears_on(evidence: Evidence, step: Step, experiment: Experiment) -> bool:
+    if shaped_the_labels_of_residuals(step, experiment, evidence.record.ledger):
+        return False
+    if step.learner.built:
+        return True
+    if is_lost_on_the_way(step.calls, step.site, experiment):
+        return False
+    # Only a library's model is known to want in `predict` what it was given in `fit`.
+    return experiment.fit.guess is None and Trait.SIZES_NOISE not in step.traits
 
 
 def _trained_through(fit: Fit, step: Step) -> bool:
