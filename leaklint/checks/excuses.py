@@ -170,6 +170,10 @@ def _may_be_for_something_else(step: Step, experiment: Experiment, cut: Cut | No
 
 def _is_private(experiment: Experiment, step: Step) -> bool:
     """Only a metric inside `fit` is a result, and it speaks only for the steps inside it too."""
+    if (step.site, step.calls) == (experiment.site, experiment.calls) and step.learner.built:
+        # One pipeline holds the step and, after it, a search that only tunes the last model.
+        if experiment.site == experiment.fit.site and experiment.proof is Proof.METRIC:
+            return True
     since = experiment.private_since
     return bool(since) and (step.bit < since or experiment.proof < Proof.SUMMED)
 

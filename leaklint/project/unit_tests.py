@@ -21,6 +21,8 @@ def is_unit_test(source: Source) -> bool:
     is_named = _TEST_FILE.fullmatch(name) or os.path.basename(folder) in _TEST_FOLDERS
     if source.is_notebook or not is_named:
         return False
+    if os.path.basename(folder) == "tests" and _only_defines(source.tree):
+        return True  # the tests' helpers
     functions = []
     for node in _top_level(source.tree.body):
         if isinstance(node, ast.ClassDef) and _is_test_class(node):
@@ -32,6 +34,15 @@ def is_unit_test(source: Source) -> bool:
             functions.append(node.name)
     # A script calls its own `def test(model, loader)`. A test is left to the runner.
     return bool(functions) and not _names_read(source.tree).issuperset(functions)
+
+
+def _only_defines(tree: ast.Module) -> bool:
+    defining = (*_FUNCTIONS, ast.ClassDef, ast.Import, ast.ImportFrom)
+    others = [node for node in _top_level(tree.body) if not isinstance(node, defining)]
+    names = {node.name for node in tree.body if isinstance(node, (*_FUNCTIONS, ast.ClassDef))}
+    used = {getattr(part, "id", None) for node in others for part in ast.walk(node)}
+    trains = any(getattr(part, "attr", "") == "fit" for node in others for part in ast.walk(node))
+    return bool(names) and names.isdisjoint(used) and not trains
 
 
 def _top_level(block: list[ast.stmt]) -> Iterator[ast.stmt]:

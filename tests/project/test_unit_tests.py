@@ -16,6 +16,7 @@ FUNCTION = "def test_score():\n" + BODY
         ("model_test.py", FUNCTION),
         ("tests/models.py", FUNCTION),
         ("conftest.py", LEAKY),
+        ("tests/helpers.py", "SEED = 0\ndef make_model():\n" + BODY),
         ("test_model.py", LEAKY + "def test_score(tolerance): pass\n"),
         ("test_model.py", FUNCTION + "    assert model\ntest_score()\n"),
         ("test_model.py", "@pytest.mark.slow\n" + FUNCTION + "test_score()\n"),
@@ -37,6 +38,8 @@ def test_unit_tests_are_analysed_only_on_request(project, path, text):
     [
         ("test.py", LEAKY),
         ("tests/experiment.py", LEAKY),
+        ("tests/experiment.py", "def main():\n" + BODY + "main()\n"),
+        ("tests/experiment.py", "def show(): ...\n" + LEAKY),
         ("train.py", FUNCTION),
         ("test_model.py", "def test(path):\n    assert path\n" + BODY + "test('a.csv')\n"),
         ("test_model.py", FUNCTION + "if __name__ == '__main__':\n    test_score()\n"),

@@ -14,6 +14,7 @@ from leaklint.domain.steps import Kind
 from leaklint.domain.tables import Form, Table
 from leaklint.flow.guesses.labels import is_beside_features, seem_labels
 from leaklint.flow.guesses.names import names_labels, words_of
+from leaklint.flow.guesses.objects import FITTING_METHODS
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -68,7 +69,7 @@ def add_implied_experiments(m: Machine, site: Site) -> None:
 def _is_an_estimators_own(entry: Site, cut: Cut | None) -> bool:
     """What `def fit(self, X, y)` splits off serves to tune, unless it is seen to be scored."""
     node = entry.node
-    if cut is None or not isinstance(node, ast.FunctionDef) or not node.name.startswith("fit"):
+    if cut is None or not isinstance(node, ast.FunctionDef) or node.name not in FITTING_METHODS:
         return False
     return any(parameter.arg == "self" for parameter in node.args.args[:1])
 

@@ -4,6 +4,7 @@ from leaklint.domain.steps import Kind
 from leaklint.flow.guesses.names import words_of
 from leaklint.flow.values import Unknown
 
+FITTING_METHODS = frozenset({"fit", "fit_transform", "partial_fit"})
 _KIND_BY_WORD: dict[str, Kind] = {
     **dict.fromkeys(("scaler", "standardizer", "standardiser"), Kind.SCALE),
     **dict.fromkeys(("imputer",), Kind.IMPUTE),

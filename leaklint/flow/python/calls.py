@@ -16,6 +16,7 @@ from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.data.scoring import note_private, note_tuning
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.guesses.copies import seems_to_augment
+from leaklint.flow.guesses.objects import FITTING_METHODS
 from leaklint.flow.guesses.scores import calls_that_may_learn
 from leaklint.flow.guesses.variables import note_binding, note_name
 from leaklint.flow.limits import DEEPEST_CALL
@@ -218,10 +219,12 @@ def _is_inside_an_estimator(function: Function, *, is_called: bool) -> bool:
     """`fit` or a private method, of a class that extends one of scikit-learn's.
 
     In any class with a `fit`, so is a private method that only code out of sight calls.
-    A transformer has no score to give, whichever of its methods trains a model.
+    A transformer or a sampler has no score to give, whichever of its methods trains a model.
     """
     owner, name = function.owner, getattr(function.node, "name", "")
-    if owner and owner.holder_of("fit") and owner.holder_of("transform"):
+    if owner and (
+        owner.holder_of("fit_resample") or all(map(owner.holder_of, ("fit", "transform")))
+    ):
         if not any(map(owner.holder_of, ("predict", "score", "evaluate"))):
             return True
     if owner is None or not name.startswith(("fit", "_")):
@@ -234,7 +237,7 @@ def _is_inside_an_estimator(function: Function, *, is_called: bool) -> bool:
 def _rows_to_fit(function: Function, scope: Scope) -> Value:
     """The `X` of `def fit(self, X, y)`."""
     parameters = function.node.args.args
-    is_fit = function.owner and getattr(function.node, "name", "") in ("fit", "fit_transform")
+    is_fit = function.owner and getattr(function.node, "name", "") in FITTING_METHODS
     return scope.names[parameters[1].arg] if is_fit and len(parameters) > 1 else None
 
 
