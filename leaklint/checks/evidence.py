@@ -7,7 +7,13 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from leaklint.checks.excuses import has_groups_of_its_own, is_a_trial, is_a_what_if, is_excused
+from leaklint.checks.excuses import (
+    has_groups_of_its_own,
+    is_a_trial,
+    is_a_what_if,
+    is_excused,
+    may_work_row_by_row,
+)
 from leaklint.checks.held_out import is_held_out, scores_held_out_side
 from leaklint.checks.made_up_data import is_part_of_a_generator
 from leaklint.domain.experiments import Experiment, Fit, Proof
@@ -137,7 +143,7 @@ class Evidence:
             return experiment.proof >= Proof.UNSEEN and _changes_the_classes(step)
         if Trait.ALIGNED in step.traits or has_groups_of_its_own(step, experiment):
             return False
-        if is_a_trial(step, experiment, trained_by):
+        if is_a_trial(step, experiment, trained_by) or may_work_row_by_row(step, trained_by):
             return False
         labels = experiment.fit.labels
         if labels and any(name in labels.columns for name in step.looked_for):

@@ -13,7 +13,7 @@ from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Step, Trait
 from leaklint.domain.tables import Table, is_known
 from leaklint.flow.guesses.keys import seem_identifiers
-from leaklint.flow.guesses.labels import seems_for_labels
+from leaklint.flow.guesses.labels import seems_for_labels, seems_of_outputs
 from leaklint.flow.guesses.scores import seems_to_plot
 from leaklint.flow.guesses.series import seems_a_date, seems_a_time
 
@@ -76,6 +76,14 @@ def is_a_trial(step: Step, experiment: Experiment, trained_by: list[Step]) -> bo
     if step.learner.built or experiment.scored or step.kind is not Kind.STATISTIC:
         return False
     return all(other.kind is not step.kind for other in trained_by)
+
+
+def may_work_row_by_row(step: Step, trained_by: list[Step]) -> bool:
+    """Only its name says that a class learns, and each side gets a new one, as if it did not."""
+    guess, built = step.guess, step.learner.built
+    if guess is None or built is None or "." not in guess.subject:
+        return False
+    return any(other.learner.name == step.learner.name for other in trained_by)
 
 
 def has_groups_of_its_own(step: Step, experiment: Experiment) -> bool:
@@ -165,6 +173,7 @@ def _may_be_for_something_else(step: Step, experiment: Experiment, cut: Cut | No
         is_foreign
         or (Trait.PLOTTED in step.traits and not is_split_later)
         or seems_for_labels(step)
+        or seems_of_outputs(step)
     )
 
 

@@ -74,7 +74,7 @@ class Unlisted(Estimator):
         super().__init__(value.maker.rpartition(".")[2] or value.name, {})
         kind = kind_by_name(value.maker or value.name) or kind_by_name(value.name)
         self.transformer = Transformer(self.name, {}, kind, site)
-        self.transformer.guess = Guess(Ground.NAME, site, self.name)
+        self.transformer.guess = Guess(Ground.NAME, site, value.maker or self.name)
         self.model = _model_for(value, self.name)
         if value.is_made:
             self.model.guess = Guess(Ground.UNSEEN, site, self.name)

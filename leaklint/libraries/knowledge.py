@@ -135,6 +135,8 @@ def handler_for(qualified: str) -> FunctionHandler | None:
     for owner in (package, _IMITATES.get(package), "*"):
         if handler := FUNCTIONS.get(f"{owner}.{name}"):
             return handler
+    if qualified.startswith(classes.ROW_BY_ROW) and name[:1].isupper():
+        return lambda call: Transformer(name, {}, None, call.site)
     if package == "tokenizers":
         return None
     if package == "smote_variants" and "SMOTE" in name:

@@ -115,7 +115,9 @@ def summarise(call: Call, table: Table, name: str, axis: Value, *, is_method: bo
     counts_a_mask = bool(table.condition) and table.group_keys is None
     # The longest text only sets a shape: `pad_sequences(words, maxlen=max(map(len, words)))`.
     is_a_size = name == "max" and source.steps & m.ledger.mask_of(MarkKind.LENGTH)
-    if kind is None or not table.rows or counts_a_mask or is_a_size:
+    # Which rows there are, as in `days.index.max()`, is known before their values are.
+    is_of_an_index = table.form is Form.INDEX and name in ("min", "max")
+    if kind is None or not table.rows or counts_a_mask or is_a_size or is_of_an_index:
         keeps = table.is_summary or not table.rows
         return statistic(
             source.steps if keeps else source.steps & m.ledger.mask_of(MarkKind.PREDICTION)

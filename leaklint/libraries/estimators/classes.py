@@ -85,6 +85,16 @@ STATELESS = frozenset(
     DatetimeOrdinal GeoDistanceFeatures TextFeatures""".split()  # noqa: SIM905
 )
 
+ROW_BY_ROW = (
+    "chemotools.scale.MinMaxScaler",
+    "chemotools.scale.NormScaler",
+    "chemotools.scale.PointScaler",
+    "mne.decoding.Vectorizer",
+    "pyts.preprocessing.",
+    "tslearn.preprocessing.",
+)
+"""How the names start of classes that sound as if they learn, but treat each row by itself."""
+
 # They only leave rows out, so no held-out row gets a twin among the training rows.
 UNDERSAMPLERS = frozenset(
     """RandomUnderSampler NearMiss TomekLinks ClusterCentroids EditedNearestNeighbours AllKNN
