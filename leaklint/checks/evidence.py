@@ -7,15 +7,10 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from leaklint.checks.excuses import (
-    has_groups_of_its_own,
-    is_a_trial,
-    is_a_what_if,
-    is_excused,
-    may_work_row_by_row,
-)
+from leaklint.checks.excuses import has_groups_of_its_own, is_excused, may_work_row_by_row
 from leaklint.checks.held_out import is_held_out, scores_held_out_side
 from leaklint.checks.made_up_data import is_part_of_a_generator
+from leaklint.checks.what_ifs import is_a_trial, is_a_what_if
 from leaklint.domain.experiments import Experiment, Fit, Proof
 from leaklint.domain.overlap import Relation, contains, overlap, parting_cut, relate
 from leaklint.domain.record import Record

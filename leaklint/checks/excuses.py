@@ -3,21 +3,19 @@
 from collections.abc import Hashable
 from itertools import takewhile
 
+from leaklint.checks.long_ways import lacks_proof
 from leaklint.domain.amounts import Amount
 from leaklint.domain.experiments import Experiment, Proof
 from leaklint.domain.ledger import Ledger
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.overlap import overlap, parting_cut
 from leaklint.domain.rows import Between, Cut, Side
-from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Step, Trait
 from leaklint.domain.tables import Table, is_known
 from leaklint.flow.guesses.keys import seem_identifiers
 from leaklint.flow.guesses.labels import seems_for_labels, seems_of_outputs
 from leaklint.flow.guesses.scores import seems_to_plot
 from leaklint.flow.guesses.series import seems_a_date, seems_a_time
-
-FAR_AWAY = 4
 
 
 def is_excused(
@@ -34,48 +32,12 @@ def is_excused(
         or _only_sizes_noise(step)
         or shaped_the_labels_of_residuals(step, experiment, ledger)
         or _compares_rows_of_one_date(step, experiment, cut)
-        or (not step.learner.built and is_lost_on_the_way(step.calls, step.site, experiment))
+        or lacks_proof(step, experiment)
         or _serves_a_picture(step, experiment)
         or _fills_leftovers(step, trained_by)
         or _is_for_a_report(step, experiment)
         or (experiment.implied and _may_be_for_something_else(step, experiment, cut))
     )
-
-
-def is_lost_on_the_way(calls: tuple[Site, ...], site: Site, experiment: Experiment) -> bool:
-    """Work by hand, far down in other modules, of which nothing shows that it reaches the model.
-
-    Each reshaping on the way up may have left it behind, and the columns are out of sight.
-    """
-    away = [other for other in (*calls[1:], site) if calls and other.source is not calls[0].source]
-    return len(away) >= FAR_AWAY and not experiment.used.exact
-
-
-def is_a_what_if(step: Step, experiment: Experiment, held_out: list[Experiment]) -> bool:
-    """The model was scored on these rows as they are, and then they were changed by hand.
-
-    `X_test["age"] = X_test["age"].mean()` shows how much the model needs that column.
-    """
-    if step.learner.built or experiment.implied:
-        return False
-    return any(
-        other.fit is experiment.fit
-        and other.scored
-        and not other.used.steps & ~experiment.used.steps
-        and not other.used.steps & step.bit
-        and overlap(other.used.rows, experiment.used.rows)
-        for other in held_out
-    )
-
-
-def is_a_trial(step: Step, experiment: Experiment, trained_by: list[Step]) -> bool:
-    """Rows are changed by hand in a way that training has no like of, and nothing scores them.
-
-    `for age in X_test.age.quantile([0.1, 0.9]): model.predict(X_test.assign(age=age))`
-    """
-    if step.learner.built or experiment.scored or step.kind is not Kind.STATISTIC:
-        return False
-    return all(other.kind is not step.kind for other in trained_by)
 
 
 def may_work_row_by_row(step: Step, trained_by: list[Step]) -> bool:

@@ -193,3 +193,19 @@ def test_residuals_summed_in_another_module_are_a_score_by_their_name(function, 
     use = f"print({function}(y_b, Ridge().fit(X, y).predict(X_b)))\n"
     write("a.py", f"from tools import {function}\n{LOAD}{SCORE.splitlines()[0]}\n{use}")
     assert len(places()) == found
+
+
+@pytest.mark.parametrize(
+    ("step", "columns", "use", "found"),
+    [
+        ("X / X.max()", "[names]", "score(X_b, y_b)", 1),
+        ("X / X.max()", "", "predict(X_b)", 1),
+        ("X / X.max()", "[names]", "predict(X_b)", 0),
+        ("MinMaxScaler().fit_transform(X)", "[names]", "predict(X_b)", 1),
+    ],
+)
+def test_a_plain_number_in_another_module_bears_one_doubt(step, columns, use, found):
+    write("prep.py", prep(f"    X = {step}\n"))
+    script = TRAIN.replace("prepare(X, y)", f"prepare(X, y){columns}")
+    write("a.py", script.replace("score(X_b, y_b)", use))
+    assert len(places()) == found

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from leaklint.checks import wording
 from leaklint.checks.detection import Label
 from leaklint.checks.evidence import Evidence
-from leaklint.checks.excuses import is_lost_on_the_way
+from leaklint.checks.long_ways import is_lost_on_the_way
 from leaklint.domain.derivation import Derivation, Event, Motion, Scatter
 from leaklint.domain.experiments import Experiment
 from leaklint.domain.overlap import parting_cut

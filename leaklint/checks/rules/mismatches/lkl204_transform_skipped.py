@@ -7,14 +7,11 @@ from itertools import islice
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection, Label
 from leaklint.checks.evidence import Evidence, Exposure, Fault
-from leaklint.checks.excuses import (
-    columns_added_by,
-    is_a_what_if,
-    is_lost_on_the_way,
-    shaped_the_labels_of_residuals,
-)
+from leaklint.checks.excuses import columns_added_by, shaped_the_labels_of_residuals
 from leaklint.checks.held_out import is_a_probe
+from leaklint.checks.long_ways import lacks_proof
 from leaklint.checks.rule import Rule
+from leaklint.checks.what_ifs import is_a_what_if
 from leaklint.domain.experiments import Experiment, Fit
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.overlap import overlap
@@ -60,7 +57,7 @@ def _bears_on(evidence: Evidence, step: Step, experiment: Experiment) -> bool:
         return False
     if step.learner.built:
         return True
-    if is_lost_on_the_way(step.calls, step.site, experiment):
+    if lacks_proof(step, experiment):
         return False
     # Only a library's model is known to want in `predict` what it was given in `fit`.
     return experiment.fit.guess is None and Trait.SIZES_NOISE not in step.traits

@@ -1,0 +1,36 @@
+"""How much proof work by hand needs, when it lies in another module than the one that is run.
+
+A fitted scaler says what it is for. A `mean` inside a library may serve anything, and each
+reshaping on the way to the model may have left it behind.
+"""
+
+from leaklint.domain.experiments import Experiment
+from leaklint.domain.site import Site
+from leaklint.domain.steps import Kind, Step
+
+FAR_AWAY = 4
+_PLAIN_NUMBERS = frozenset({Kind.STATISTIC, Kind.SCALE, Kind.BOUNDS})
+
+
+def lacks_proof(step: Step, experiment: Experiment) -> bool:
+    """Far down, one doubt is too many. For a plain number in any other module, two are."""
+    if step.learner.built:
+        return False
+    is_plain = step.kind in _PLAIN_NUMBERS and step.group_keys is None
+    if is_plain and _depth_abroad(step.calls, step.site) and _doubts(experiment) > 1:
+        return True
+    return is_lost_on_the_way(step.calls, step.site, experiment)
+
+
+def is_lost_on_the_way(calls: tuple[Site, ...], site: Site, experiment: Experiment) -> bool:
+    return _depth_abroad(calls, site) >= FAR_AWAY and _doubts(experiment) > 0
+
+
+def _depth_abroad(calls: tuple[Site, ...], site: Site) -> int:
+    return sum(other.source is not calls[0].source for other in (*calls, site)) if calls else 0
+
+
+def _doubts(experiment: Experiment) -> int:
+    """Which columns the model gets, whether it reads them, and whether anything is scored."""
+    is_unscored = experiment.scored is None
+    return (not experiment.used.exact) + (experiment.fit.guess is not None) + is_unscored
