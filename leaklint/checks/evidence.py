@@ -124,7 +124,9 @@ class Evidence:
             trains, applies = bool(step.bit & in_training), bool(step.bit & in_use)
             to_training = relate(step.rows, trained)
             saw_training = to_training is Relation.OVERLAPPING
-            if experiment.implied and not trains and saw_training:
+            # What shapes neither the training nor a score has leaked into nothing.
+            is_idle = experiment.implied or not (experiment.scored or step.learner.built)
+            if is_idle and not trains and saw_training:
                 continue
             if saw_training or (trains and (Trait.EXTENDS in step.traits or _chooses(step))):
                 if _leaks(step, fit):

@@ -12,9 +12,9 @@ from leaklint.domain.overlap import overlap, parting_cut
 from leaklint.domain.rows import Between, Cut, Side
 from leaklint.domain.steps import Kind, Step, Trait
 from leaklint.domain.tables import Table, is_known
+from leaklint.flow.guesses.functions import seems_to_plot
 from leaklint.flow.guesses.keys import seem_identifiers
 from leaklint.flow.guesses.labels import seems_for_labels, seems_of_outputs
-from leaklint.flow.guesses.scores import seems_to_plot
 from leaklint.flow.guesses.series import seems_a_date, seems_a_time
 
 

@@ -6,6 +6,7 @@ from leaklint.domain.experiments import Fit
 from leaklint.domain.rows import Path
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Step
+from leaklint.flow.guesses.functions import seems_to_simulate
 
 
 def is_part_of_a_generator(step: Step, fit: Fit, made_up: set[Path]) -> bool:
@@ -14,7 +15,11 @@ def is_part_of_a_generator(step: Step, fit: Fit, made_up: set[Path]) -> bool:
     `def make_table(n): X = rng.normal(size=(n, 3)); X[:, 0] = pd.qcut(X[:, 0], 4).codes`
     """
     origin = step.rows[0].origin
-    if step.learner.built or not step.calls or origin not in made_up or not origin.provenance:
+    if step.learner.built or not step.calls:
+        return False
+    if seems_to_simulate(step.calls[-1].node) and step.calls[-1] not in fit.calls:
+        return True
+    if origin not in made_up or not origin.provenance:
         return False
     drawn = origin.provenance.site
     return any(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import os
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from leaklint.checks.detection import Detection, Label
@@ -12,6 +13,7 @@ from leaklint.checks.evidence import Exposure
 from leaklint.domain.overlap import parting_cut
 from leaklint.domain.record import Record
 from leaklint.domain.site import Site
+from leaklint.flow.guesses.functions import seems_a_bundled_loader
 from leaklint.sources import Source
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -59,7 +61,7 @@ class Placement(NamedTuple):
         if home is not None and not self.may_leave_file:
             return None
         if home is None and self.may_leave_file:
-            home = self._file_that_completes(found)
+            home = _bundled_loader(found) or self._file_that_completes(found)
         if home is None or home is self.linted or not self.is_own(home):
             return _standing_in(self.linted, found)
         formerly = [(code, site) for site in own[-1:] for code in _codes_of(found)]
@@ -116,6 +118,16 @@ class Placement(NamedTuple):
                     cut = parting_cut(fit.features.rows, experiment.used.rows)
                     if cut is not None and cut.site_of(experiment.used.rows) in told:
                         yield (*cut.calls, cut.site)
+
+
+def _bundled_loader(found: Detection) -> Source | None:
+    """A data set that comes ready scaled is one mistake, however many examples split it."""
+    modules = (
+        body.source
+        for call, body in pairwise(found.way)
+        if seems_a_bundled_loader(call.node, body.source.path)
+    )
+    return next(modules, None) if found.faults else None
 
 
 def _shared_depth(ours: tuple[Site, ...], theirs: tuple[Site, ...]) -> int:

@@ -209,3 +209,10 @@ def test_a_plain_number_in_another_module_bears_one_doubt(step, columns, use, fo
     script = TRAIN.replace("prepare(X, y)", f"prepare(X, y){columns}")
     write("a.py", script.replace("score(X_b, y_b)", use))
     assert len(places()) == found
+
+
+def test_a_bundled_data_set_that_comes_filled_is_one_finding():
+    loader = "def load_rows():\n" + indent(LOAD, "    ") + FILL + "    return X, y\n"
+    example = "from tools.datasets import load_rows\nX, y = load_rows()\n" + SCORE
+    write_all({"tools/datasets.py": loader, "a.py": example, "b.py": example})
+    assert places() == [("tools/datasets.py", 4, "LKL101")]

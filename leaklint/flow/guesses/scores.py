@@ -71,11 +71,6 @@ def seems_to_train(node: ast.Call) -> bool:
     return name in _TRAINING
 
 
-def seems_to_plot(entry: ast.AST) -> bool:
-    """A call of `plot_pairs`, or its definition where nothing calls it."""
-    return words_of(getattr(entry, "name", None) or called_name(entry))[:1] == ("plot",)
-
-
 def seems_to_split(qualified: str) -> bool:
     return not {"split", "splitter", "fold", "folds", "kfold"}.isdisjoint(words_of(qualified))
 
