@@ -28,6 +28,7 @@ def is_excused(
         or _sums_up_one_example(step, experiment, cut)
         or _is_private(experiment, step)
         or only_moves_zero(step, trained_by)
+        or _is_of_another_period(step, experiment.used, ledger)
         or _marks_gaps(step)
         or _only_sizes_noise(step)
         or shaped_the_labels_of_residuals(step, experiment, ledger)
@@ -69,6 +70,15 @@ def _is_for_a_report(step: Step, experiment: Experiment) -> bool:
     """A model that picks its columns by name cannot read one that only the held-out rows have."""
     trained, added = experiment.fit.features, columns_added_by(step, experiment.used)
     return bool(added) and not trained.exact and added.isdisjoint(trained.columns)
+
+
+def _is_of_another_period(step: Step, used: Table, ledger: Ledger) -> bool:
+    """`(df.year - 1).map(means_by_year)` is a lag."""
+    moved = ledger.mask_of(MarkKind.MOVED)
+    if not moved or not any(isinstance(k, str) and seems_a_time(k) for k in step.group_keys or ()):
+        return False
+    shaped = [column.steps for column in used.every_column() if column.steps & step.bit]
+    return bool(shaped) and all(steps & moved for steps in shaped)
 
 
 def _marks_gaps(step: Step) -> bool:

@@ -58,10 +58,12 @@ class Placement(NamedTuple):
         if is_import and not any(label.site.source is self.linted for label in found.related):
             return None
         home = self._module_that_shows(found)
+        if self.may_leave_file:
+            home = _bundled_loader(found) or home
         if home is not None and not self.may_leave_file:
             return None
         if home is None and self.may_leave_file:
-            home = _bundled_loader(found) or self._file_that_completes(found)
+            home = self._file_that_completes(found)
         if home is None or home is self.linted or not self.is_own(home):
             return _standing_in(self.linted, found)
         formerly = [(code, site) for site in own[-1:] for code in _codes_of(found)]

@@ -19,6 +19,7 @@ class MarkKind(Enum):
     AUGMENTED = "a varied copy of a row"
     REREAD = "a further reading of a file"
     BLANKED = "a column whose values were taken out of some rows"
+    MOVED = "a date or a period, moved on or back by some steps"
     HIDDEN = "values that one side of a split has lost, or was never given"
     RESIDUAL = "predictions set against true values, row by row"
     THINNED = "a call that drops some rows, as `dropna` does"

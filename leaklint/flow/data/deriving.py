@@ -92,6 +92,8 @@ def are_aligned(one: Table, other: Table) -> bool:
     """Whether two tables have the same row at each position, as `x[1:]` and `x[:-1]` do not."""
     if (sorting_of(one.order) is Sorting.REVERSED) != (sorting_of(other.order) is Sorting.REVERSED):
         return False
+    if is_shuffled(other) and other.order != one.order:
+        return False
     if one.rows == other.rows:
         return True
     if Form.ARRAY in (one.form, other.form) or Form.LIST in (one.form, other.form):

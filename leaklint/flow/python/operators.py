@@ -23,6 +23,7 @@ from leaklint.flow.data.deriving import computed, looked_up, note_subtraction
 from leaklint.flow.data.formulas import note_formula
 from leaklint.flow.data.scoring import note_comparison, note_residual
 from leaklint.flow.data.windows import note_product
+from leaklint.flow.guesses.series import seems_a_time
 from leaklint.flow.guesses.sides import (
     are_opposite_sides,
     data_side_named_by,
@@ -69,6 +70,7 @@ _MIRRORED: dict[type[ast.AST], type[ast.AST]] = {
     ast.GtE: ast.LtE,
 }
 _NEGATIVE = (ast.NotEq, ast.IsNot, ast.NotIn)
+_LONGEST_LAG = 400
 _LARGEST_FOLDED = 1e15
 
 
@@ -224,6 +226,8 @@ def _on_data(m: Machine, kind: type[ast.AST], left: Value, right: Value, site: S
         tables[0] = tables[0].minus(m.ledger.mask_of(Kind.CODES))
     use = Kind.BOUNDS if kind in (ast.BitAnd, ast.BitOr) else Kind.SCALE
     result = combine(m, tables, use, site)
+    if kind in (ast.Add, ast.Sub) and len(tables) == 1 and _moves_a_time(left, right):
+        result = result.plus(m.mark(MarkKind.MOVED, site))
     if result.form is Form.INDEX:
         result.rest = result.rest or Column()
     elif len(tables) == 1 and isinstance(left, Thing) and isinstance(right, Thing):
@@ -240,6 +244,13 @@ def _on_data(m: Machine, kind: type[ast.AST], left: Value, right: Value, site: S
         if result.holds_rows and result.form is not Form.INDEX and kind is not ast.Add:
             result = result.plus(m.mark(MarkKind.RESCALED, site))
     return result
+
+
+def _moves_a_time(left: Value, right: Value) -> bool:
+    """`sales["month"] + 1`, where `year - 2000` only counts from elsewhere."""
+    is_short = not isinstance(right, int | float) or abs(right) < _LONGEST_LAG
+    is_column = isinstance(left, Table) and left.only_column is not None
+    return is_short and is_column and any(map(seems_a_time, getattr(left, "columns", ())))
 
 
 def _is_noise(value: Value) -> bool:

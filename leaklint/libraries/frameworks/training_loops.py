@@ -67,7 +67,7 @@ def optimiser_step(call: Call, optimiser: Unknown) -> Value:
             # One helper that is run on both sides is more likely a last refit on all the rows.
             if output.site == output.experiment.fit.site:
                 _train(m, output)
-            else:
+            elif output.was_compared:  # and not only made surer of itself, with no labels
                 output.experiment.stepped = call.site
     return None
 

@@ -33,7 +33,6 @@ from leaklint.libraries.tables.column_names import (
 from leaklint.libraries.tables.writing import (
     as_column,
     overwritten,
-    with_periods_moved,
     with_rows_written,
     written_at,
 )
@@ -211,7 +210,6 @@ def _write(m: Machine, table: Table, rows: Value, columns: Value, value: Value, 
         changed = with_assigned(
             m, table, columns, value, site, keeps=is_partial, extra=extra, choosers=chooser
         )
-        changed = with_periods_moved(m, changed, columns, source, site)
     change_in_place(table, changed)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 
 from leaklint.domain.derivation import Mix, Veil, together
 from leaklint.domain.keying import Join, Keying
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.overlap import contains
 from leaklint.domain.rows import Rows, role_of_rows
 from leaklint.domain.symbols import Value
@@ -110,7 +111,7 @@ def _indicated(call: Call, table: Table, right: Table, name: str, alone: str) ->
 
 def _with_columns_of(call: Call, left: Table, right: Table, ours: Value, theirs: Value) -> Table:
     keys = constants_in(call.arg(None, "on")) or ()
-    result = left
+    result, right = left, right.plus(_moved_keys(call, left, right))
     for name, column in right.columns.items():
         if name in keys:
             continue
@@ -130,6 +131,13 @@ def _with_columns_of(call: Call, left: Table, right: Table, ours: Value, theirs:
     if left.holds_rows:
         apply_statistics(call.m, right.steps, None)
     return result.copy()
+
+
+def _moved_keys(call: Call, left: Table, right: Table) -> int:
+    """`means["month"] += 1`, before a join on it, gives each month the mean of another."""
+    keys = [key for name in ("on", "left_on") for key in constants_in(call.arg(None, name)) or ()]
+    moved = call.m.ledger.mask_of(MarkKind.MOVED)
+    return (left.select(keys).steps | right.steps) & moved if moved else 0
 
 
 def _clashes(call: Call, left: Table, right: Table, name: Hashable, column: Column) -> bool | None:

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import ast
 from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import loop_of
 from leaklint.domain.derivation import Mix, Motion, Veil
-from leaklint.domain.marks import MarkKind
 from leaklint.domain.reach import events_under
 from leaklint.domain.site import Site
 from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Column, Form, Table, is_known
 from leaklint.flow.data.windows import bundled, stored
-from leaklint.flow.guesses.series import seems_a_time
 from leaklint.flow.text import is_text
 from leaklint.libraries.tables.column_names import keys_in
 
@@ -66,20 +63,3 @@ def overwritten(m: Machine, table: Table, key: Value, source: Table | None) -> T
     events = events_under(column.made for column in source.every_column())
     is_shifted = any(e.motion is Motion.SHIFT and id(e) not in before for e in events)
     return table.veiled(keeps_leads=False) if is_shifted else table
-
-
-def with_periods_moved(
-    m: Machine, table: Table, key: Value, source: Table | None, site: Site
-) -> Table:
-    """After `means["month"] += 1`, a join gives each month the mean of another."""
-    formula = (
-        m.statement
-        if isinstance(m.statement, ast.AugAssign)
-        else getattr(m.statement, "value", None)
-    )
-    is_moved = source and key in source.columns and isinstance(getattr(formula, "op", 0), ast.Add)
-    if not (is_moved and seems_a_time(key)) or (table.holds_rows and table.rest):
-        return table
-    steps = m.ledger.steps_in(table.steps)
-    moved = sum(step.bit for step in steps if key in (step.group_keys or ()))
-    return table.minus(moved).plus(m.mark(MarkKind.UNSEEN, site)) if moved else table
