@@ -17,11 +17,11 @@ from leaklint.libraries.knowledge import PACKAGES, Knowledge
 from leaklint.project.index import Project
 from leaklint.project.modules import ModuleFinder
 from leaklint.project.relevance import Relevance
+from leaklint.project.signs import STORING
 from leaklint.project.skimming import leads_to_another_program
 from leaklint.registry import RULES
 from leaklint.sources import Source
 
-_WRITES = ("to_csv", "to_parquet", "to_pickle", "to_feather", "write_csv", "save", "dump")
 # The one rule that needs no fit and no split needs one of these.
 _QUARTILES = ("quantile", "percentile", "nanquantile", "nanpercentile", "iqr")
 
@@ -105,7 +105,7 @@ def _with_earlier_stages(
 
     def run(program: Source) -> tuple[ModuleFinder, list[Record]]:
         own = ModuleFinder(finder.project, program, finder.root, extensions, PACKAGES.__contains__)
-        relevance = Relevance(program, own, _WRITES)
+        relevance = Relevance(program, own, STORING)
         return own, interpret(program, Knowledge(extensions), own, (), relevance)
 
     links = Linker(finder.project, run, (extensions, finder.root)).links_of(source, finder, records)

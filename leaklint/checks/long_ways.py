@@ -4,11 +4,11 @@ A fitted scaler says what it is for. A `mean` inside a library may serve anythin
 reshaping on the way to the model may have left it behind.
 """
 
+from leaklint.domain.basis import FAR_AWAY
 from leaklint.domain.experiments import Experiment
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Step
 
-FAR_AWAY = 4
 _PLAIN_NUMBERS = frozenset({Kind.STATISTIC, Kind.SCALE, Kind.BOUNDS})
 
 

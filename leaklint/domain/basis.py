@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from leaklint.domain.site import Site
 
+FAR_AWAY = 4
+"""Calls within other modules, past which work by hand needs firm proof to be charged."""
+
 
 class Ground(Enum):
     NAME = auto()

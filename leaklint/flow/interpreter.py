@@ -18,7 +18,6 @@ from leaklint.flow.data import coercion
 from leaklint.flow.exploration import Exploration
 from leaklint.flow.guesses.implied import add_implied_experiments
 from leaklint.flow.guesses.variables import note_name
-from leaklint.flow.idle_arms import Arms
 from leaklint.flow.limits import (
     CHEAP,
     MOST_CHEAP_RUNS,
@@ -31,6 +30,7 @@ from leaklint.flow.machine import Machine
 from leaklint.flow.python import calls, expressions, statements
 from leaklint.flow.python.calls import run_function
 from leaklint.flow.python.imports import run_module
+from leaklint.flow.skipping.idle_arms import Arms
 from leaklint.flow.stages import Link, run_writers
 from leaklint.flow.values import Class, Function, Instance, Seq, Unknown
 from leaklint.project.relevance import Relevance
@@ -97,7 +97,7 @@ def _run_top_level(
         m.record.choices = exploration.choices
         records.append(m.record)
         with _capped(m, records):
-            run_module(m, source.tree)
+            run_module(m, source.tree.body)
             m.library.run_as_framework(m, None)
         add_implied_experiments(m, Site(source, source.tree.body[-1]))
         called.update(m.entered)

@@ -60,7 +60,7 @@ class Machine(ABC):
         """The things of which each statement has picked one by an option."""
         self.long_functions: set[ast.AST] = set()
         self.outcomes: dict[Hashable, Callable[[Call, list[Thing]], Value] | None] = {}
-        """Of calls that learned nothing and changed nothing, for `python/shortcuts.py`."""
+        """Of calls that learned nothing and changed nothing, for `skipping/shortcuts.py`."""
         self.seedings = 0
         """How often a stream of random numbers has been started from a seed."""
         self.unapplied = 0
@@ -83,6 +83,8 @@ class Machine(ABC):
         self.bound: dict[Hashable, Table] = {}
         """The last table that each variable held."""
         self.bindings: dict[tuple[Scope, str], Binding] = {}
+        self.in_large_code = False
+        """A call from the linted file into large code is under way."""
         self.deciding = 0
         """The steps behind the conditions that enclose the running statement."""
         self.looked_for: tuple[str, ...] = ()

@@ -54,7 +54,7 @@ def _run_stage(m: Machine, stage: Stage) -> Record:
     m.frame, m.finder = Frame(m.main_scope(stage.source, stage.finder)), stage.finder
     m.exploration, m.budget = Exploration(stage.choices), Budget.for_code(stage.source.tree)
     with suppress(OutOfBudgetError, RecursionError):
-        run_module(m, stage.source.tree)
+        run_module(m, stage.source.tree.body)
         m.library.run_as_framework(m, None)
     m.record, m.frame, m.finder, m.exploration, m.budget, m.statement = outer
     m.start_process()

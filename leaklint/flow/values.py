@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, TypeAlias
 
 from leaklint.domain.symbols import CLOCK, Loop, Thing, Value
@@ -257,7 +257,7 @@ class Class(Thing):
 
 
 class Instance(Thing):
-    __slots__ = ("attributes", "made_with", "of", "stand_in")
+    __slots__ = ("attributes", "made_with", "of", "stand_in", "waiting")
 
     def __init__(self, of: Class) -> None:
         self.of = of
@@ -265,6 +265,13 @@ class Instance(Thing):
         self.attributes: dict[str, Value] = {}
         self.stand_in: LibraryObject | None = None
         """What answers for the library class that it extends or imitates."""
+        self.waiting: tuple[Callable[[], None], ...] = ()
+        """Calls of its methods that nothing has needed yet."""
+
+    def catch_up(self) -> None:
+        waiting, self.waiting = self.waiting, ()
+        for run in waiting:
+            run()
 
 
 class Super(Thing):

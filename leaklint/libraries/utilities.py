@@ -37,6 +37,7 @@ def _copied(value: Value, depth: int) -> Value:
         twin.parts = [(name, _copied(part, depth + 1)) for name, part in value.parts]
         return twin
     if isinstance(value, Instance):
+        value.catch_up()
         instance = Instance(value.of)
         instance.attributes, instance.stand_in = dict(value.attributes), copy.copy(value.stand_in)
         return instance

@@ -21,8 +21,8 @@ class References(NamedTuple):
     parts: tuple[Part, ...]
     imports_a_sign: bool
     """Under any name, as in `from sklearn.model_selection import KFold as K`."""
-    passes_a_module: bool
-    """As in `getattr(models, name)`."""
+    passes_a_folder: bool
+    """Or a module whose names are not all in sight."""
     calls_a_variable: bool
 
 
@@ -42,7 +42,7 @@ def references_of(
     known = (outline.definitions, outline.on_import.imports, mentions.imports, vars(builtins))
     calls_a_variable = any(all(name not in names for names in known) for name in mentions.called)
     parts = tuple(sorted(search.parts, key=_order))
-    return References(parts, search.imports_a_sign, search.passes_a_module, calls_a_variable)
+    return References(parts, search.imports_a_sign, search.passes_a_folder, calls_a_variable)
 
 
 def _order(part: Part) -> tuple[str, int]:
@@ -53,7 +53,7 @@ def _order(part: Part) -> tuple[str, int]:
 class _Search:
     def __init__(self, finder: ModuleFinder | None, declared: Collection[str]) -> None:
         self.parts: set[Part] = set()
-        self.imports_a_sign = self.passes_a_module = False
+        self.imports_a_sign = self.passes_a_folder = False
         self._finder = finder
         self._declared = declared
         self._seen: set[tuple[str, ...]] = set()
@@ -86,5 +86,17 @@ class _Search:
             if source := finder.read(path):
                 self.look_up(source, path, name, names[position + 1 :])
             path = finder.submodule(path, name)
-        if path:
-            self.passes_a_module = True
+        if path and finder:
+            self._add_whole(finder.read(path), path)
+
+    def _add_whole(self, module: Source | None, path: str) -> None:
+        """As in `getattr(models, name)`."""
+        if module is None:
+            self.passes_a_folder = True
+        elif (path,) not in self._seen:
+            self._seen.add((path,))
+            outline = outline_of(module.tree)
+            imports = outline.on_import.imports
+            self.passes_a_folder |= "*" in imports
+            for name in (*outline.definitions, *outline.on_import.stores, *imports):
+                self.look_up(module, path, name, [])

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING
 from leaklint.project import signs
 from leaklint.project.outline import Mentions, outline_of
 from leaklint.project.references import Part, References, references_of
+from leaklint.project.signs import Sign
 
 if TYPE_CHECKING:
     from leaklint.project.modules import ModuleFinder
     from leaklint.sources import Source
 
-Sign = Callable[[str], bool]
 Methods = Mapping[str, Sequence[tuple["Source", ast.AST]]]
 """By their names, each after a dot."""
 LARGE = 500
@@ -39,6 +39,7 @@ class Relevance:
         self._references: dict[Mentions, References] = {}
         self._experiments: dict[Mentions, bool] = {}
         self._through_methods: dict[Sign, dict[Mentions, bool]] = {}
+        self._by_name: dict[Sign, dict[Mentions, bool]] = {}
         self._acting: dict[Mentions, bool] = {}
         self._large: dict[Mentions, bool] = {}
 
@@ -103,7 +104,7 @@ class Relevance:
             references = self._references_of(part)
             if references.imports_a_sign and sign is signs.of_an_experiment:
                 return None
-            if references.passes_a_module or (references.calls_a_variable and part in starts):
+            if references.passes_a_folder or (references.calls_a_variable and part in starts):
                 return None
             named = (method for word in part[1].words for method in methods.get(word, ()))
             own = [self._part(home, outline_of(home.tree).of(node)) for home, node in named]
@@ -111,6 +112,36 @@ class Relevance:
 
         known = self._through_methods.setdefault(sign, {})
         return any(self._leads_to(start, sign, next_to, known) for start in starts)
+
+    def is_declared(self, words: set[str]) -> bool:
+        return not self._declared.isdisjoint(words)
+
+    def names_an_evaluation(self, source: Source, statement: Mentions) -> bool:
+        """Whether it names a function or class that leads to a split or a prediction."""
+        references = references_of(
+            self._part(source, statement), self._source, self._finder, self._declared
+        )
+        named = (part for part in references.parts if part[1].is_definition)
+        return any(self._reaches(signs.of_an_evaluation, part) for part in named)
+
+    def may_reach(self, sign: Sign, code: list[tuple[Source, ast.AST]], methods: Methods) -> bool:
+        """From some methods of one class, through its other `methods` and all that they name."""
+        seen = set(code)
+        for source, node in code:
+            part = self._part(source, outline_of(source.tree).of(node))
+            if self._reaches(sign, part):
+                return True
+            named = {method for word in part[1].words for method in methods.get(word, ())}
+            code += sorted(named - seen, key=lambda method: getattr(method[1], "name", ""))
+            seen |= named
+        return False
+
+    def _reaches(self, sign: Sign, start: Part) -> bool:
+        def next_to(part: Part) -> Sequence[Part] | None:
+            references = self._references_of(part)
+            return None if references.passes_a_folder else references.parts
+
+        return self._leads_to(start, sign, next_to, self._by_name.setdefault(sign, {}))
 
     def _own_parts(self) -> list[Part]:
         outline = outline_of(self._source.tree)
@@ -126,7 +157,7 @@ class Relevance:
             references = self._references_of(part)
             return (
                 None
-                if references.passes_a_module or references.imports_a_sign
+                if references.passes_a_folder or references.imports_a_sign
                 else references.parts
             )
 
@@ -172,7 +203,7 @@ class Relevance:
 
 
 def shows(mentions: Mentions, sign: Sign) -> bool:
-    if sign is signs.of_an_experiment:
+    if sign in (signs.of_an_experiment, signs.of_an_evaluation, signs.of_a_split):
         return any(map(sign, mentions.words))
     # A variable counts only where it is called: `mode` is no statistic, and `mode(x)` is.
     return any(sign(word) for word in mentions.words if word[:1] == "." or word in mentions.called)

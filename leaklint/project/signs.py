@@ -1,8 +1,12 @@
 """Words that show what code may do. They are those of `Mentions`: an attribute has its dot."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
+Sign = Callable[[str], bool]
+STORING = ("to_csv", "to_parquet", "to_pickle", "to_feather", "write_csv", "save", "dump")
+_ASKING = (".predict", ".backward", ".score", ".evaluate", ".decision_function")
 _TRAINING_ROWS = r"(?<![ns]s)(?<!res)[Tt]rain|TRAIN(?!T)|(?<![a-z])trn|[xXyY]_tr$|tr_[xXyY]$"
 _SPLITS = (
     r"cross_val_|cross_validate|ning_curve|tion_curve|permutation_test"
@@ -14,6 +18,8 @@ _EXPERIMENT = (
     rf"{_FITS}|{_SPLITS}|{_TRAINING_ROWS}"
     r"|^\.(?:predict|cv$)|[Cc]olumn_?[Tt]ransformer|find_pipelines"
 )
+_DIVISION = rf"{_SPLITS}|{_TRAINING_ROWS}|test_split|^\.cv$"
+_SCORES = r"(?:^\.|_)(?:score|error|loss|matrix|report|curve)$|^\.evaluate$"
 _LEARNING = (
     rf"{_SPLITS}|test_split|^\.?(?:partial_)?fit(?:_transform|_resample|_predict|_on_texts)?$"
     r"|^\.?(?:nan|reduce_)?(?:mean|median|mode|std|var|quantile|percentile|average|iqr)$"
@@ -32,6 +38,20 @@ def of_an_experiment(word: str) -> bool:
 
 
 @lru_cache(maxsize=50_000)
+def of_a_split(word: str) -> bool:
+    return "\n" not in word and re.search(_DIVISION, word) is not None
+
+
+def of_an_evaluation(word: str) -> bool:
+    return word.startswith(".predict_") or word in _ASKING or of_a_split(word)
+
+
+@lru_cache(maxsize=50_000)
+def of_a_score(word: str) -> bool:
+    return re.search(_SCORES, word) is not None
+
+
+@lru_cache(maxsize=50_000)
 def of_learning(word: str) -> bool:
     return re.search(_LEARNING, word) is not None
 
@@ -39,6 +59,11 @@ def of_learning(word: str) -> bool:
 @lru_cache(maxsize=50_000)
 def of_a_fit(word: str) -> bool:
     return re.search(rf"{_SPLITS}|^\.(?:(?:partial_)?fit(?:_predict)?|backward)$", word) is not None
+
+
+def of_storing(word: str) -> bool:
+    """A table or a model, which the same program may read back. Or a seed."""
+    return word.lstrip(".") in STORING or word.endswith("seed")
 
 
 def of_a_write(word: str) -> bool:

@@ -7,6 +7,7 @@ import pytest
 
 from leaklint.flow import interpreter, limits
 from leaklint.flow.python import calls
+from leaklint.flow.skipping import deferral
 from leaklint.project import relevance
 from tests.project.samples import FILL, LOAD, SCORE, places, write_all
 from tests.scratch import CHECKOUT, write
@@ -45,6 +46,15 @@ def test_a_project_has_the_same_findings_in_a_long_run(sample, monkeypatch):
     assert places("--jobs", "1", "--no-cache") == thorough
 
 
+@pytest.mark.parametrize("sample", PROJECTS, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_a_project_has_the_same_findings_if_only_needed_calls_are_entered(sample, monkeypatch):
+    shutil.copytree(sample, Path(), dirs_exist_ok=True)
+    write("leaklint.toml", "")
+    thorough = places("--jobs", "1", "--no-cache")
+    monkeypatch.setattr(deferral, "_is_large", lambda *_: True)
+    assert places("--jobs", "1", "--no-cache") == thorough
+
+
 def test_a_large_function_is_entered_only_for_rows_that_are_followed(entered):
     library = IMPORTS + BULK + f"def show(a):\n    bulk(a)\ndef fill(X):\n    bulk(X)\n{FILL}"
     script = "from lib import *\nshow(picture)\n" + LOAD + "X = fill(X)\n" + SCORE
@@ -60,18 +70,23 @@ def test_a_large_function_that_leads_to_a_fit_is_entered_for_any_rows(entered):
     assert places("main.py") == [("main.py", 3, "LKL101")]
 
 
+OUT_OF_SIGHT = LOAD.replace('table.drop(columns="y")', 'pick(table.drop(columns="y"))')
+
+
 @pytest.mark.parametrize(
-    ("bulk", "step", "is_found"),
+    ("load", "bulk", "step", "is_found"),
     [
-        ("bulk(0)", "X - X.mean()", False),
-        ("bulk(0)", "StandardScaler().fit_transform(X)", True),
-        ("pass", "X - X.mean()", True),
+        (LOAD, "bulk(0)", "X - X.mean()", True),
+        (OUT_OF_SIGHT, "bulk(0)", "X - X.mean()", False),
+        (OUT_OF_SIGHT, "bulk(0)", "StandardScaler().fit_transform(X)", True),
     ],
 )
-def test_deep_in_large_code_only_a_fit_is_followed(entered, bulk, step, is_found):
+def test_deep_in_large_code_columns_out_of_sight_are_followed_only_to_a_fit(
+    entered, load, bulk, step, is_found
+):
     layers = "".join(f"def f{n}(X):\n    {bulk}\n    return f{n + 1}(X)\n" for n in range(6))
     library = IMPORTS + BULK + layers + f"def f6(X):\n    return {step}\n"
-    script = "from lib import f0\n" + LOAD + "X = f0(X)\n" + SCORE
+    script = "from lib import f0\n" + load + "X = f0(X)\n" + SCORE
     write_all({"lib.py": library, "main.py": script})
     assert places("main.py") == [("main.py", 4, "LKL101")] * is_found
 

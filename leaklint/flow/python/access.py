@@ -15,6 +15,7 @@ from leaklint.flow.data.cutting import some_of
 from leaklint.flow.data.formulas import note_item
 from leaklint.flow.guesses.sides import is_side_key
 from leaklint.flow.python import containers, imports
+from leaklint.flow.skipping import deferral
 from leaklint.flow.values import (
     Class,
     External,
@@ -64,6 +65,11 @@ def attribute_of(m: Machine, holder: Value, name: str, site: Site) -> Value:
 
 
 def _instance_attribute(m: Machine, instance: Instance, name: str, site: Site) -> Value:
+    if instance.waiting:
+        if deferral.is_wanted(m):
+            instance.catch_up()
+        elif not instance.of.holder_of(name):
+            return Unknown(name)
     if name in instance.attributes:
         return instance.attributes[name]
     if owner := instance.of.holder_of(name):
@@ -94,6 +100,8 @@ def member_of(holder: Unknown, key: Value) -> Value:
 
 def store_attribute(m: Machine, holder: Value, name: str, value: Value, site: Site) -> None:
     if isinstance(holder, Instance | Class):
+        if type(holder) is Instance and holder.waiting:
+            holder.catch_up()
         holder.attributes[name] = value
     elif isinstance(holder, LibraryObject):
         holder.store_attribute(Call(m, site, []), name, value)

@@ -258,6 +258,7 @@ def _isinstance(call: Call) -> Value:
 def _hasattr(call: Call) -> Value:
     holder, name = call.arg(0), call.arg(1)
     if isinstance(holder, Instance) and isinstance(name, str):
+        holder.catch_up()
         if name in holder.attributes or holder.of.holder_of(name):
             return True
         if not holder.of.outside_bases or name.endswith("_"):
@@ -274,7 +275,7 @@ def _getattr(call: Call) -> Value:
         return call.args[2]
     if isinstance(name, str):
         return access.attribute_of(call.m, holder, name, call.site)
-    if names := functions_named_like(holder, name):
+    if names := functions_named_like(call.m, holder, name):
         picked = pick(call.m, name, [(option, option) for option in names])
         return access.attribute_of(call.m, holder, str(picked), call.site)
     if isinstance(holder, LibraryObject):

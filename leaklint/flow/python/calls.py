@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from leaklint.domain.basis import Limit
@@ -24,7 +25,8 @@ from leaklint.flow.python import access, containers
 from leaklint.flow.python.builtin_functions import call_builtin
 from leaklint.flow.python.conditions import either_value
 from leaklint.flow.python.iteration import each_of, items_of
-from leaklint.flow.python.shortcuts import call_imported
+from leaklint.flow.skipping.deferral import call_from_linted_file
+from leaklint.flow.skipping.shortcuts import call_imported
 from leaklint.flow.values import (
     Class,
     External,
@@ -117,6 +119,8 @@ def call_method(m: Machine, call: Call, receiver: Value, name: str) -> Value:
     if isinstance(receiver, str):
         return containers.string_method(call, receiver, name)
     if type(receiver) is Instance:
+        if receiver.waiting and not receiver.of.holder_of(name):
+            receiver.catch_up()
         if name in receiver.attributes:
             return call_value(m, call, receiver.attributes[name])
         return _instance_method(call, receiver, name, None)
@@ -158,6 +162,14 @@ def _instantiate(call: Call, made: Class) -> Instance:
 
 
 def run_function(call: Call, function: Function, args: list[Value]) -> Value:
+    m = call.m
+    source = m.frame.scope.source
+    if function.scope.source is not source and m.relevance.is_linted(source):
+        return call_from_linted_file(call, function, args, _call)
+    return _call(call, function, args)
+
+
+def _call(call: Call, function: Function, args: list[Value]) -> Value:
     m = call.m
     if m.budget.is_long and function.scope.source is not (m.calls or [call.site])[0].source:
         return call_imported(call, function, args, _enter)
@@ -211,8 +223,13 @@ def _note_decorators(call: Call, node: ast.FunctionDef) -> None:
         wrapped = Call(call.m, call.m.site(decorator), call.args, call.kwargs)
         if type(wrapper) is External:
             hand_over(wrapped, wrapper.name)
-        elif type(wrapper) is Function and any(calls_that_may_learn(wrapper.node)):
+        elif type(wrapper) is Function and _may_learn(wrapper.node):
             hand_over(wrapped, "")
+
+
+@lru_cache(maxsize=256)
+def _may_learn(decorator: ast.AST) -> bool:
+    return any(calls_that_may_learn(decorator))
 
 
 def _is_inside_an_estimator(function: Function, *, is_called: bool) -> bool:

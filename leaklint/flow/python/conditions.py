@@ -24,7 +24,10 @@ if TYPE_CHECKING:
 
 def varies(m: Machine, test: Value) -> bool:
     """Whether some rows or columns of one real run take one arm, and some the other."""
-    return m.repeats > 0 and (type(test) is Table or (type(test) is Unknown and test.from_data))
+    if m.repeats and type(test) is Unknown and test.from_data:
+        # A library asks what kind of data it has at every turn, and one answer holds for a run.
+        return m.in_linted_file or not m.in_large_code
+    return m.repeats > 0 and type(test) is Table
 
 
 def run_if(m: Machine, node: ast.If) -> Signal | None:

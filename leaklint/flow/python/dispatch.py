@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 from leaklint.domain.symbols import Thing, Value
 from leaklint.domain.tables import Table
+from leaklint.flow.python.imports import Imported
 from leaklint.flow.python.likeness import representatives
 from leaklint.flow.values import Function, Instance, Module, Unknown, symbol_of
+from leaklint.project.outline import outline_of
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -46,12 +48,16 @@ def pick(m: Machine, key: Value, options: list[tuple[Value, Value]]) -> Value:
     return options[last][1]
 
 
-def functions_named_like(holder: Value, name: Value) -> list[str]:
+def functions_named_like(m: Machine, holder: Value, name: Value) -> list[str]:
     """What `getattr(self, f"scale_{mode}")` may find."""
     if isinstance(holder, Instance):
         members = {k: v for kind in holder.of.lineage for k, v in kind.attributes.items()}
     elif isinstance(holder, Module) and holder.scope:
-        members = holder.scope.names
+        defined = outline_of(holder.scope.source.tree).definitions
+        members = {
+            key: value.value(m) if isinstance(value, Imported) and key in defined else value
+            for key, value in list(holder.scope.names.items())
+        }
     else:
         return []
     names = [k for k, v in members.items() if isinstance(v, Function) and not k.startswith("__")]

@@ -13,6 +13,7 @@ from leaklint.domain.site import Site
 from leaklint.domain.symbols import Thing, Value
 from leaklint.flow.call_stack import Frame
 from leaklint.flow.limits import DEEPEST_CALL
+from leaklint.flow.skipping.top_level import top_level_of
 from leaklint.flow.values import External, Module, Scope, Unknown
 from leaklint.project.links.runs import run_at, runs_others
 from leaklint.project.relevance import handles_data
@@ -117,15 +118,25 @@ def load_module(m: Machine, name: str, path: str, site: Site) -> Module:
     elif source is not None and module.scope is not None:
         module.scope.names["__name__"] = name
         module.scope.is_explored = handles_data(source)
-        _run_in(m, module.scope, site)
+        scope, top_level = module.scope, top_level_of(source.tree)
+        for key in top_level.waiting:
+            scope.names[key] = Imported(m, partial(_bound_late, m, scope, site, key))
+        _run_in(m, scope, site, top_level.at_once)
     return module
 
 
-def _run_in(m: Machine, scope: Scope, site: Site) -> None:
+def _bound_late(m: Machine, scope: Scope, site: Site, name: str) -> Value:
+    _run_in(m, scope, site, top_level_of(scope.source.tree).waiting[name])
+    value = scope.names.get(name)
+    # Its own `import` is put off in turn.
+    return value.value(m) if isinstance(value, Imported) else value
+
+
+def _run_in(m: Machine, scope: Scope, site: Site, block: list[ast.stmt]) -> None:
     outer = m.frame, m.calls, m.loops, m.repeats, m.undecided, m.deciding
     m.frame, m.calls = Frame(scope), (*m.calls, site)
     m.loops = m.repeats = m.undecided = m.deciding = 0
-    run_module(m, scope.source.tree)
+    run_module(m, block)
     m.frame, m.calls, m.loops, m.repeats, m.undecided, m.deciding = outer
 
 
@@ -143,12 +154,12 @@ def run_magic(m: Machine, node: ast.Pass) -> None:
         scope = Scope(source)
         sees_names = run.is_interactive or source.path.endswith(".ipynb")
         scope.names = own.names if sees_names else {"__name__": "__main__"}
-        _run_in(m, scope, m.site(node))
+        _run_in(m, scope, m.site(node), source.tree.body)
         own.names.update(scope.names)
         _add_stars(own, scope.stars)
 
 
-def run_module(m: Machine, tree: ast.Module) -> None:
-    for statement in tree.body:
+def run_module(m: Machine, block: list[ast.stmt]) -> None:
+    for statement in block:
         # In a notebook, a cell that raises does not stop the next from being run.
         m.run_block([statement])

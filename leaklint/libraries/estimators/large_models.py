@@ -15,6 +15,7 @@ from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.values import Function, Instance
 from leaklint.libraries.estimators.models import PREDICTING, SCORING, Model, examples_in
 from leaklint.libraries.estimators.transformers import FEATURES, LABELS
+from leaklint.project import signs
 from leaklint.project.outline import outline_of
 
 
@@ -31,7 +32,8 @@ def answers_for(call: Call, instance: Instance, name: str) -> bool:
         return False
     tables = [table for value in call.values() if (table := peek(call.m, value))]
     # Its own splits would show that an earlier step saw the rows that they hold out.
-    if any(call.m.learned(table.steps) for table in tables) or _may_hold_its_labels(call):
+    has_learned = any(call.m.learned(table.steps) for table in tables)
+    if (has_learned and _may_split(call, instance)) or _may_hold_its_labels(call):
         instance.stand_in = None
         return False
     return True
@@ -62,11 +64,16 @@ def _predicts(name: str) -> bool:
 def _is_large(call: Call, instance: Instance) -> bool:
     m, kind = call.m, instance.of
     methods = kind.methods()
-    if not any(map(_predicts, methods)) or "transform" in methods:
+    if "transform" in methods:
         return False
     own = next(iter(methods.values()))
     is_imported = not m.relevance.is_linted(own.scope.source)
     return is_imported and m.relevance.is_large(own.scope.source, own.node) and not _refits(methods)
+
+
+def _may_split(call: Call, instance: Instance) -> bool:
+    code = [(method.scope.source, method.node) for method in instance.of.methods().values()]
+    return call.m.relevance.may_reach(signs.of_a_split, [*code], {})
 
 
 def _refits(methods: dict[str, Function]) -> bool:

@@ -77,6 +77,7 @@ def clone(value: Value, depth: int = 0) -> Value:
     if isinstance(value, Estimator):
         return value.fresh()
     if isinstance(value, Instance) and depth < 3:
+        value.catch_up()
         twin = Instance(value.of)
         twin.attributes = {
             name: clone(attribute, depth + 1) for name, attribute in value.attributes.items()

@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from leaklint.domain.amounts import Amount
+from leaklint.domain.basis import FAR_AWAY
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Loop, Thing, Value
 from leaklint.domain.tables import Table
@@ -27,7 +28,6 @@ Outcome = Callable[[Call, list[Thing]], Value]
 
 # A shorter call takes less time to enter than to compare with others.
 _WORTH_COMPARING = 6
-_LAYERS_OF_A_LIBRARY = 4
 _MOST_PARTS = 80
 _DEEPEST_PART = 3
 
@@ -95,7 +95,7 @@ def _is_passed_over(call: Call, function: Function, args: list[Value]) -> bool:
                 values += _parts_of(value)
         elif type(value) is Table or (type(value) is Unknown and value.stand_in is None):
             table = value if type(value) is Table else getattr(value, "table", None)
-            if table and table.holds_rows and _shows_rows(table) and not is_inner:
+            if table and table.holds_rows and shows_rows(table) and (table.exact or not is_inner):
                 return False
         elif isinstance(value, Thing) and not isinstance(value, External | Amount | Loop):
             return False
@@ -109,12 +109,12 @@ def _is_passed_over(call: Call, function: Function, args: list[Value]) -> bool:
 
 
 def _is_deep_in_a_library(call: Call, args: list[Value]) -> bool:
-    """Rows are handed on within large code. Options that far down are mostly guessed."""
+    """So far down, work by hand is charged only where the columns are still in sight."""
     relevance = call.m.relevance
     inner = [site for site in (*call.m.calls, call.site) if not relevance.is_linted(site.source)]
     first = next(iter((*args, *call.kwargs.values())), None)
     table = first if type(first) is Table else getattr(first, "table", None)
-    if len(inner) < _LAYERS_OF_A_LIBRARY or table is None or not table.holds_rows:
+    if len(inner) < FAR_AWAY or table is None or not table.holds_rows:
         return False
     outermost = outline_of(inner[0].source.tree).definition_at(inner[0].node.lineno)
     return outermost is not None and relevance.is_large(inner[0].source, outermost)
@@ -161,7 +161,7 @@ class _Arguments:
                 self._add_table(value)
             elif type(value) is Unknown and value.stand_in is None:
                 shape.append(Unknown)
-                if value.table is not None and _shows_rows(value.table):
+                if value.table is not None and shows_rows(value.table):
                     self._add_table(value.table)
             elif type(value) is Seq:
                 shape.append((value.exact, value.is_tuple))
@@ -179,7 +179,7 @@ class _Arguments:
         return True
 
     def _add_table(self, table: Table) -> None:
-        if _shows_rows(table):
+        if shows_rows(table):
             self.shows_rows = True
             self.shape.append((table.form, table.is_row, table.is_summary, *table.columns))
             self.states.append(_state_of(table))
@@ -187,7 +187,7 @@ class _Arguments:
             self.shape.append(Table)
 
 
-def _shows_rows(table: Table) -> bool:
+def shows_rows(table: Table) -> bool:
     """Otherwise it came from code out of sight, and nothing has been seen to divide it."""
     return not table.holds_rows or any(
         not path.origin.is_vague or path.visible.cut or path.nearest_role for path in table.rows
@@ -220,7 +220,7 @@ def _outcome(result: Value, given: _Arguments) -> Outcome | None:
         type(result) is Unknown and result.stand_in is None
     )
     table = result if type(result) is Table else getattr(result, "table", None)
-    if is_data and not given.shows_rows and not (table and _shows_rows(table)):
+    if is_data and not given.shows_rows and not (table and shows_rows(table)):
         return lambda call, things: unseen_call(call)
     return None
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from functools import cached_property, lru_cache, partial
+from collections.abc import Iterator
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from leaklint.domain.symbols import Thing, Value
 from leaklint.flow.blocks import leaves
-from leaklint.flow.values import Class, External, Function, Instance, Mapping, Seq, Unknown
+from leaklint.flow.skipping.liveness import liveness_of
+from leaklint.flow.values import Class, External, Function, Instance, Mapping, Method, Seq, Unknown
 from leaklint.project import signs
 from leaklint.project.outline import outline_of
 from leaklint.project.relevance import shows
@@ -20,9 +22,11 @@ if TYPE_CHECKING:
     from leaklint.domain.site import Site
     from leaklint.flow.exploration import Choice
     from leaklint.flow.machine import Machine
-    from leaklint.project.relevance import Methods, Sign
+    from leaklint.project.relevance import Methods
+    from leaklint.project.signs import Sign
     from leaklint.sources import Source
 
+_PLAIN_BASES = ("builtins.object", "abc.ABC")
 _TESTS_OF_KIND = frozenset({"isinstance", "issubclass", "hasattr", "callable"})
 
 
@@ -35,7 +39,7 @@ class Arms:
         self._runs = runs
 
     def is_worth_a_run(self, choice: Choice, at: Cap) -> bool:
-        may = partial(self._may, choice, at.site)
+        may = partial(self._may, choice, at)
         estimators = [kind for site in (*at.calls, at.site) for kind in self._estimators_at(site)]
         # `try: check_is_fitted(self.model)` `except NotFittedError: self.model.fit(X, y)`
         if estimators and self._lacks_a_fit(at.own_site.node) and may(signs.of_a_fit):
@@ -45,13 +49,27 @@ class Arms:
         # What else a model does with the rows that it is given is for its own module's check.
         is_private = any(not kind.holder_of("transform") for kind in estimators)
         if not at.is_imported:
-            return True
-        if is_private or (estimators and _gives_nothing_back(at.own_site)):
+            source, statement = at.site
+            return (
+                not self._relevance.is_linted(source)
+                or liveness_of(source, self._relevance).of_statement(statement)
+                or may(signs.of_an_experiment)
+            )
+        if is_private:
             return False
+        if self._relevance.is_linted(at.own_site.source) and not self._is_wanted(at, estimators):
+            return not estimators and may(signs.of_a_split)
         return may(signs.of_learning)
 
-    def _may(self, choice: Choice, statement: Site, sign: Sign) -> bool:
-        place, answer = choice
+    def _is_wanted(self, at: Cap, estimators: list[Class]) -> bool:
+        call = at.own_site
+        liveness = liveness_of(call.source, self._relevance)
+        arguments = () if estimators else getattr(call.node, "args", ())
+        return liveness.of_call(call.node) or any(map(liveness.of_argument, arguments))
+
+    def _may(self, choice: Choice, at: Cap, sign: Sign) -> bool:
+        (place, answer), statement = choice, at.site
+        is_in_a_library = at.is_imported and self._is_in_large_code(at)
         if isinstance(place, tuple) and isinstance(place[1], str):  # asked once for each name
             place = place[0]
         code: list[ast.AST]
@@ -59,18 +77,23 @@ class Arms:
             code = [*(place.body if answer else place.orelse)]
             if not answer and leaves(place.body) and not leaves(place.orelse):
                 code += self._rest_of_function(place, statement.source)
-            if self._speaks_for_itself(place, statement.source):
-                outline = outline_of(statement.source.tree)
-                return any(shows(outline.of(node), sign) for node in code)
+            is_in_a_library |= at.is_imported and _tests_a_kind(place.test, statement.source)
         elif isinstance(place, ast.IfExp):
             code = [place.body if answer else place.orelse]
         elif isinstance(place, ast.Try) and not answer:
             code = [*place.handlers]
         elif isinstance(place, tuple) and place[0] in self._m.options:
-            return any(self._option_may(sign, option) for option in self._m.options[place[0]])
+            options = self._m.options[place[0]]
+            return any(self._option_may(sign, option, is_in_a_library) for option in options)
         else:
             code = [statement.node]
-        return self._relevance.may_run_into(sign, statement.source, code, self._methods)
+        return self._code_may(sign, statement.source, code, is_in_a_library)
+
+    def _code_may(self, sign: Sign, source: Source, code: list[ast.AST], alone: bool) -> bool:
+        """`alone` judges its own text: in a library, nearly every call leads to a statistic."""
+        if alone:
+            return any(shows(outline_of(source.tree).of(node), sign) for node in code)
+        return self._relevance.may_run_into(sign, source, code, self._methods)
 
     def _rest_of_function(self, guard: ast.If, source: Source) -> list[ast.stmt]:
         """From the statement that holds the guard, which may be a loop."""
@@ -79,35 +102,32 @@ class Arms:
         if isinstance(holder, ast.ClassDef):
             member = next(node for node in block if (node.end_lineno or 0) >= guard.lineno)
             block = getattr(member, "body", block)
-        return [node for node in block if (node.end_lineno or 0) >= guard.lineno]
+        rest = (node for node in block if (node.end_lineno or 0) >= guard.lineno)
+        return [node for node in rest if node is not guard]
 
-    def _speaks_for_itself(self, condition: ast.If, source: Source) -> bool:
-        """Whether to judge its arms by their own text, and not by all that they call."""
-        if self._relevance.is_linted(source):
-            return False
-        outline = outline_of(source.tree)
-        # `if isinstance(X, list):` hands the same work to the code for another kind of data.
-        if outline.of(condition.test).called & _TESTS_OF_KIND:
-            return True
-        # In a library, nearly every call leads to some statistic.
-        holder = outline.definition_at(condition.lineno)
-        return holder is not None and self._relevance.is_large(source, holder)
+    def _is_in_large_code(self, at: Cap) -> bool:
+        for source, node in (*at.calls, at.site):
+            if not self._relevance.is_linted(source):
+                holder = outline_of(source.tree).definition_at(node.lineno)
+                if holder is not None and self._relevance.is_large(source, holder):
+                    return True
+        return False
 
-    def _option_may(self, sign: Sign, option: Value) -> bool:
+    def _option_may(self, sign: Sign, option: Value, alone: bool) -> bool:
         if isinstance(option, Instance | Class):
             kind = option.of if isinstance(option, Instance) else option
-            methods = (self._option_may(sign, method) for method in kind.methods().values())
-            return bool(kind.outside_bases) or any(methods)
+            methods = (self._option_may(sign, method, alone) for method in kind.methods().values())
+            return any(methods) or any(base not in _PLAIN_BASES for base in kind.outside_bases)
+        if isinstance(option, Method) and isinstance(option.receiver, Instance):
+            method = option.receiver.of.methods().get(option.name)
+            return method is None or self._option_may(sign, method, alone)
         if isinstance(option, Function):
-            return self._relevance.may_run_into(
-                sign, option.scope.source, [option.node], self._methods
-            )
+            return self._code_may(sign, option.scope.source, [option.node], alone)
         if isinstance(option, External):
             name = option.name.rpartition(".")[2]
             return sign(name) or sign(f".{name}")
         if isinstance(option, Seq | Mapping):
-            parts = option.items if isinstance(option, Seq) else option.values()
-            return any(type(p) in (Seq, Mapping) or self._option_may(sign, p) for p in parts)
+            return any(self._option_may(sign, part, alone) for part in _leaves_of(option))
         return isinstance(option, Thing) and not isinstance(option, Unknown)
 
     @cached_property
@@ -149,19 +169,16 @@ class Arms:
         return methods
 
 
-def _gives_nothing_back(call: Site) -> bool:
-    """`plot.fit(X)`, where each use of `plot` is a call whose result is thrown away."""
-    receiver = getattr(getattr(call.node, "func", None), "value", None)
-    return isinstance(receiver, ast.Name) and receiver.id not in _kept_names(call.source.tree)
+def _leaves_of(holder: Seq | Mapping) -> Iterator[Value]:
+    holders = [holder]
+    for inner in holders:
+        for part in inner.items if isinstance(inner, Seq) else inner.values():
+            if not isinstance(part, Seq | Mapping):
+                yield part
+            elif part not in holders:
+                holders.append(part)
 
 
-@lru_cache(maxsize=1)
-def _kept_names(tree: ast.Module) -> set[str]:
-    idle, names = set(), set()
-    for node in ast.walk(tree):
-        match node:
-            case ast.Expr(ast.Call(ast.Attribute(receiver))):
-                idle.add(receiver)
-            case ast.Name(name, ast.Load()) if node not in idle:
-                names.add(name)
-    return names
+def _tests_a_kind(test: ast.expr, source: Source) -> bool:
+    """`if isinstance(X, list):` hands the same work to the code for another kind of data."""
+    return bool(outline_of(source.tree).of(test).called & _TESTS_OF_KIND)

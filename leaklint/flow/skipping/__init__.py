@@ -1,0 +1,1 @@
+"""Code that cannot affect a finding, and so is not run."""

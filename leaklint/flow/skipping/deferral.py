@@ -1,0 +1,187 @@
+"""Calls from the linted file into large code, which are entered only if an experiment needs them.
+
+A method that is not needed yet waits on its instance, and runs once something reads that.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
+
+from leaklint.domain.marks import MarkKind
+from leaklint.domain.symbols import Value
+from leaklint.domain.tables import Table
+from leaklint.flow.arguments import Call
+from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.handovers import hand_over
+from leaklint.flow.data.unseen import unseen_call
+from leaklint.flow.guesses.scores import called_name
+from leaklint.flow.skipping.liveness import liveness_of
+from leaklint.flow.skipping.shortcuts import shows_rows
+from leaklint.flow.values import Class, Function, Instance, LibraryObject, Mapping, Seq
+from leaklint.project import signs
+from leaklint.project.outline import outline_of
+
+if TYPE_CHECKING:
+    from leaklint.domain.record import Handover
+    from leaklint.domain.site import Site
+    from leaklint.flow.machine import Machine
+    from leaklint.flow.skipping.shortcuts import Enter
+
+_BARE_BASES = ("builtins.object", "abc.", "typing.", "sklearn.base.")
+_FILED_AWAY = (Function, Class, LibraryObject)
+
+
+def call_from_linted_file(call: Call, function: Function, args: list[Value], enter: Enter) -> Value:
+    first = args[0] if args and function.owner else None
+    instance = first if type(first) is Instance else None
+    if not _is_large(call.m, function, instance):
+        return enter(call, function, args)
+    enter = partial(_as_large_code, enter)
+    if _is_needed(call, function, instance):
+        if instance:
+            instance.catch_up()
+        return enter(call, function, args)
+    if instance is None:
+        return unseen_call(call)
+    _defer(call, function, instance, enter)
+    return instance if _only_sets_up(function.node) else unseen_call(call)
+
+
+def _is_large(m: Machine, function: Function, instance: Instance | None) -> bool:
+    """A method is as large as the class of its instance, which may be the linted file's own."""
+    own = next(iter(instance.of.methods().values()), function) if instance else function
+    source = own.scope.source
+    return not m.relevance.is_linted(source) and m.relevance.is_large(source, own.node)
+
+
+def _as_large_code(enter: Enter, call: Call, function: Function, args: list[Value]) -> Value:
+    m = call.m
+    outer, m.in_large_code = m.in_large_code, True
+    result = enter(call, function, args)
+    m.in_large_code = outer
+    return result
+
+
+def is_wanted(m: Machine) -> bool:
+    """Whether the running statement may hand something on to an experiment."""
+    source = m.frame.scope.source
+    return not m.relevance.is_linted(source) or liveness_of(source, m.relevance).of_statement(
+        m.statement
+    )
+
+
+def _is_needed(call: Call, function: Function, instance: Instance | None) -> bool:
+    m, node = call.m, call.site.node
+    name = getattr(function.node, "name", "")
+    is_direct = name in ("__init__", called_name(node))
+    # A framework keeps the results of its own calls, and looks into what extends its classes.
+    if not (_is_bare(instance) if instance else is_direct):
+        return True
+    tables = [table for value in call.values() if (table := peek(m, value))]
+    if any(table.is_row for table in tables):
+        return True
+    is_discarded = is_direct and type(m.statement) is ast.Expr and m.statement.value is node
+    gives_something = not (is_discarded or (instance and _only_sets_up(function.node)))
+    if gives_something and (is_wanted(m) or any(map(_is_a_side, tables))):
+        return True
+    if name == "__init__" and instance and instance.of.holder_of("fit") and not tables:
+        return False
+    if any(_leads_to(sign, call, function, instance) for sign in _signs_of_work(m, tables)):
+        return True
+    # As for a library's estimators, these two are taken to leave their arguments alone.
+    is_courteous = name.startswith("fit") or name == "__init__"
+    return (not is_courteous and _may_change_an_argument(call)) or _may_share(call, function)
+
+
+def _signs_of_work(m: Machine, tables: list[Table]) -> Iterator[signs.Sign]:
+    """What would make the call part of an experiment by itself."""
+    yield signs.of_an_evaluation
+    if any(table.steps & m.ledger.mask_of(MarkKind.PREDICTION) for table in tables):
+        yield signs.of_a_score
+    unseen = m.ledger.mask_of(MarkKind.UNSEEN)
+    if any(shows_rows(table) or table.steps & ~unseen for table in tables):
+        yield signs.of_a_fit
+    if liveness_of(m.frame.scope.source, m.relevance).has_experiments:
+        yield signs.of_storing
+
+
+def _is_bare(instance: Instance) -> bool:
+    return all(base.startswith(_BARE_BASES) for base in instance.of.outside_bases)
+
+
+def _may_share(call: Call, function: Function) -> bool:
+    """`configure(scale=True)` sets a global, and `register(step)` may file its argument away."""
+    if outline_of(function.scope.source.tree).of(function.node).shares_state:
+        return True
+    return not function.owner and any(isinstance(v, _FILED_AWAY) for v in call.values())
+
+
+def _leads_to(sign: signs.Sign, call: Call, function: Function, instance: Instance | None) -> bool:
+    methods = {
+        f".{name}": [(method.scope.source, method.node)]
+        for name, method in (instance.of.methods() if instance else {}).items()
+    }
+    # What the constructor names, any method may use.
+    code = [function, *([instance.of.methods().get("__init__")] if instance else [])]
+    return call.m.relevance.may_reach(
+        sign, [(part.scope.source, part.node) for part in code if part], methods
+    )
+
+
+def _is_a_side(table: Table) -> bool:
+    return any(path.nearest_role for path in table.rows)
+
+
+def _may_change_an_argument(call: Call) -> bool:
+    m, node = call.m, call.site.node
+    liveness = liveness_of(m.frame.scope.source, m.relevance)
+    if not isinstance(node, ast.Call):
+        return False
+    if not any(type(v) in (Seq, Mapping, Instance) or peek(m, v) for v in call.values()):
+        return False
+    return any(map(liveness.of_argument, (*node.args, *(word.value for word in node.keywords))))
+
+
+@lru_cache(maxsize=1024)
+def _only_sets_up(function: ast.AST) -> bool:
+    """`__init__`, or a method that ends in `return self`."""
+    match function:
+        case (
+            ast.FunctionDef(name="__init__")
+            | ast.FunctionDef(body=[*_, ast.Return(ast.Name("self"))])
+        ):
+            return True
+    return False
+
+
+def _defer(call: Call, function: Function, instance: Instance, enter: Enter) -> None:
+    m = call.m
+    later = call.passing(*map(_as_it_is_now, call.args))
+    later.kwargs = {name: _as_it_is_now(value) for name, value in call.kwargs.items()}
+    later.is_open = call.is_open
+    place = m.calls, m.statement
+    instance.waiting += (
+        partial(_run_late, later, function, instance, enter, place, hand_over(call, "")),
+    )
+
+
+def _as_it_is_now(value: Value) -> Value:
+    return value.copy() if type(value) is Table else value
+
+
+def _run_late(
+    call: Call,
+    function: Function,
+    instance: Instance,
+    enter: Enter,
+    place: tuple[tuple[Site, ...], ast.stmt],
+    handover: Handover,
+) -> None:
+    m = call.m
+    handover.things = []  # it is in sight after all
+    now, (m.calls, m.statement) = (m.calls, m.statement), place
+    enter(call, function, [instance, *call.args])
+    m.calls, m.statement = now

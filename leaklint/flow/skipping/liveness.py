@@ -1,0 +1,200 @@
+"""Which statements of a file can hand something on to an experiment, going by its variables.
+
+Scopes and order are left aside, so the answer errs towards yes.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
+
+from leaklint.flow.blocks import aborts, leaves
+from leaklint.flow.guesses.sides import is_side_key
+from leaklint.project import signs
+from leaklint.project.outline import Mentions
+
+if TYPE_CHECKING:
+    from leaklint.project.relevance import Relevance
+    from leaklint.sources import Source
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_BLOCKS = frozenset({"body", "orelse", "finalbody", "handlers", "cases"})
+
+
+class _Statement(NamedTuple):
+    """A simple statement, or the head of a compound one."""
+
+    node: ast.stmt
+    mentions: Mentions
+    reads: frozenset[str]
+    writes: frozenset[str]
+    trains: bool
+    calls: list[ast.Call]
+
+
+@lru_cache(maxsize=1)
+def liveness_of(source: Source, relevance: Relevance) -> Liveness:
+    return Liveness(source, relevance)
+
+
+class Liveness:
+    def __init__(self, source: Source, relevance: Relevance) -> None:
+        self._statements: set[ast.stmt] = set()
+        self._names: set[str] = set()
+        self._calls: set[ast.AST] = set()
+        self._used: set[str] = set()
+        """Unlike `model` in `model.fit(X, y)`, which is only told to do something."""
+        self._parameters: dict[str, set[str]] = defaultdict(set)
+        """The functions and classes that take each."""
+        self._imported: set[str] = set()
+        self._heads: dict[ast.stmt, _Statement] = {}
+        """Of the condition or loop that each statement stands in."""
+        statements = list(self._read(source.tree.body, "", ""))
+        if experiments := _experiments(statements, source, relevance):
+            # A guard decides whether all that follows it is run.
+            self._spread(statements, experiments + [s for s in statements if _is_a_guard(s.node)])
+
+    @property
+    def has_experiments(self) -> bool:
+        return bool(self._statements)
+
+    def of_statement(self, statement: ast.AST) -> bool:
+        return statement in self._statements
+
+    def of_call(self, call: ast.AST) -> bool:
+        """Whether what it returns, or leaves in the object that it is a method of, is wanted."""
+        receiver = getattr(getattr(call, "func", None), "value", None)
+        if isinstance(receiver, ast.Name) and receiver.id not in self._used:
+            return False
+        return call in self._calls or not isinstance(call, ast.Call)
+
+    def of_argument(self, argument: ast.expr) -> bool:
+        """Whether a change to it in place would be seen."""
+        return not self._names.isdisjoint(_holders(argument))
+
+    def _read(self, block: list[ast.stmt], function: str, owner: str) -> Iterator[_Statement]:
+        for node in block:
+            if isinstance(node, ast.ClassDef):
+                yield from self._read(node.body, "", node.name)
+            elif isinstance(node, _FUNCTIONS):
+                name = owner if node.name.startswith("__") and owner else node.name
+                spec = node.args
+                for parameter in ast.walk(spec):
+                    if isinstance(parameter, ast.arg):
+                        self._parameters[parameter.arg].add(name)
+                defaults = [*spec.defaults, *filter(None, spec.kw_defaults)]
+                yield _statement(node, [*defaults], {name})
+                yield from self._read(node.body, name, "")
+            elif isinstance(node, ast.Import | ast.ImportFrom):
+                self._imported.update(alias.asname or alias.name for alias in node.names)
+            else:
+                head = _statement(node, list(_head_of(node)), {function} if _gives(node) else set())
+                yield head
+                for inner in _blocks_of(node):
+                    self._heads.update(dict.fromkeys(inner, head))
+                    yield from self._read(inner, function, owner)
+
+    def _spread(self, statements: list[_Statement], pending: list[_Statement]) -> None:
+        writers: dict[str, list[_Statement]] = defaultdict(list)
+        readers: dict[str, list[_Statement]] = defaultdict(list)
+        for statement in statements:
+            for name in statement.writes - self._imported:
+                writers[name].append(statement)
+            for name in statement.reads:
+                readers[name].append(statement)
+        for statement in pending:
+            if statement.node not in self._statements:
+                self._statements.add(statement.node)
+                pending += filter(None, [self._heads.get(statement.node)])
+                self._calls.update(statement.calls)
+                self._used |= statement.reads - {_told_by(statement.node)}
+                for name in (statement.reads | statement.writes) - self._names:
+                    self._names.add(name)
+                    pending += writers[name]
+                    for function in self._parameters.get(name, ()):
+                        pending += readers.pop(function, ())
+
+
+def _experiments(
+    statements: list[_Statement], source: Source, relevance: Relevance
+) -> list[_Statement]:
+    """Those that split, train or score, or use an object whose class does."""
+    found: list[_Statement] = []
+    others: list[_Statement] = []
+    # `p_val` is no held-out table where nothing speaks of training rows.
+    has_sides = any(signs.of_a_split(word) for s in statements for word in s.mentions.words)
+    for statement in statements:
+        words = statement.mentions.words
+        is_one = statement.trains or (has_sides and any(map(is_side_key, statement.writes)))
+        is_one = is_one or any(word[:1] == "." and signs.of_an_evaluation(word) for word in words)
+        is_one = is_one or any(map(signs.of_an_evaluation, statement.mentions.called))
+        is_one = is_one or relevance.is_declared(words)
+        (found if is_one else others).append(statement)
+    evaluating = {s.node for s in statements if relevance.names_an_evaluation(source, s.mentions)}
+    holders = {name for s in statements if s.node in evaluating for name in s.writes}
+    return found + [s for s in others if s.node in evaluating or not holders.isdisjoint(s.reads)]
+
+
+def _statement(node: ast.stmt, parts: list[ast.AST], writes: set[str]) -> _Statement:
+    mentions = Mentions(parts)
+    reads = {word.lstrip(".") for word in mentions.words if word[:1] == "."}
+    reads.update(names[0] for names in mentions.reads)
+    writes = writes | mentions.stores
+    trains, calls = False, []
+    for part in chain.from_iterable(map(ast.walk, parts)):
+        if isinstance(part, ast.Attribute | ast.Subscript) and type(part.ctx) is not ast.Load:
+            writes.update(_holders(part))
+        elif isinstance(part, ast.Call):
+            calls.append(part)
+            if signs.of_a_fit(f".{getattr(part.func, 'attr', '')}"):
+                trains = trains or len(part.args) + len(part.keywords) != 1
+    # `rows.append(row)`, `scaler.fit(X)` and `fill(table, means)` are there to change something.
+    if isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
+        is_method = isinstance(call.func, ast.Attribute)
+        for changed in [getattr(call.func, "value", call)] if is_method else call.args:
+            writes.update(_holders(changed))
+    return _Statement(node, mentions, frozenset(reads - {"self"}), frozenset(writes), trains, calls)
+
+
+def _holders(node: ast.AST) -> list[str]:
+    """`data` of `data["a"].b`, and `rows` of `self.rows[0]`."""
+    attribute = ""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred):
+        attribute, node = getattr(node, "attr", attribute), node.value
+    name = getattr(node, "id", "")
+    return [attribute if name == "self" else name] if name else []
+
+
+def _is_a_guard(node: ast.stmt) -> bool:
+    blocks = _blocks_of(node) if isinstance(node, ast.If | ast.Try | ast.Match) else ()
+    return any(leaves(block) and not aborts(block) for block in blocks)
+
+
+def _told_by(node: ast.stmt) -> str:
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
+            return name
+    return ""
+
+
+def _gives(node: ast.stmt) -> bool:
+    value = getattr(node, "value", None)
+    return isinstance(node, ast.Return) or isinstance(value, ast.Yield | ast.YieldFrom)
+
+
+def _head_of(node: ast.stmt) -> Iterator[ast.AST]:
+    for name, value in ast.iter_fields(node):
+        if name not in _BLOCKS and name != "annotation":
+            parts = value if isinstance(value, list) else [value]
+            yield from (part for part in parts if isinstance(part, ast.AST))
+
+
+def _blocks_of(node: ast.stmt) -> Iterator[list[ast.stmt]]:
+    for name in ("body", "orelse", "finalbody"):
+        yield getattr(node, name, [])
+    for part in (*getattr(node, "handlers", ()), *getattr(node, "cases", ())):
+        yield part.body

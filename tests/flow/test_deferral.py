@@ -1,0 +1,134 @@
+"""Large code is entered only where an experiment needs it, and then gives the same findings."""
+
+import pytest
+
+from leaklint.flow.python import calls
+from leaklint.project import relevance
+from tests.project.samples import LOAD, SCORE, places, write_all
+
+pytestmark = pytest.mark.usefixtures("project")
+LIBRARY = (
+    "import pandas as pd\nfrom torch.utils.data import DataLoader\nSTEPS = []\nIS_ON = False\n"
+    + "def bulk(a):\n"
+    + "    draw(a)\n" * relevance.LARGE
+    + """
+def centred(X):
+    bulk(0)
+    return X - X.mean()
+def fill_in_place(X):
+    bulk(0)
+    X.fillna(X.mean(), inplace=True)
+def is_off():
+    bulk(0)
+    return False
+def turn_on():
+    global IS_ON
+    bulk(0)
+    IS_ON = True
+def register(step):
+    bulk(0)
+    STEPS.append(step)
+def as_set_up(X):
+    for step in STEPS:
+        X = step.fit_transform(X)
+    return X - X.mean() if IS_ON else X
+def store(X):
+    bulk(0)
+    (X - X.mean()).to_csv("centred.csv")
+def assess(A, b):
+    bulk(0)
+    print(cross_val_score(Ridge(), A, b))
+def report(truth, guesses):
+    bulk(0)
+    print(r2_score(truth, guesses))
+class Centre:
+    def __init__(self):
+        bulk(0)
+    def fit(self, X):
+        self.middle = X.mean()
+        return self
+    def transform(self, X):
+        return X - self.middle
+class Assessor:
+    def __init__(self):
+        bulk(0)
+    def go(self, A, b):
+        assess(A, b)
+"""
+)
+
+
+@pytest.fixture
+def entered(monkeypatch):
+    names, enter = [], calls._enter
+
+    def watching(call, function, args):
+        names.append(getattr(function.node, "name", ""))
+        return enter(call, function, args)
+
+    monkeypatch.setattr(calls, "_enter", watching)
+    return names
+
+
+def codes(script):
+    write_all({"lib.py": LIBRARY, "main.py": "from lib import *\n" + LOAD + script})
+    return [code for _, _, code in places("main.py")]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "X = centred(X)",
+        "parts = []\nparts.append(centred(X))\nX = parts[0]",
+        "def tidy():\n    return centred(X)\nX = tidy()",
+        "def keep(rows):\n    global X\n    X = rows\nkeep(centred(X))",
+        "for X in [centred(X)]:\n    pass",
+        "fill_in_place(X)",
+        "turn_on()\nX = as_set_up(X)",
+        "register(StandardScaler())\nX = as_set_up(X)",
+        "store(X)\nX = pd.read_csv('centred.csv')",
+        "X = Centre().fit(X).transform(X)",
+        "step = Centre()\nstep.fit(X)\nX = X - step.middle",
+        "step = Centre()\nstep.fit(X)\nX = copy.deepcopy(step).transform(X)",
+        "step = Centre()\nstep.fit(X)\nif hasattr(step, 'middle'):\n    X = X - X.mean()",
+    ],
+)
+def test_what_reaches_an_experiment_is_entered(lines):
+    assert codes(f"import copy\n{lines}\n{SCORE}") == ["LKL101"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    ["assess(centred(X), y)", "it = Assessor()\nA = centred(X)\nit.go(A, y)"],
+)
+def test_what_reaches_an_experiment_inside_large_code_is_entered(lines):
+    assert codes(lines) == ["LKL103"]
+
+
+def test_a_score_inside_large_code_is_seen():
+    split = "A, B, a, b = train_test_split(X, y)\n"
+    assert codes(split + "report(b + 0, Ridge().fit(X, y).predict(B))") == ["LKL301"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "if is_off():\n    X = X - X.mean()",
+        "def tidy(X):\n    if not is_off():\n        return X\n    X -= X.mean()\ntidy(X)",
+        "step = Centre()\nA = X[:9]\nstep.fit(A)\nA['more'] = X.mean()\nstep.middle = 0\n"
+        "X = step.transform(X)",
+    ],
+)
+def test_what_rules_a_leak_out_is_entered(lines):
+    assert codes(f"{lines}\n{SCORE}") == []
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "shown = centred(X.copy())\nprint(shown)",
+        "step = Centre().fit(X)\nprint(step.middle, step.transform(X.copy()))",
+    ],
+)
+def test_what_is_only_shown_is_not_entered(entered, lines):
+    assert (codes(f"{lines}\n{SCORE}"), entered) == ([], [])
