@@ -16,7 +16,7 @@ def scores_held_out_side(experiment: Experiment) -> bool:
     if _is_scored_on_other_rows(experiment):
         return False
     for path, whole in product(used, trained):
-        if not overlap((whole,), (path,)) or _is_one_of_two_arms(whole, trained):
+        if not overlap((whole,), (path,)) or _is_one_of_two_arms(whole, trained, path):
             continue
         if aside := narrowings(path, whole):
             if _is_set_aside(path, aside) and not _only_lends_a_past(experiment, path, whole):
@@ -27,9 +27,11 @@ def scores_held_out_side(experiment: Experiment) -> bool:
     return False
 
 
-def _is_one_of_two_arms(whole: Path, trained: Rows) -> bool:
+def _is_one_of_two_arms(whole: Path, trained: Rows, used: Path) -> bool:
     """A loop keeps small groups whole and splits the others, so its list seems to hold both."""
-    return any(path.parent is whole and path.cut and path.cut.whole for path in trained)
+    parts = (path for path in trained if path.parent is whole and not overlap((path,), (used,)))
+    cuts = (path.cut for path in parts if path.cut)
+    return any(cut.whole or cut.by_chance or cut.kind is CutKind.RANGE for cut in cuts)
 
 
 def _is_set_aside(path: Path, aside: list[Path]) -> bool:

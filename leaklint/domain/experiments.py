@@ -51,8 +51,6 @@ class Fit:
         """Folds across which the model keeps its weights, so that each has trained it before."""
         self.is_self_taught = False
         """Its loss sets its output against no true values, as in clustering."""
-        self.is_baseline = False
-        """It reads no features, and so can remember no row."""
         self.takes_unlabelled_rows = False
         """A label such as -1 stands for none, so its rows may include the held-out ones."""
         self.first_stage: Fit | None = None

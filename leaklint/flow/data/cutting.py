@@ -56,10 +56,14 @@ def rows_counted_by(value: Value) -> Rows:
     )
 
 
-def numbers_up_to(start: Value, stop: Value) -> Table | None:
-    """`range(start, stop)` as row numbers, where `stop` is a table's length."""
+def numbers_up_to(m: Machine, start: Value, stop: Value) -> Table | None:
+    """`range(start, stop)` as row numbers, where `stop` is a table's length or a bit less."""
     rows = rows_counted_by(stop)
-    return row_numbers(rows) if rows and not start else None
+    if start or not rows:
+        return None
+    if amount_of(stop).constant < -1:
+        return _between(m, row_numbers(rows), None, stop, m.site(m.statement))
+    return row_numbers(rows)
 
 
 def pick_rows(m: Machine, table: Table, key: Value, site: Site) -> Table:

@@ -87,6 +87,9 @@ def call_value(m: Machine, call: Call, callee: Value) -> Value:
     if type(callee) is Function:
         return run_function(call, callee, call.args)
     if type(callee) is Method:
+        if type(callee.receiver) is Instance:
+            # It was bound before `self.score = partial(self.score, ...)` took its name.
+            return _instance_method(call, callee.receiver, callee.name, None)
         return call_method(m, call, callee.receiver, callee.name)
     if type(callee) is Class:
         return _instantiate(call, callee)

@@ -51,9 +51,7 @@ class Blind(Model):
 
     def train(self, call: Call, features: Table, labels: Table | None) -> Fit:
         reads_labels = self.params.get("strategy") not in ("constant", "uniform")
-        fit = super().train(call, features, labels if reads_labels else None)
-        fit.is_baseline = type(self) is Blind
-        return fit
+        return super().train(call, features, labels if reads_labels else None)
 
 
 class Ensemble(Blind):

@@ -80,7 +80,8 @@ def weighted(call: Call, features: Table, labels: Table | None) -> tuple[Table, 
     weights = peek(call.m, call.arg(2, "sample_weight"))
     if weights is None or not weights.condition or weights.rows != features.rows:
         # Ones and zeros that the code fills in may leave rows out as well.
-        is_by_hand = weights and not weights.steps and not weights.blended().origins
+        hidden = call.m.ledger.mask_of(MarkKind.HIDDEN)
+        is_by_hand = weights and not weights.steps & ~hidden and not weights.blended().origins
         return less_a_few(call.m, features, call.site) if is_by_hand else features, labels
     return masked(features, weights.condition), labels and masked(labels, weights.condition)
 

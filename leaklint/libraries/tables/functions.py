@@ -143,7 +143,7 @@ def rescaled(call: Call, table: Table) -> Table:
 
 def _arange(call: Call) -> Value:
     start, stop = (0, call.arg(0)) if len(call.args) < 2 else call.args[:2]
-    return cutting.numbers_up_to(start, stop) or Range(start, stop, call.arg(2))
+    return cutting.numbers_up_to(call.m, start, stop) or Range(start, stop, call.arg(2))
 
 
 def _split(call: Call, table: Table) -> Value:

@@ -15,6 +15,7 @@ from leaklint.flow.data.copies import with_copies
 from leaklint.flow.data.cutting import PART_KEYS
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.guesses.sides import guess_training_part
+from leaklint.flow.python.iteration import items_of
 from leaklint.flow.values import External, Mapping, Seq, Unknown, constants_in
 from leaklint.libraries.blanks import note_parts
 from leaklint.libraries.handlers import FunctionHandler, named
@@ -163,6 +164,14 @@ def _insert(call: Call) -> Value:
     return concatenate(call.passing(pair), call.arg(3, "axis"))
 
 
+def _flattened(call: Call) -> Value:
+    """`chain.from_iterable((part[first], part[~first]) for part in (X, y))` keeps them apart."""
+    groups = [items_of(group) for group in items_of(call.arg(0)) or [None]]
+    if any(group is None for group in groups):
+        return concatenate(call, 0)
+    return Seq([item for group in groups for item in group or ()])
+
+
 FUNCTIONS: dict[str, FunctionHandler] = {
     **named("concat", _concat, "pandas"),
     **named("concatenate cat concat", _concat, "numpy"),
@@ -178,5 +187,5 @@ FUNCTIONS: dict[str, FunctionHandler] = {
     **named("as_tensor Variable constant convert_to_tensor", as_array, "numpy"),
     **named("csr_matrix csc_matrix coo_matrix csr_array lil_matrix", as_array, "numpy"),
     **named("chain", lambda call: concatenate(call.passing(Seq(call.args)), 0), "itertools"),
-    **named("from_iterable", lambda call: concatenate(call, 0), "itertools"),
+    "itertools.from_iterable": _flattened,
 }

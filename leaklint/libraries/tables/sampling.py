@@ -17,7 +17,13 @@ from leaklint.domain.tables import Column, Form, Table, row_numbers
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, vague_origin
 from leaklint.flow.data.combining import note_trait
-from leaklint.flow.data.cutting import less_a_few, pick_rows, rows_counted_by, some_of
+from leaklint.flow.data.cutting import (
+    less_a_few,
+    numbers_up_to,
+    pick_rows,
+    rows_counted_by,
+    some_of,
+)
 from leaklint.flow.data.deriving import note_scatter
 from leaklint.flow.machine import Machine
 from leaklint.flow.values import External, LibraryObject, Method, Seq, Slice, Unknown, symbol_of
@@ -167,11 +173,16 @@ def numbers_for(call: Call, source: Value) -> Table:
     table = peek(call.m, source)
     if table is not None and table.holds_rows:
         return table.copy()
-    return row_numbers(rows_counted_by(source) or (vague_origin(call.m),))
+    return numbers_up_to(call.m, 0, source) or row_numbers((vague_origin(call.m),))
 
 
 def _permutation(call: Call) -> Value:
-    return _in_drawn_order(call, numbers_for(call, call.arg(0)))
+    count = call.arg(0)
+    numbers = numbers_for(call, count)
+    if not (peek(call.m, count) or rows_counted_by(count)):
+        # `X[rng.permutation(60000)]` may leave the later rows out.
+        numbers = some_of(call.m, numbers, call.site)
+    return _in_drawn_order(call, numbers)
 
 
 def _choice(call: Call, *, replaces: bool) -> Value:

@@ -87,7 +87,7 @@ def _is_set_against_unseen_output(evidence: Evidence, experiment: Experiment) ->
 
 def _is_really_scored(experiment: Experiment) -> bool:
     """By a metric or a loss, and against the column that the model learned to predict."""
-    if experiment.proof < Proof.MONITOR or experiment.private_since or experiment.fit.is_baseline:
+    if experiment.proof < Proof.MONITOR or experiment.private_since:
         return False
     if experiment.fit.features.is_row:
         # A table of one `part.iloc[-1]` from each group seems one row, which no split divides.

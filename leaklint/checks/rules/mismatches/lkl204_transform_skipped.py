@@ -53,6 +53,7 @@ def _check_columns(
 
 
 def _bears_on(evidence: Evidence, step: Step, experiment: Experiment) -> bool:
+    fit = experiment.fit
     if shaped_the_labels_of_residuals(step, experiment, evidence.record.ledger):
         return False
     if step.learner.built:
@@ -60,7 +61,7 @@ def _bears_on(evidence: Evidence, step: Step, experiment: Experiment) -> bool:
     if lacks_proof(step, experiment):
         return False
     # Only a library's model is known to want in `predict` what it was given in `fit`.
-    return experiment.fit.guess is None and Trait.SIZES_NOISE not in step.traits
+    return fit.guess is None and Trait.SIZES_NOISE not in step.traits
 
 
 def _trained_through(fit: Fit, step: Step) -> bool:
