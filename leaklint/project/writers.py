@@ -56,9 +56,10 @@ class Survey:
             yield from (
                 p for p, line in self._lines_with(b"save") if any(q in line for q in quoted)
             )
+        whole = re.compile(rb"(?<![\w-])" + re.escape(name) + rb"(?![\w-])")
         for path, line in self._lines_with(suffix or name):
             text = self._open_ended.get(path)
-            if name in line and not only_reads(line):
+            if name in line and whole.search(line) and not only_reads(line):
                 yield from [path] if text else []
                 yield from self._users_of(path, line)
             elif text and b"}" + suffix in line and any(word in text for word in quoted):
@@ -70,7 +71,9 @@ class Survey:
         module = b"" if path in self._settings else os.fsencode(_module_name(path))
         writers = self._open_ended.items()
         if key and not path.endswith(".ipynb"):
-            yield from (other for other, text in writers if module in text and key[1] in text)
+            for other, text in writers:
+                if _has_word(text, key[1]) and (not module or _imports(text, module)):
+                    yield other
         if path.endswith(("dvc.yaml", "params.yaml")):
             yield from (o for o, _ in writers if os.fsencode(_module_name(o)) in self._commands)
 
@@ -78,7 +81,10 @@ class Survey:
         if word not in self._lines:
             texts = (self._modules | self._settings | self._open_ended).items()
             self._lines[word] = [
-                (p, line) for p, text in texts for line in lines_with(text, [word])
+                (path, line)
+                for path, text in texts
+                for line in lines_with(text, [word])
+                if not line.lstrip(b' \t"').startswith(b"#")
             ]
         return self._lines[word]
 
@@ -99,6 +105,20 @@ class Survey:
                 if len(text := self._content_of(path)) < _LARGEST_SETTINGS:
                     texts[path] = text
         return texts
+
+
+def _has_word(text: bytes, word: bytes) -> bool:
+    pattern = rb"\b" + re.escape(word) + rb"\b"
+    return any(re.search(pattern, line) for line in lines_with(text, [word]))
+
+
+def _imports(text: bytes, module: bytes) -> bool:
+    """The second form is a line of `from package import (...)`."""
+    lines = lines_with(text, [module])
+    return any(
+        _has_word(line, module) and (b"import" in line or line.split()[0].rstrip(b",") == module)
+        for line in lines
+    )
 
 
 def _module_name(path: str) -> str:
