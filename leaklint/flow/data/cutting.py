@@ -56,11 +56,13 @@ def rows_counted_by(value: Value) -> Rows:
     )
 
 
-def numbers_up_to(m: Machine, start: Value, stop: Value) -> Table | None:
+def numbers_up_to(m: Machine, start: Value, stop: Value, step: Value = None) -> Table | None:
     """`range(start, stop)` as row numbers, where `stop` is a table's length or a bit less."""
     rows = rows_counted_by(stop)
     if start or not rows:
         return None
+    if step not in (None, 1):
+        return _slice(m, row_numbers(rows), Slice(None, None, step), m.site(m.statement))
     if amount_of(stop).constant < -1:
         return _between(m, row_numbers(rows), None, stop, m.site(m.statement))
     return row_numbers(rows)
@@ -221,6 +223,9 @@ def _by_table(m: Machine, table: Table, key: Table, site: Site) -> Table:
         # Row numbers that were drawn with replacement repeat the rows that they pick.
         # `X[np.random.choice(len(X), n, replace=True)]`
         picked = picked.plus(key.steps & ~picked.steps)
+        if key.rest and not key.is_row:
+            # `X[numbers % 800]`: numbers that were worked on need not be all that they were.
+            picked = less_a_few(m, picked, site)
     return picked.per_row(key.loop) if key.is_row and key.loop else picked
 
 

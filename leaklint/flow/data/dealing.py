@@ -75,6 +75,15 @@ def as_dealt(m: Machine, item: Value, items: Seq) -> Value:
     return item
 
 
+def maybe_left_out(m: Machine, value: Value) -> Value:
+    """A filter or a slice that cannot be followed may drop any items, held-out rows included."""
+    if isinstance(value, Seq) and not value.exact:
+        value.items = [maybe_left_out(m, item) for item in value.items]
+    elif type(value) is Table and value.holds_rows:
+        return value.plus(m.mark(MarkKind.THINNED, m.site(m.statement)))
+    return value
+
+
 def as_decided(m: Machine, item: Value, items: Seq | None = None) -> Value:
     """`if grade > 6: good.append(1)`: a constant that tells which arm its row took."""
     tests = [test for test in m.ledger.timeline.tests if isinstance(test, Table) and test.is_row]

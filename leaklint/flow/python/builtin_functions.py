@@ -14,6 +14,7 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine
 from leaklint.flow.data.cutting import length_of, rows_counted_by
+from leaklint.flow.data.dealing import maybe_left_out
 from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.data.scoring import note_ranking
 from leaklint.flow.data.windows import note_clamped
@@ -180,7 +181,7 @@ def _filter(call: Call) -> Value:
     source = _list(call.passing(call.arg(1)))
     if isinstance(source, Seq):
         source.exact = False
-    return source
+    return maybe_left_out(call.m, source)
 
 
 def _next(call: Call) -> Value:

@@ -6,8 +6,10 @@ import ast
 from typing import TYPE_CHECKING
 
 from leaklint.domain.symbols import Value
+from leaklint.domain.tables import Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.dealing import maybe_left_out
 from leaklint.flow.python import binding
 from leaklint.flow.python.containers import add_item, store_entry
 from leaklint.flow.python.iteration import passes_over, symbolic_pass, unrolled, unrolled_items
@@ -55,7 +57,7 @@ def _run_pass(
     m.budget.spend()
     generator = node.generators[level]
     binding.assign(m, generator.target, item)
-    outer = m.deciding
+    outer, is_filtered = m.deciding, False
     for condition in generator.ifs:
         test = m.evaluate(condition)
         truth = truth_of(test)
@@ -63,14 +65,17 @@ def _run_pass(
             m.deciding = outer
             return
         if truth is None:
-            result.exact = False
+            result.exact, is_filtered = False, bool(m.loops)
             m.deciding |= m.behind_a_choice(peek(m, test))
     if level + 1 < len(node.generators):
         _run_level(m, node, level + 1, m.evaluate(node.generators[level + 1].iter), result)
     elif isinstance(node, ast.DictComp) and isinstance(result, Mapping):
         store_entry(m, result, m.evaluate(node.key), m.evaluate(node.value), m.site(node))
     elif not isinstance(node, ast.DictComp) and isinstance(result, Seq):
-        add_item(m, result, m.evaluate(node.elt))
+        value = m.evaluate(node.elt)
+        add_item(
+            m, result, maybe_left_out(m, value) if is_filtered and type(value) is Table else value
+        )
     m.deciding = outer
 
 

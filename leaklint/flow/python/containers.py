@@ -14,7 +14,7 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import DEEPEST_NESTING, peek
 from leaklint.flow.data.combining import combine, note_numbered
 from leaklint.flow.data.copies import as_next_item, is_augmented
-from leaklint.flow.data.dealing import as_dealt, as_decided
+from leaklint.flow.data.dealing import as_dealt, as_decided, maybe_left_out
 from leaklint.flow.data.deriving import looked_up
 from leaklint.flow.python.dispatch import are_alternatives, is_object, pick
 from leaklint.flow.python.iteration import Zipped, each_of, items_of
@@ -74,7 +74,7 @@ def list_item(m: Machine, items: Seq, key: Value, site: Site) -> Value:
     if isinstance(key, Slice):
         part = Seq(list(items.items), exact=False)
         part.steps = items.steps
-        return part
+        return part if key.is_everything else maybe_left_out(m, part)
     tables = [item for item in items.items if isinstance(item, Table) and item.holds_rows]
     if len({table.rows for table in tables}) > 1:
         return m.derived("item", items, key)

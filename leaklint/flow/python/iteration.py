@@ -37,7 +37,7 @@ class Range(LibraryObject):
         return loop
 
     def as_table(self, m: Machine) -> Table | None:
-        return numbers_up_to(m, self.start, self.stop)
+        return numbers_up_to(m, self.start, self.stop, self.step)
 
 
 class Zipped(LibraryObject):

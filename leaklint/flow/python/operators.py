@@ -205,7 +205,7 @@ def _on_data(m: Machine, kind: type[ast.AST], left: Value, right: Value, site: S
         first, second = tables
         if kind is ast.Add and _are_joined(first, second):
             return stack(tables)
-        if kind is ast.Sub and first.form is second.form is Form.INDEX:
+        if kind in (ast.Sub, ast.BitXor) and first.form is second.form is Form.INDEX:
             if first.rows != second.rows and not (first.is_row or second.is_row):
                 # `set(range(len(X))) - set(held_out)`
                 return cutting.without(m, first, second.rows, site)

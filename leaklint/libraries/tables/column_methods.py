@@ -223,6 +223,8 @@ def _reindex(call: Call, table: Table) -> Value:
     index = peek(call.m, call.arg(0, "index", "labels"))
     if index is not None and index.holds_rows and "columns" not in call.kwargs:
         return table_item(call.m, table, index.shaped(Form.INDEX), call.site)
+    if names is None:
+        table = cutting.less_a_few(call.m, table, call.site)
     return table.uncertain()
 
 

@@ -143,7 +143,8 @@ def rescaled(call: Call, table: Table) -> Table:
 
 def _arange(call: Call) -> Value:
     start, stop = (0, call.arg(0)) if len(call.args) < 2 else call.args[:2]
-    return cutting.numbers_up_to(call.m, start, stop) or Range(start, stop, call.arg(2))
+    step = call.arg(2, "step")
+    return cutting.numbers_up_to(call.m, start, stop, step) or Range(start, stop, step)
 
 
 def _split(call: Call, table: Table) -> Value:

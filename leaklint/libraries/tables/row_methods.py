@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from functools import reduce
 
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.order import Order, Sorting
 from leaklint.domain.overlap import contains
 from leaklint.domain.rows import CutKind, narrow
@@ -105,7 +106,15 @@ def _filter(call: Call, table: Table) -> Value:
     return table.uncertain() if key is None else table_item(m, table, key, call.site)
 
 
+def _discard(call: Call, table: Table) -> Value:
+    """`for number in held_out: numbers.remove(number)`"""
+    table.become(table.plus(call.m.mark(MarkKind.THINNED, call.site)))
+    return None
+
+
 def _remove(call: Call, table: Table) -> Value:
+    if table.form in (Form.INDEX, Form.LIST):
+        return _discard(call, table)
     mask = peek(call.m, _kept_by(call, table))
     if mask is None or not mask.condition:
         # Of a list, `remove` takes one item out.
@@ -236,6 +245,7 @@ METHODS: dict[str, MethodHandler] = {
     **named("nsmallest bottom_k", _ranked(descends=False)),
     **named("melt pivot stack", regrouped),
     **named("between is_between", _between),
+    **named("discard difference_update", _discard),
     "difference": _difference,
     "drop_duplicates": _drop_duplicates,
     "filter": _filter,
