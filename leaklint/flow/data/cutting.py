@@ -103,7 +103,8 @@ def pick_rows(m: Machine, table: Table, key: Value, site: Site) -> Table:
 def _one_row(m: Machine, table: Table, position: Value, site: Site) -> Table:
     row = _slice(m, table, Slice(position, add(position, 1)), site)
     row.loop = Loop()
-    return row
+    # Wherever `sold.iloc[0]` is written, it is not that row's own value.
+    return row.veiled() if type(position) is int and not m.loops else row
 
 
 def _one_at_a_time(m: Machine, table: Table, loop: Loop | None, site: Site) -> Table:

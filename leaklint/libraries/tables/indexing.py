@@ -16,7 +16,7 @@ from leaklint.flow.data.coercion import peek, with_rows
 from leaklint.flow.data.combining import apply_statistics, combine
 from leaklint.flow.data.cutting import length_of, pick_rows
 from leaklint.flow.data.dealing import as_decided
-from leaklint.flow.data.deriving import are_aligned, lent_to, looked_up
+from leaklint.flow.data.deriving import are_aligned, is_shuffled, lent_to, looked_up
 from leaklint.flow.data.windows import indexed, is_window
 from leaklint.flow.guesses.keys import seems_to_pick_rows
 from leaklint.flow.python.iteration import Range
@@ -32,6 +32,7 @@ from leaklint.libraries.tables.column_names import (
 )
 from leaklint.libraries.tables.writing import (
     as_column,
+    may_cover_the_rows,
     overwritten,
     with_rows_written,
     written_at,
@@ -206,6 +207,11 @@ def _write(m: Machine, table: Table, rows: Value, columns: Value, value: Value, 
             value = written_at(m, table, rows, source, site)
         if mask and isinstance(columns, str) and is_blank(value):
             extra |= blank_mark(m, table, mask, site, keeps=False)
+        if isinstance(columns, str) and may_cover_the_rows(rows) and columns in table.columns:
+            table.become(table.with_columns(table.select([columns]).veiled().columns))
+        elif type(columns) is int and not is_partial and not isinstance(value, Thing):
+            # `X.iloc[:, -1] = 0` blanks a column whose name is out of sight.
+            table.become(table.recomputed())
         chooser = [lent_to(table, mask)] if mask and mask.condition else []
         changed = with_assigned(
             m, table, columns, value, site, keeps=is_partial, extra=extra, choosers=chooser
@@ -270,7 +276,7 @@ def _new_columns(
         flags = tuple((path, None if is_blank(value) else value) for path in table.rows)
         return [Column(0, object(), flags=flags) for _ in keys]
     if table.holds_rows and not (source.is_row or are_aligned(table, source)):
-        source = source.veiled(keeps_leads=False)
+        source = (source.recomputed() if is_shuffled(source) else source).veiled(keeps_leads=False)
     source = as_column(m, source)
     if len(keys) > 1 and all(key in source.columns for key in keys):
         return [source.columns[key] for key in keys]

@@ -6,6 +6,7 @@ import ast
 from functools import partial
 
 from leaklint.domain.marks import MarkKind
+from leaklint.domain.reach import events_under
 from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Form, Retains, Table, row_numbers, statistic
@@ -111,6 +112,9 @@ def with_operands(use: Kind | None) -> MethodHandler:
                     result = _by_column(call, result, value, use)
                     continue
             if other := peek(m, run_on(m, value, table, call.site)):
+                if use is Kind.IMPUTE and other.holds_rows and events_under([table.derivation()]):
+                    # `sold.shift(1).fillna(sold)` only fills the first row.
+                    other = other.veiled()
                 result = combine(m, [result, other], use, call.site)
                 if other.holds_rows and use is Kind.IMPUTE and table.only_column:
                     made = result.derivation()
@@ -324,6 +328,9 @@ def _plot(call: Call, table: Table) -> Value:
 
 def _thinned(call: Call, table: Table) -> Value:
     is_of_columns = call.arg(None, "axis") in (1, "columns")
+    if is_of_columns and len(table.rows) > 1:
+        # A stack has gaps in each column that one of its parts lacks, such as the label.
+        return table.uncertain()
     return table.copy() if is_of_columns else cutting.less_a_few(call.m, table, call.site)
 
 

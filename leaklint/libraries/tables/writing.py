@@ -12,6 +12,7 @@ from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Column, Form, Table, is_known
 from leaklint.flow.data.windows import bundled, stored
 from leaklint.flow.text import is_text
+from leaklint.flow.values import Slice
 from leaklint.libraries.tables.column_names import keys_in
 
 if TYPE_CHECKING:
@@ -41,7 +42,13 @@ def with_rows_written(m: Machine, table: Table, position: Value, source: Table |
         table = table.copy()
         table.rest = (table.rest or Column()).made_as(written)
         return table
+    table = table.veiled() if may_cover_the_rows(position) else table
     return table.derived(lambda made: Mix((made, written)))
+
+
+def may_cover_the_rows(position: Value) -> bool:
+    """After `lag = sold.copy(); lag[1:] = sold[:-1]`, hardly a row has its first value."""
+    return (isinstance(position, Slice) and not position.is_everything) or type(position) is Loop
 
 
 def as_column(m: Machine, source: Table) -> Table:

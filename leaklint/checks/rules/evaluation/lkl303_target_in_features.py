@@ -8,7 +8,7 @@ from leaklint.checks.evidence import Evidence
 from leaklint.checks.reach.positions import is_label_a_column_of_features
 from leaklint.checks.rule import Rule
 from leaklint.domain.experiments import Fit
-from leaklint.domain.tables import Retains, is_known
+from leaklint.domain.tables import Form, Retains, is_known
 
 
 def _check(evidence: Evidence) -> Iterator[Detection]:
@@ -40,7 +40,8 @@ def _label_among_features(fit: Fit) -> str | None:
     is_whole = features.retained is Retains.READ_SINCE and all(map(is_known, features.dropped))
     if labels is None or labels.rows != features.rows or not labels.exact:
         return None
-    if not (features.exact or is_whole):
+    # The rows of a list may each have lost a field: `for row in records: del row["sold"]`.
+    if not (features.exact or is_whole) or (features.form is Form.LIST and features.rest):
         return None
     label = labels.only_column
     name = next(iter(labels.columns), None)
