@@ -53,6 +53,8 @@ class Trait(Enum):
     DIVIDES = auto()
     SIZES_NOISE = auto()
     """It sets the centre or the spread of random numbers."""
+    MULTIPLIED = auto()
+    """It was multiplied before it met any rows, so it sizes a change, and sets no new scale."""
     KEEPS_COUNT = auto()
     """A draw of as many rows as there are, as in a bootstrap."""
     OFFSET = auto()

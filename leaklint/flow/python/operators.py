@@ -216,9 +216,10 @@ def _on_data(m: Machine, kind: type[ast.AST], left: Value, right: Value, site: S
             tables[0] = first.plus(mark) if (mark := note_residual(m, tables, site)) else first
         if kind is ast.Div:
             note_trait(m, second, Trait.DIVIDES)
-    if kind is ast.Mult and (_is_noise(left) or _is_noise(right)):
+    if kind is ast.Mult:
+        is_noise = _is_noise(left) or _is_noise(right)
         for table in tables:
-            note_trait(m, table, Trait.SIZES_NOISE)
+            note_trait(m, table, Trait.SIZES_NOISE if is_noise else Trait.MULTIPLIED)
     elif kind in (ast.Add, ast.Sub) and isinstance(right, int | float):
         note_trait(m, tables[0], Trait.OFFSET)
     elif kind is ast.Sub and tables and _lists_values(m, peek(m, left)):

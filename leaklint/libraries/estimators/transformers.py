@@ -193,6 +193,9 @@ class Transformer(Estimator):
         kind = self.learns
         if kind is None or (table.is_row and not adds):
             return
+        if kind is Kind.CODES and table.condition:
+            # `False` and `True` get the same codes on each side.
+            return
         weights = peek(call.m, call.arg(None, "sample_weight"))
         if weights and weights.condition:
             table = masked(table, weights.condition)

@@ -58,7 +58,7 @@ class ColumnNames(LibraryObject):
             self.table = self.table.with_columns(added)
         elif name in ("drop", "difference"):
             return self.less(m, [first])
-        elif name in ("intersection", "union"):
+        elif name in ("intersection", "union") or (name == "isin" and type(first) is ColumnNames):
             return self.operate(m, ast.BitAnd(), [first], call.site)
         elif name in ("get_loc", "index"):
             return first

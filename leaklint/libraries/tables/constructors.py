@@ -12,7 +12,7 @@ from leaklint.flow.values import Mapping, constants_in
 from leaklint.libraries.handlers import FunctionHandler, named
 from leaklint.libraries.tables.categories import with_type
 from leaklint.libraries.tables.column_methods import renamed, with_names
-from leaklint.libraries.tables.column_names import ColumnNames, select_columns
+from leaklint.libraries.tables.column_names import ColumnNames, mark_aligned, select_columns
 from leaklint.libraries.tables.indexing import with_assigned
 
 
@@ -28,6 +28,8 @@ def _frame(call: Call) -> Value:
         # `DataFrame(df.customer.unique())` starts a table with a row for each customer.
         table = table.on_rows((vague_origin(m),))
     names = call.arg(2, "columns")
+    if names is not None and table.form is Form.FRAME:
+        mark_aligned(m, table, names)
     if table.form is Form.FRAME and isinstance(data, Table) and constants_in(names) and table.exact:
         has_all = all(name in table.columns for name in constants_in(names) or ())
         # A frame that was read keeps its names, where a step's output is given new ones.

@@ -20,6 +20,7 @@ from leaklint.domain.steps import Kind, Step, Trait
 from leaklint.domain.tables import Table, is_known
 
 _RESHAPING = frozenset({Kind.SCALE, Kind.PROJECT, Kind.VOCABULARY})
+_JITTER = frozenset({Trait.SIZES_NOISE, Trait.MULTIPLIED})
 _BY_HAND = frozenset({MarkKind.UNSEEN, MarkKind.RESCALED, MarkKind.REWORKED})
 
 
@@ -61,7 +62,7 @@ def _bears_on(evidence: Evidence, step: Step, experiment: Experiment) -> bool:
     if lacks_proof(step, experiment):
         return False
     # Only a library's model is known to want in `predict` what it was given in `fit`.
-    return fit.guess is None and Trait.SIZES_NOISE not in step.traits
+    return fit.guess is None and step.traits.isdisjoint(_JITTER)
 
 
 def _trained_through(fit: Fit, step: Step) -> bool:
