@@ -43,6 +43,8 @@ class Altered(NamedTuple):
     aspects: Aspect
     is_likely: bool = True
     """False if only unusual data would show it. A use that depends on it is then a risk."""
+    goes_on: bool = True
+    """False if only the code right around it gets the altered value."""
 
 
 Line = str | ast.stmt
@@ -59,6 +61,10 @@ class Change:
         self.removed: list[ast.stmt] = []
         self.moved: list[ast.stmt] = []
         """Removed too, but their code and the comments on their lines stand elsewhere."""
+        self.above: dict[ast.stmt, str] = {}
+        """A line that goes above a definition and its comments."""
+        self.parameters: dict[ast.FunctionDef, str] = {}
+        """One more for a function, which goes last."""
         self.imports: dict[str, tuple[str, ast.stmt, bool]] = {}
         """By the name that it binds: the line, a statement, and whether it goes below that."""
         self.new_names: set[str] = set()

@@ -42,14 +42,16 @@ class Reached(NamedTuple):
 def spread(program: Program, altered: list[Altered]) -> list[tuple[ast.expr, Reached]]:
     """Each expression whose value is altered, and how."""
     flow = _Flow(program)
-    for node, aspects, _ in altered:
+    for node, aspects, _, goes_on in altered:
+        if not goes_on:
+            continue
         if isinstance(node, ast.Name) and is_stored(node):
             flow.into_variable(node, Reached(aspects))
         else:
             flow.reach(node, Reached(aspects))
     for node, how in flow.found:  # which grows meanwhile
         flow.pass_on(node, how)
-    return flow.found
+    return flow.found + [(one.node, Reached(one.aspects)) for one in altered if not one.goes_on]
 
 
 class _Flow:
@@ -161,6 +163,8 @@ class _Flow:
             return
         elif name in PREDICTING or name == "cross_val_predict":
             self.reach(call, how._replace(columns=None), Aspect.LENGTH)
+        elif name == "inverse_transform":
+            self.reach(call, how._replace(columns=None), _SIZES)
         elif name in TRANSFORMS:
             self.reach(call, how._replace(columns=None), _SIZES if is_given else ~_NOTHING)
         elif name in STATISTICS or name == "unique":

@@ -167,10 +167,10 @@ def _of_result(program: Program, call: ast.Call) -> TableType:
         is_set = not program.calls_by_name.keys().isdisjoint(("set_output", "set_config"))
         return "array" if is_dense and not is_set else "rows"
     if table is not None and type_of(program, table) in PANDAS:
-        is_alike = name in ("sample", "head", "tail", "merge", "join")
+        is_alike = name in ("sample", "head", "tail", "merge", "join", "append")
         return type_of(program, table) if is_alike else "rows"
-    if name == "concat" and call.args and isinstance(call.args[0], ast.List) and call.args[0].elts:
-        return "frame" if type_of(program, call.args[0].elts[0]) == "frame" else "rows"
+    if name == "concat" and (parts := getattr(argument(call, 0, "objs"), "elts", None)):
+        return "frame" if type_of(program, parts[0]) == "frame" else "rows"
     if package == "numpy":
         return "array"
     return _MAKERS.get(name, "")

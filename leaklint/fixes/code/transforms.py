@@ -33,18 +33,20 @@ def transform_behind(
             return None
         return earlier._replace(is_densified=True, finished=statement)
     value = statement.value
-    if through_frames and (inner := _framed(value)):
+    if through_frames and (inner := value if isinstance(value, ast.Name) else framed(value)):
         if not isinstance(inner, ast.Name):
             return as_transform(inner, statement)
-        earlier = transform_behind(program, inner.id, statement)
+        earlier = transform_behind(program, inner.id, statement, True)
         is_same = earlier and is_steady(program, [inner.id], earlier.finished, statement)
         return earlier._replace(finished=statement) if earlier and is_same else None
     return as_transform(value, statement)
 
 
-def _framed(value: ast.expr) -> ast.expr | None:
+def framed(value: ast.expr) -> ast.expr | None:
     """The `X` of `pd.DataFrame(X, columns=names)` or `np.array(X)`."""
     match value:
+        case ast.Attribute(value=inner, attr="values"):
+            return inner
         case ast.Call(args=[inner]) if called(value) in ("DataFrame", "array", "asarray"):
             return inner if all(k.arg in ("columns", "index") for k in value.keywords) else None
     return None

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from leaklint.fixes.change import require
+from leaklint.fixes.code.imports import imports_of
 from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.syntax import (
     COMPOSITES,
@@ -17,19 +18,24 @@ from leaklint.fixes.code.syntax import (
     called,
     end,
     holds,
+    is_constant,
     is_in_place,
     is_stored,
+    keyword,
+    name_of,
     parameters_given,
     start,
     within,
 )
 from leaklint.libraries.effects import METHODS
+from leaklint.libraries.harmless import is_familiar
 
 _MUTATING = (
     FITTING
     | {name for name, effect in METHODS.items() if effect.mutates}
     | {"sort", "reverse", "remove", "clear", "fill", "resize", "set_params", "set_output"}
 )
+_FILLING = frozenset({"put", "putmask", "place", "copyto", "fill_diagonal", "put_along_axis"})
 _READING = frozenset({"fit", "predict", "predict_proba", "decision_function", "len", "print"})
 
 
@@ -177,9 +183,9 @@ def may_change(program: Program, mention: ast.Name) -> bool:
     if isinstance(parent, ast.Assign):
         return True
     if isinstance(parent, ast.Call) and parent.func is not mention:
-        return "shuffle" in called(parent) or _is_changed_by_helper(program, parent, mention)
+        return _is_changed_by_call(program, parent, mention)
     if isinstance(parent, ast.keyword) and isinstance(call := program.parents[parent], ast.Call):
-        return parent.arg == "out" or _is_changed_by_helper(program, call, mention)
+        return parent.arg == "out" or _is_changed_by_call(program, call, mention)
     node: ast.AST = mention
     while isinstance(up := program.parents[node], ast.Attribute | ast.Subscript):
         if up.value is not node:
@@ -193,7 +199,23 @@ def may_change(program: Program, mention: ast.Name) -> bool:
     return is_in_place(up) or called(up) in _MUTATING or is_appended
 
 
-def _is_changed_by_helper(program: Program, call: ast.Call, given: ast.Name) -> bool:
+def works_in_place(program: Program, call: ast.Call) -> bool:
+    """Whether a call that is not a helper of this file may alter what it is given."""
+    name = called(call)
+    if "shuffle" in name or is_constant(keyword(call, "copy"), False):
+        return True
+    first = call.func.value if isinstance(call.func, ast.Attribute) else call.func
+    sources = [source for source, _ in imports_of(program, name_of(first))]
+    if name[:1].isupper() or not sources:
+        return False
+    # `np.putmask(X, ...)` is run for what it does, and not for its result.
+    is_bare = isinstance(program.parents[call], ast.Expr) and name in _FILLING
+    return is_bare or not all(map(is_familiar, sources))
+
+
+def _is_changed_by_call(program: Program, call: ast.Call, given: ast.Name) -> bool:
+    if not program.functions(called(call)):
+        return works_in_place(program, call)
     return _is_changing_helper(program, called(call)) and not all(
         _is_only_handed_on(program, helper, parameter)
         for helper in program.functions(called(call))
@@ -219,9 +241,12 @@ def _is_only_handed_on(
 
 @remembered
 def _is_changing_helper(program: Program, name: str) -> bool:
+    program.facts[_is_changing_helper.__wrapped__, name] = False  # type: ignore[attr-defined]  # it may recur
     return any(
         (isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load))
         or (isinstance(node, ast.Call) and (is_in_place(node) or called(node) in _MUTATING))
+        or (isinstance(node, ast.Call) and works_in_place(program, node))
+        or _is_changing_helper(program, called(node))
         or isinstance(node, ast.AugAssign)
         for helper in program.functions(name)
         for node in ast.walk(helper)

@@ -137,7 +137,8 @@ def settle_layout(program: Program, change: Change) -> None:
     for statement in gone - {*change.before, *change.after}:
         is_empty = all(one in gone for one in program.block(statement))
         require(not is_empty, "a block would be left empty")
-    new = [line for line in chain(placed, change.replaced.values()) if isinstance(line, str)]
+    added = chain(placed, change.replaced.values(), change.parameters.values())
+    new = [line for line in added if isinstance(line, str)]
     kept = {comment for code in new for comment in comments_in(code)}
     old: list[ast.expr | ast.stmt] = [*gone, *change.replaced]
     for node in old:

@@ -71,6 +71,8 @@ class Batch:
         for _, change in sorted(self._changes, key=lambda entry: entry[0]):
             whole.replaced |= change.replaced
             whole.imports |= change.imports
+            whole.above |= change.above
+            whole.parameters |= change.parameters
             whole.removed += change.removed
             whole.moved += change.moved
             for statement, code in change.before.items():

@@ -10,7 +10,8 @@ from leaklint.fixes.change import Altered, Aspect, Change, require
 from leaklint.fixes.code.call_effects import TRANSFORMS
 from leaklint.fixes.code.columns import column_names, dropped_columns, is_column_key
 from leaklint.fixes.code.imports import imports_of, package_of
-from leaklint.fixes.code.program import Program, remembered
+from leaklint.fixes.code.networks import has_network_of_set_width
+from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.spreading import PREDICTING, PRINTING, Reached, spread
 from leaklint.fixes.code.syntax import (
     SCORING,
@@ -279,7 +280,7 @@ class _Uses(Surroundings):
             is_modest = name == "fit" or written_number(program, asked) < FEWEST_ROWS
             self._change.is_unsafe_unless(is_modest, "a later step may ask for too many columns")
         is_input = name in _FEEDING_A_NETWORK and node is not call.func
-        return is_input and _has_network_of_written_width(program)
+        return is_input and has_network_of_set_width(program)
 
     def _refuses_negatives(self, call: ast.Call, node: ast.expr) -> bool:
         """The training rows keep their range, but a fit may be given others."""
@@ -315,16 +316,3 @@ class _Uses(Surroundings):
 
 def _is_module(program: Program, node: ast.expr) -> bool:
     return bool(imports_of(program, name_of(root(node)))) and not isinstance(node, ast.Call)
-
-
-@remembered
-def _has_network_of_written_width(program: Program) -> bool:
-    """`Dense(8, input_dim=31)`, `Input(shape=(31,))`, or a first `nn.Linear(31, 8)`."""
-    widths = [
-        argument(call, 0, "in_features") for call in program.calls_by_name.get("Linear", ())[:1]
-    ]
-    for name, calls in program.calls_by_name.items():
-        for call in calls if name[:1].isupper() and name != "Embedding" else ():
-            widths += keyword(call, "input_dim"), keyword(call, "input_shape")
-            widths += [argument(call, 0, "shape")] if name in ("Input", "InputLayer") else []
-    return any(written_number(program, width) > 1 for width in widths)

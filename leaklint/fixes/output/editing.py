@@ -4,11 +4,17 @@ import ast
 import re
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from leaklint.fixes.change import Change, Line, require
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.edits.layout import indentation, orphaned_comments, trailing_comment
+from leaklint.fixes.code.syntax import end
+from leaklint.fixes.edits.layout import (
+    comments_above,
+    indentation,
+    orphaned_comments,
+    trailing_comment,
+)
 
 _LINE = r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+"
 
@@ -68,12 +74,12 @@ class _CellEditor:
     def result(self) -> str:
         pieces: list[str] = []
         done = 0
-        for start, end, text in sorted(
+        for first, stop, text in sorted(
             [*self._edits, *self._removals()], key=lambda edit: edit[:2]
         ):
-            require(start >= done, "two edits overlap")
-            pieces += self._text[done:start], text
-            done = end
+            require(first >= done, "two edits overlap")
+            pieces += self._text[done:first], text
+            done = stop
         text = "".join(pieces) + self._text[done:]
         return re.sub(r"(\r\n|\r|\n)\Z", "", text, count=1) if self._is_open else text
 
@@ -113,6 +119,16 @@ def edited_cells(program: Program, change: Change) -> dict[int | None, str]:
             margin = indentation(program, statement)
             at = editor.offset(span.end_line + 1 if is_after else span.line)
             editor.edit(at, at, "".join(f"{margin}{line}\n" for line in spelled(code)))
+    for statement, line in change.above.items():
+        editor = editor_of(statement)
+        at = editor.offset(source.span(statement).line - len(comments_above(program, statement)))
+        editor.edit(at, at, f"{line}\n\n\n")
+    for helper, parameter in change.parameters.items():
+        signature: list[Any] = [helper.args.args[-1], *helper.args.defaults]
+        last = max(signature, key=end)
+        editor = editor_of(helper)
+        at = editor.offset(*source.span(last)[3:])
+        editor.edit(at, at, f", {parameter}")
     for statement in gone:
         program.quote(statement)  # which makes sure that the text is the statement and no more
         editor, span = editor_of(statement), source.span(statement)
@@ -122,8 +138,8 @@ def edited_cells(program: Program, change: Change) -> dict[int | None, str]:
         editor.remove_lines(span.line - carried.get(statement, 0), span.end_line)
     for whole, parts in _by_outermost(program, change).items():
         editor, span = editor_of(whole), source.span(whole)
-        start, end = editor.offset(*span[1:3]), editor.offset(*span[3:])
-        editor.edit(start, end, program.quote(whole, parts))
+        first, stop = editor.offset(*span[1:3]), editor.offset(*span[3:])
+        editor.edit(first, stop, program.quote(whole, parts))
     return {cell: editor.result() for cell, editor in editors.items()}
 
 

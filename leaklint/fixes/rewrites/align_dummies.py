@@ -85,8 +85,13 @@ def _align_where_used(program: Program, change: Change, call: ast.Call) -> None:
                     fit = program.statement(trained)
                     is_known = all(type_of(program, one) == "frame" for one in (trained, frame))
                     is_known &= program.dominates(fit, user) and not hasattr(user, "body")
-                    require(is_known and is_steady(program, [trained.id], fit, user), _NOT_FRAMES)
-                    columns = f"columns={trained.id}.columns, fill_value=0"
+                    require(is_known, _NOT_FRAMES)
+                    names = f"{trained.id}.columns"
+                    is_rebound = assigned_name(fit) == trained.id  # `X = scaler.fit_transform(X)`
+                    if is_rebound or not is_steady(program, [trained.id], fit, user):
+                        code, names = names, fresh_name(program, change, trained.id, "columns")
+                        change.insert_before(fit, f"{names} = {code}")
+                    columns = f"columns={names}, fill_value=0"
                     change.insert_before(
                         user, f"{name_of(frame)} = {name_of(frame)}.reindex({columns})"
                     )

@@ -25,9 +25,8 @@ from leaklint.fixes.code.written_sizes import written_number
 from leaklint.fixes.edits.naming import fresh_name, imported, snake_case
 from leaklint.fixes.edits.unused import remove_if_unused
 from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.fewer_rows import require_negative_codes_allowed
 from leaklint.fixes.steps.training_counterparts import counterparts_of, require_same_keys
-
-_REFUSING_NEGATIVES = ("Embedding", "CategoricalNB", "OneHotEncoder", "chi2")
 
 
 def reuse_codes(program: Program, detection: Detection) -> Change:
@@ -37,8 +36,7 @@ def reuse_codes(program: Program, detection: Detection) -> Change:
     is_plain = not others and step.learner.name == "LabelEncoder" and learning.is_fitted(step)
     applies_if(is_plain, "the step is not one `LabelEncoder`")
     applied = _applying_call(program, change, call)
-    is_refused = any(name in program.calls_by_name for name in _REFUSING_NEGATIVES)
-    require(not is_refused, "the code of an unseen category, -1, would be refused")
+    require_negative_codes_allowed(program)
     found = counterparts_of(program, detection, step)
     found = [one for one in found if one.of & step.of] if len(found) > 1 else found
     require(len(found) == 1 and learning.is_fitted(found[0]), "no one training fit matches it")

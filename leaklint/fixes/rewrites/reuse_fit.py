@@ -21,9 +21,9 @@ from leaklint.fixes.code.variables import (
 from leaklint.fixes.edits.unused import remove_if_unused
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.fewer_rows import (
+    make_transferable,
     outputs_of,
     require_row_count_unread,
-    require_transferable,
 )
 from leaklint.fixes.steps.training_counterparts import (
     counterparts_of,
@@ -40,7 +40,7 @@ def reuse_fit(program: Program, detection: Detection) -> Change:
     applies_if(step.kind is not Kind.CODES, "an unseen category would raise an error")
     call = learning.call_of(step)
     statement, change = program.statement(call), Change()
-    counterpart = _counterpart(program, detection, step)
+    counterpart = _counterpart(program, change, detection, step)
     trained = program.statement(counterpart.site.node)
     require(program.dominates(trained, statement), "the training fit may not have run yet")
     name = learning.fitted_name(program, change, counterpart)
@@ -72,7 +72,7 @@ def reuse_fit(program: Program, detection: Detection) -> Change:
     return change
 
 
-def _counterpart(program: Program, detection: Detection, step: Step) -> Step:
+def _counterpart(program: Program, change: Change, detection: Detection, step: Step) -> Step:
     matching = counterparts_of(program, detection, step)
     if not matching and step.kind is Kind.VOCABULARY:  # one takes `texts`, the other `df["text"]`
         every = counterparts_of(program, detection, step, any_columns=True)
@@ -85,7 +85,7 @@ def _counterpart(program: Program, detection: Detection, step: Step) -> Step:
     require(len(matching) == 1, "no one training fit matches it")
     counterpart = matching[0]
     for part in learning.parts_of(program, detection, counterpart):
-        require_transferable(program, part)
+        make_transferable(program, change, part)
     made = [_recipe(_built(program, one)) for one in (counterpart, step)]
     require(made[0] == made[1] or not all(made), "the two objects hold other steps")
     require_same_keys(program, learning.data_of(counterpart), learning.data_of(step), set())
@@ -106,7 +106,7 @@ def _note_effects(program: Program, change: Change, counterpart: Step, step: Ste
     require(alike(*built) or not is_narrowing, "the two objects may give other columns")
     if not alike(*built):  # `sparse_output=False`, or `set_output`
         change.alters(Aspect.TYPE, *outputs[: called(call) == "fit_transform"])
-    if counterpart.learner.name == "MinMaxScaler":
+    if counterpart.learner.name in ("MinMaxScaler", "OrdinalEncoder"):
         change.alters(Aspect.RANGE, *outputs)
     if step.kind in (Kind.VOCABULARY, Kind.ONE_HOT):
         change.alters(Aspect.COLUMNS, *outputs)

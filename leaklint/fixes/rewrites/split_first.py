@@ -7,8 +7,8 @@ from functools import partial
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind
-from leaklint.fixes.change import Aspect, Change, Inapplicable, Line, require
-from leaklint.fixes.code.columns import column_names, is_column_key
+from leaklint.fixes.change import Aspect, Change, Doubt, Inapplicable, Line, require
+from leaklint.fixes.code.columns import FRAME_ATTRIBUTES, column_names, is_column_key
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.showing import is_look
 from leaklint.fixes.code.syntax import alike, assigned_name, name_of, root, shape, start
@@ -51,7 +51,10 @@ def _move_table(program: Program, change: Change, step: MovedStep, divided: _Div
     step.follow_chain()
     result, last = name_of(step.target), step.statements[-1]
     users = readers(program, result, last)
-    split, position, mention = split_that_reads(program, users, last)
+    # In a loop or a branch, the step may run many times or never, so nothing else may need it.
+    is_private = len(users) == 1 and "fit_on_texts" not in program.calls_by_name
+    is_private &= all(program.statement(u) in step.statements for u in _state_users(program, step))
+    split, position, mention = split_that_reads(program, users, last, nested=is_private)
     given = split.call.args[position]
     users.remove(mention)
     if given is not mention:  # `train_test_split(X.toarray(), y)`
@@ -139,19 +142,23 @@ def _state_users(program: Program, step: MovedStep) -> list[ast.Name]:
 
 def _move_columns(program: Program, change: Change, step: MovedStep, divided: _Dividing) -> Parts:
     target, last = step.target, step.statements[-1]
-    if not isinstance(target, ast.Subscript) or not alike(target.value, step.table):
+    if not isinstance(target, ast.Subscript | ast.Attribute) or not alike(target.value, step.table):
         raise Inapplicable(NOT_ROW_WISE)
-    require(is_column_key(program, target.slice), NOT_ROW_WISE)
+    own = _key(target)
+    require(own and is_column_key(program, own), NOT_ROW_WISE)
     step.require_row_wise()
-    table, columns = name_of(step.table), column_names(program, target.slice)
+    table, columns = name_of(step.table), column_names(program, own)
     mentions = [name for one in step.statements for name in program.names_in(one)]
-    keys = [getattr(program.parents[name], "slice", None) for name in mentions if name.id == table]
+    keys = [_key(program.parents[name]) for name in mentions if name.id == table]
     others = [
         key
         for key in keys
-        if not (alike(key, target.slice) or (columns and column_names(program, key) == columns))
+        if not (alike(key, own) or (columns and column_names(program, key) == columns))
     ]
     if others:
+        is_indexed = all(hasattr(key, "lineno") for key in keys)
+        if not isinstance(target, ast.Subscript) or not is_indexed:
+            raise Doubt("the step reads other columns than it writes")
         _copy_to_new_column(program, change, step, target, keys)
     is_same = is_steady(program, [table], step.statements[0], last)
     require(is_same, "the table changes before the step is applied")
@@ -170,6 +177,13 @@ def _move_columns(program: Program, change: Change, step: MovedStep, divided: _D
     lines = [line for one in following for line in move_unchanged(program, change, one)]
     change.insert_after(parts.last.statement, *code, *lines)
     return parts
+
+
+def _key(column: ast.AST) -> ast.expr | None:
+    """The `"a"` of `df["a"]`, or of `df.a`."""
+    if isinstance(column, ast.Attribute) and column.attr not in FRAME_ATTRIBUTES:
+        return ast.Constant(column.attr)
+    return getattr(column, "slice", None)
 
 
 def _copy_to_new_column(

@@ -7,7 +7,16 @@ from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Trait
 from leaklint.fixes.change import Change, Inapplicable, applies_if, require
 from leaklint.fixes.code.program import Program, remembered
-from leaklint.fixes.code.syntax import assigned_name, called, holds, name_of, receiver, start
+from leaklint.fixes.code.syntax import (
+    alike,
+    assigned_name,
+    called,
+    holds,
+    name_of,
+    receiver,
+    root,
+    start,
+)
 from leaklint.fixes.code.variables import Mentions, has_other_name, is_steady, readers, variable
 from leaklint.fixes.edits.layout import move_unchanged
 from leaklint.fixes.steps import learning
@@ -34,6 +43,9 @@ def training_part(program: Program, detection: Detection) -> Change:
         split = _split_of(program, table.id, statement)
         splits.add(split.statement)
         arguments = [*call.args, *(given.value for given in call.keywords)] if is_fit else [data]
+        if is_fit and not name_of(data) and any(alike(data, one) for one in split.call.args):
+            parts.setdefault(statement, {})[data] = _training_part(program, split, data, side)
+            arguments.remove(data)
         for name in (name for given in arguments for name in program.names_in(given)):
             is_given = name in arguments or name.id in map(name_of, split.call.args)
             if is_given:
@@ -66,14 +78,15 @@ def _split_of(program: Program, table: str, statement: ast.stmt) -> Split:
 @remembered
 def _splits_of(program: Program, table: Mentions) -> list[Split]:
     found = ((name, as_split(program, program.statement(name))) for name in table.names)
-    return [split for name, split in found if split and name in split.call.args]
+    return [split for name, split in found if split and name in map(root, split.call.args)]
 
 
-def _training_part(program: Program, split: Split, table: ast.Name, side: int) -> str:
+def _training_part(program: Program, split: Split, table: ast.expr, side: int) -> str:
     part, _ = split.parts(split.position_of(table), side)
     first, last = sorted((split.statement, program.statement(table)), key=start)
-    names = [table.id, part] if first is split.statement else [table.id]
-    is_same = table.id not in split.targets and is_steady(program, names, first, last)
+    read = program.ids_in(table)
+    names = {*read, part} if first is split.statement else read
+    is_same = read.isdisjoint(split.targets) and is_steady(program, names, first, last)
     require(is_same, "the table changes between the split and the step")
     return part
 

@@ -119,11 +119,15 @@ def _parts(node: ast.expr) -> list[ast.expr]:
     match node:
         case ast.BinOp(left=left, op=ast.Add(), right=right):
             return [*(_parts(left) or [left]), right]
-        case ast.Call(args=[ast.List(elts=parts) | ast.Tuple(elts=parts)]):
-            axis = keyword(node, "axis")
-            is_plain = all(k.arg in ("axis", "ignore_index", "sort") for k in node.keywords)
+        case ast.Call() if not node.args[1:] and isinstance(
+            listed := argument(node, 0, "objs"), ast.List | ast.Tuple
+        ):
+            axis, parts = keyword(node, "axis"), listed.elts
+            is_plain = all(k.arg in ("objs", "axis", "ignore_index", "sort") for k in node.keywords)
             is_stack = called(node) in ("concat", "concatenate", "vstack")
             return parts if is_stack and is_plain and (not axis or is_constant(axis, 0)) else []
+        case ast.Subscript(value=ast.Attribute(attr="r_"), slice=ast.Tuple(elts=parts)):
+            return parts
         case ast.Call(func=ast.Attribute(value=first, attr="append"), args=[second]):
             return [first, second]
         case ast.Call(func=ast.Attribute(value=inner, attr="reset_index" | "copy")):

@@ -34,6 +34,7 @@ _CHOOSING_A_NUMBER = frozenset(
 )
 _NEEDING_ROWS = frozenset({"n_components", "min_df", "n_neighbors", "n_clusters", "n_bins"})
 _FEW_ROWS = 30
+_REFUSING_NEGATIVES = ("Embedding", "CategoricalNB", "OneHotEncoder", "chi2", "MultinomialNB")
 _BOUNDING = frozenset(
     """MinMaxScaler minmax_scale OrdinalEncoder min max amin amax nanmin nanmax
     """.split()  # noqa: SIM905
@@ -41,12 +42,11 @@ _BOUNDING = frozenset(
 
 
 def prepare_for_fewer_rows(program: Program, change: Change, step: Step) -> None:
-    """A one-hot encoder is told to ignore the categories that it will no longer see."""
     built = _constructor(program, step)
-    if Trait.REJECTS_UNSEEN in step.traits and built and _can_ignore_unseen(built):
-        change.replaced[built] = with_keyword(program.quote(built), 'handle_unknown="ignore"')
+    if step.group_keys is not None and _is_of_one_table(program, step):
+        change.risks.append("a group may have no training rows")
     else:
-        require_transferable(program, step)
+        make_transferable(program, change, step)
     if step.kind is Kind.RESAMPLE:
         _prepare_sampler(program, change, built)
     require_row_count_unread(program)
@@ -64,6 +64,41 @@ def prepare_for_fewer_rows(program: Program, change: Change, step: Step) -> None
     if _learns_width(program, step, built):
         is_capped = built and (keyword(built, "max_features") or keyword(built, "num_words"))
         change.alters(Aspect.COLUMNS, *outputs_of(program, step), is_likely=not is_capped)
+    elif step.kind is Kind.IMPUTE and built and not _names_its_columns(program, step):
+        # It drops a column that has no value in the training rows.
+        change.alters(Aspect.COLUMNS, *outputs_of(program, step)[:1], is_likely=False)
+
+
+def _is_of_one_table(program: Program, step: Step) -> bool:
+    """`stack["a"].median()`, in a loop that makes a stack for each group."""
+    table = getattr(step.learner.data, "value", None)
+    made = value_of(program, table) if isinstance(table, ast.Name) else None
+    return step.kind in (Kind.STATISTIC, Kind.IMPUTE) and called(made) == "concat"
+
+
+def make_transferable(program: Program, change: Change, step: Step) -> None:
+    """An encoder is told what to do with the categories that it has not seen."""
+    built = _constructor(program, step)
+    is_open = built and not (built.args or is_unpacking(built) or keyword(built, "handle_unknown"))
+    if not built or not is_open or Trait.REJECTS_UNSEEN not in step.traits:
+        require_transferable(program, step)
+    elif isinstance(keyword(built, "categories"), ast.List | ast.Name):
+        pass  # it is told its categories, and learns none
+    elif called(built) == "OneHotEncoder":
+        change.replaced[built] = with_keyword(program.quote(built), 'handle_unknown="ignore"')
+        is_plain = not keyword(built, "drop")
+        change.is_unsafe_unless(is_plain, "an unseen category would look like the dropped one")
+    elif called(built) == "OrdinalEncoder" and not keyword(built, "dtype"):
+        require_negative_codes_allowed(program)
+        options = 'handle_unknown="use_encoded_value", unknown_value=-1'
+        change.replaced[built] = with_keyword(program.quote(built), options)
+    else:
+        require_transferable(program, step)
+
+
+def require_negative_codes_allowed(program: Program) -> None:
+    is_refused = any(name in program.calls_by_name for name in _REFUSING_NEGATIVES)
+    require(not is_refused, "the code of an unseen category, -1, would be refused")
 
 
 def require_transferable(program: Program, step: Step) -> None:
@@ -108,12 +143,6 @@ def _constructor(program: Program, step: Step) -> ast.Call | None:
     return built.node if built and is_here and isinstance(built.node, ast.Call) else None
 
 
-def _can_ignore_unseen(built: ast.Call) -> bool:
-    # With `drop`, an unseen category would look like the dropped one.
-    is_decided = is_unpacking(built) or keyword(built, "drop") or keyword(built, "handle_unknown")
-    return called(built) == "OneHotEncoder" and not built.args and not is_decided
-
-
 @remembered
 def _is_weighted(program: Program) -> bool:
     return any(getattr(node, "arg", "") == "sample_weight" for node in program.parents)
@@ -121,13 +150,20 @@ def _is_weighted(program: Program) -> bool:
 
 def _prepare_sampler(program: Program, change: Change, built: ast.Call | None) -> None:
     require(not _is_weighted(program), "the rows' weights are made for the resampled rows")
+    # SMOTE and its kin need some neighbours in every class.
+    is_copying = called(built) == "RandomOverSampler"
+    change.is_unsafe_unless(is_copying, "a class may be too small without its held-out rows")
     if built is None:
         return
     strategy = argument(built, 0, "sampling_strategy", "ratio")
     is_counted = strategy and isinstance(value_of(program, strategy), ast.Dict | ast.DictComp)
     change.is_unsafe_unless(not is_counted, "the sampler asks for a set number of rows")
-    few = written_number(program, keyword(built, "k_neighbors") or keyword(built, "n_neighbors"))
-    change.is_unsafe_unless(not 0 < few < 5, "a class may be too small without its held-out rows")
+
+
+def _names_its_columns(program: Program, step: Step) -> bool:
+    """Nobody picks a column by name to impute it if it is all but empty."""
+    parts = ast.walk(step.learner.data) if step.learner.data in program.parents else ()
+    return any(isinstance(part, ast.Subscript) for part in parts)
 
 
 def _learns_width(program: Program, step: Step, built: ast.Call | None) -> bool:

@@ -6,11 +6,13 @@ from collections.abc import Collection, Iterable
 from leaklint.fixes.change import require
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.showing import is_look
-from leaklint.fixes.code.syntax import assigned_name, called, end, holds, start
-from leaklint.fixes.code.variables import is_steady, readers
+from leaklint.fixes.code.syntax import assigned_name, called, end, holds, start, within
+from leaklint.fixes.code.variables import is_steady, readers, variable
 from leaklint.fixes.steps.parts import Parts
 
 _READING_STATE = frozenset({"len", "list", "get_feature_names", "get_feature_names_out", "tolist"})
+# `submitted = pd.DataFrame(scaler.transform(unlabelled))`
+_APPLYING = frozenset({"transform", "toarray", "DataFrame", "texts_to_sequences", "pad_sequences"})
 
 
 def followers(
@@ -27,9 +29,8 @@ def followers(
         if statement in moving or statement in found or start(user) >= end(split.statement):
             continue
         name = assigned_name(statement)
-        is_plain = is_look(statement) or (
-            name and all(called(call) in _READING_STATE for call in program.calls_in(statement))
-        )
+        calls = set(map(called, program.calls_in(statement)))
+        is_plain = is_look(statement) or (name and calls <= _READING_STATE | _APPLYING)
         is_near = program.are_siblings(statement, split.statement) and start(statement) > first
         is_near &= program.source.span(statement).cell in cells and not holds(split.statement, user)
         require(is_plain and is_near, f"code before the split needs `{user.id}`")
@@ -39,5 +40,9 @@ def followers(
     for statement in found:
         names = program.ids_in(statement)
         is_same = is_steady(program, names - made, statement, split.statement)
+        # What it assigns may not be assigned anew on its way down.
+        own = variable(program, assigned_name(statement), statement).changing.names
+        passed = map(program.statement, within(own, end(statement), start(split.statement)))
+        is_same &= all(one in found or one in moving for one in passed)
         require(is_same and names.isdisjoint(parts.rebound), "code before the split cannot move")
     return sorted(found, key=start)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from leaklint.domain.steps import Kind, Step, Trait
 from leaklint.fixes.change import Change, require
+from leaklint.fixes.code.columns import FRAME_ATTRIBUTES, is_column_key
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import INLINE_SCOPES, called
 from leaklint.fixes.code.variables import is_inline_variable
@@ -35,6 +36,16 @@ def learn_in_place(
             learning.fit_then_transform(program, change, call, data, narrowed)
         else:
             change.replaced |= narrowed
+
+
+def column_or_table(program: Program, table: ast.Name) -> ast.expr:
+    """The `df["a"]` or `df.a` around a frame, whose rows are picked after its columns."""
+    match up := program.parents[table]:
+        case ast.Attribute(attr=name) if name not in FRAME_ATTRIBUTES:
+            return table if getattr(program.parents[up], "func", None) is up else up
+        case ast.Subscript(slice=key) if is_column_key(program, key):
+            return up
+    return table
 
 
 def _narrow_statistic(

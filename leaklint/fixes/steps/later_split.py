@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from leaklint.fixes.change import Doubt, require
 from leaklint.fixes.code.program import Program, remembered
-from leaklint.fixes.code.same_rows import SameRows, assignments
+from leaklint.fixes.code.same_rows import SameRows, assignments, moves_rows
 from leaklint.fixes.code.syntax import (
     called,
     calls_in,
@@ -57,6 +57,7 @@ def split_after(
         search = _Search(program, table, learners, cuts)
         found = search.run(anchor)
         if found:
+            require(not search.is_changed_by_helper, "a helper may change the table's rows")
             rebound = [n for n in program.names_in(anchor) if not isinstance(n.ctx, ast.Load)]
             is_steady = anchor is learners[0] or table not in map(name_of, rebound)
             require(is_steady, "the table is another in each turn of the loop")
@@ -108,6 +109,18 @@ class _Search:
         self._same_rows: set[ast.Name] = set()
         self._found: list[LaterSplit] = []
         self.elsewhere = False
+
+    @property
+    def is_changed_by_helper(self) -> bool:
+        """A call of it does not mention the table, so the search has passed over it."""
+        program = self._program
+        tables = {variable(program, name.id, name): name for name in self._same_rows}
+        return any(
+            moves_rows(program, getattr(scope, "name", ""), frozenset({name.id}))
+            for table, name in tables.items()
+            for scope in table.changing.by_scope
+            if scope is not program.scope(name)
+        )
 
     def run(self, anchor: ast.stmt) -> list[LaterSplit]:
         return self._run(chain([anchor], self._following(anchor)))

@@ -175,6 +175,8 @@ class MovedStep:
                 parts = [inner]
             case ast.Subscript(value=inner, slice=key) if is_column_key(program, key):
                 parts = [inner]
+            case ast.Attribute() if alike(node, self.target):  # `df.age = df.age.fillna(...)`
+                return True
             case ast.Attribute(value=ast.Name(id="np" | "numpy"), attr="nan" | "NaN"):
                 return True
             case ast.Dict(values=parts):

@@ -2,6 +2,8 @@
 
 import ast
 import builtins
+from contextlib import suppress
+from itertools import islice
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.experiments import Fit
@@ -10,13 +12,14 @@ from leaklint.domain.rows import Between
 from leaklint.domain.steps import Step
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.code.column_history import history
-from leaklint.fixes.code.columns import columns_picked, is_column_key
+from leaklint.fixes.code.columns import columns_picked
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.same_rows import SameRows
 from leaklint.fixes.code.syntax import (
     assigned_name,
     called,
     end,
+    holds,
     is_constant,
     keyword,
     name_of,
@@ -29,8 +32,22 @@ from leaklint.fixes.code.variables import definition, is_steady, may_change, val
 from leaklint.fixes.edits.layout import comments_above, move, with_keyword
 from leaklint.fixes.edits.naming import fresh_name
 from leaklint.fixes.steps import learning
-from leaklint.fixes.steps.later_split import second_split_of, split_after, tables_with_same_rows
-from leaklint.fixes.steps.splits import cuts_after_step, is_split_call, splitter_at, training_side
+from leaklint.fixes.steps.in_place import column_or_table
+from leaklint.fixes.steps.later_split import (
+    LaterSplit,
+    second_split_of,
+    split_after,
+    tables_with_same_rows,
+)
+from leaklint.fixes.steps.splits import (
+    as_split,
+    cuts_after_step,
+    draws_after_step,
+    is_split_call,
+    second_draw,
+    splitter_at,
+    training_side,
+)
 
 _REMINDER = "# The training rows of the split below. Keep the arguments of the two calls the same."
 _MOST_EARLIER = 8
@@ -39,29 +56,69 @@ _UNKNOWN_YET = "the split's arguments are not known yet where the step learns"
 
 class RowsThatWillTrain:
     def __init__(
-        self, program: Program, change: Change, detection: Detection, steps: list[Step], table: str
+        self,
+        program: Program,
+        change: Change,
+        detection: Detection,
+        steps: list[Step],
+        table: str,
+        call: ast.Call | None = None,
     ) -> None:
+        """`call` is that of the helper which holds the steps, if they are not in line."""
         self._program = program
         self._change = change
         self._detection = detection
         self._table = table
         self._steps = steps
-        self._learners = [program.statement(step.site.node) for step in steps]
+        self._learners = [program.statement(call or step.site.node) for step in steps]
         cuts = {fault.cut.site.node for fault in detection.faults if fault.cut}
         self._anchor, self._split = split_after(program, self._learners, table, cuts)
         change.is_unsafe_unless(self._split.is_only_use, "the transformed table is also used whole")
         self._slice = self._split if self._split.bound is not None else None
         """The first rows, which train, or are split again."""
-        is_drawn = any(cut.by_chance for cuts in cuts_after_step(detection) for cut, _ in cuts)
+        is_drawn = bool(draws_after_step(detection))
         for fault in detection.faults if self._slice else ():
             require(self._feeds(fault.experiment.fit), "the first rows are not those that train")
         if self._slice and is_drawn:
             sliced = self._slice.statement
             self._split = second_split_of(program, sliced, self._slice.result)
-        change.is_complete = _is_last_split(detection)
+        self._second = None if self._slice else self._second_split()
+        """The split that takes validation rows from the first one's training side."""
+        change.is_complete = self._second is not None or _is_last_split(detection)
         # The linter cannot tie `range(31962)` to a table, so it would not see what remains.
         require(change.is_complete or not self._slice, "the training rows are divided again")
         self._made: dict[str, str] = {}
+
+    def _second_split(self) -> LaterSplit | None:
+        program, call = self._program, second_draw(self._detection)[0]
+        first, draws = as_split(program, self._split.statement), draws_after_step(self._detection)
+        if first is None or call is None or len(draws) != 2 or not self._split.is_only_split:
+            return None
+        for position in range(len(first.call.args)):
+            part = first.parts(position, training_side(self._detection))[0]
+            with suppress(Doubt):
+                return second_split_of(program, first.statement, part)
+        return None
+
+    def _narrowing(self, name: str) -> list[str]:
+        """The line that does to the training rows what the second split does."""
+        if (second := self._second) is None:
+            return []
+        assert isinstance(second.node, ast.Call)
+        splitter = splitter_at(self._program, self._change, second.node, self._anchor)
+        options = ", ".join([name, *self._options(second, name)])
+        return [f"{name} = {splitter}({options})[{second_draw(self._detection)[1]}]"]
+
+    def _second_labels(self, node: ast.expr, rows: str) -> str:
+        """`stratify=y_train`, where the first split made that."""
+        program, first = self._program, as_split(self._program, self._split.statement)
+        assert first is not None
+        is_same = definition(program, name_of(node), program.statement(node)) is first.statement
+        is_same &= is_steady(program, [name_of(node)], first.statement, program.statement(node))
+        require(is_same and name_of(node) in first.targets, _UNKNOWN_YET)
+        position, side = divmod(first.targets.index(name_of(node)), 2)
+        require(side == training_side(self._detection), _UNKNOWN_YET)
+        return f"{self._labels(first.call.args[position])}.iloc[{rows}]"
 
     def _feeds(self, fit: Fit) -> bool:
         """Whether a model's training rows are made from the slice, and it is not just any slice."""
@@ -87,15 +144,14 @@ class RowsThatWillTrain:
         table = learning.table_in(program, data)
         whole = receiver(data) if called(data) == "dropna" else data
         require(SameRows(program, table.id).keeps_rows(whole), "the step learns from chosen rows")
-        up = program.parents[table]
-        column = up if isinstance(up, ast.expr) and _is_column(program, up) else None
+        column = None if (picked := column_or_table(program, table)) is table else picked
         require(
             not column or has_pandas_columns(program, table), "the table is not known to be a frame"
         )
         if column is None and _is_pandas(program, table):
             column = table
         if column is None and self._split.bound is None:
-            is_plain = self._slice is None and self._learners == [self._anchor]
+            is_plain = not (self._slice or self._second) and self._learners == [self._anchor]
             require(is_plain, "the table is not known to be a frame")
             for step in self._steps:
                 learning.require_splittable(program, step, table)
@@ -129,12 +185,13 @@ class RowsThatWillTrain:
     def _split_ahead(self, name: str, rows: str) -> str:
         program, change, call = self._program, self._change, self._split.node
         assert isinstance(call, ast.Call)
-        options = ", ".join([rows, *self._options(call)])
+        options = ", ".join([rows, *self._options(self._split)])
         splitter = splitter_at(program, change, call, self._anchor)
         name = fresh_name(program, change, name)
         change.exclusive.add(call)
         side = training_side(self._detection)
-        change.insert_before(self._anchor, _REMINDER, f"{name} = {splitter}({options})[{side}]")
+        line = f"{name} = {splitter}({options})[{side}]"
+        change.insert_before(self._anchor, _REMINDER, line, *self._narrowing(name))
         return name
 
     def _earlier_rows(self, count: str = "") -> str:
@@ -153,12 +210,16 @@ class RowsThatWillTrain:
                 ) if is_split_call(program, earlier) and called(numbers) == "range":
                     options = [f"{k.arg}={program.text(k.value)}" for k in earlier.keywords]
                     used = {name}.union(*(program.ids_in(k.value) for k in earlier.keywords))
+                    below = [*islice(program.following(statement), bool(self._second))]
                     if (
                         (program.text(size) == count if count else self._is_as_many(size))
                         and program.dominates(statement, self._anchor)
-                        and options == self._options(call)
+                        and options == self._options(self._split)
+                        and list(map(program.text, below)) == self._narrowing(name)
                         and is_constant(side, training_side(self._detection))
-                        and is_steady(program, used - {self._table}, statement, self._anchor)
+                        and is_steady(
+                            program, used - {self._table}, [statement, *below][-1], self._anchor
+                        )
                     ):
                         return name
         return ""
@@ -167,7 +228,8 @@ class RowsThatWillTrain:
         """An earlier fix has shown that its rows are those of the next split, if that is ours."""
         program, statement = self._program, self._program.statement(size)
         splits = program.calls_by_name[called(self._split.node)]
-        is_next = not within(splits, end(statement), start(self._split.node))
+        between = within(splits, end(statement), start(self._split.node))
+        is_next = len(between) <= bool(self._second)
         is_ours = is_next and _REMINDER in comments_above(program, statement)
         return is_ours or self._counts_table(size)
 
@@ -179,22 +241,27 @@ class RowsThatWillTrain:
         counted, since = name_of(size.args[0]), program.statement(size)
         return self._table in tables_with_same_rows(program, counted, since, self._anchor)
 
-    def _options(self, call: ast.Call) -> list[str]:
-        program = self._program
+    def _options(self, split: LaterSplit, rows: str = "") -> list[str]:
+        """`rows` names the first split's training rows, for a second split."""
+        program, call = self._program, split.node
+        assert isinstance(call, ast.Call)
         seed = keyword(call, "random_state")
         seed = seed and value_of(program, seed)
         is_seeded = isinstance(seed, ast.Constant) and isinstance(seed.value, int)
         options = []
         if not is_seeded and not is_constant(keyword(call, "shuffle"), False):
             # Two calls draw the same rows only from the same seed.
-            is_once = self._split.is_only_split and not program.loops_around(self._split.statement)
+            is_once = split.is_only_split and not program.loops_around(split.statement)
             require(seed is None and is_once, "the split has no fixed seed")
             self._change.replaced[call] = with_keyword(program.quote(call), "random_state=0")
             options.append("random_state=0")
         for given in call.keywords:
             require(given.arg, _UNKNOWN_YET)
             if given.arg == "stratify" and not self._is_known(given.value):
-                options.append(f"stratify={self._labels(given.value)}")
+                labels = (
+                    self._second_labels(given.value, rows) if rows else self._labels(given.value)
+                )
+                options.append(f"stratify={labels}")
             else:
                 value = (
                     given.value if self._is_known(given.value) else value_of(program, given.value)
@@ -211,6 +278,8 @@ class RowsThatWillTrain:
     def _is_known(self, node: ast.expr) -> bool:
         """Whether it has the same value above the step as at the split."""
         program, split = self._program, self._split.statement
+        if self._second and holds(self._second.statement, node):
+            split = self._second.statement
         for name in program.ids_in(node):
             touched = any(name == n.id for n in self._stores(self._anchor))
             if touched or not is_steady(program, [name], self._anchor, split):
@@ -289,14 +358,7 @@ def _is_pandas(program: Program, table: ast.Name) -> bool:
     return is_used_so or type_of(program, table) in PANDAS
 
 
-def _is_column(program: Program, node: ast.expr) -> bool:
-    if isinstance(node, ast.Attribute):
-        is_method = getattr(program.parents[node], "func", None) is node
-        return not is_method and node.attr not in ("values", "iloc", "loc")
-    return isinstance(node, ast.Subscript) and is_column_key(program, node.slice)
-
-
 def _is_last_split(detection: Detection) -> bool:
     """Whether no second draw, such as that of folds, divides the training rows again."""
-    draws = {cut for cuts in cuts_after_step(detection) for cut, _ in cuts if cut.by_chance}
+    draws = draws_after_step(detection)
     return len(draws) <= 1 and not any(cut.is_folds for cut in draws)

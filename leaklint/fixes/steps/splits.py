@@ -9,7 +9,7 @@ from leaklint.domain.rows import Cut, CutKind, Side
 from leaklint.fixes.change import Change, Doubt, Inapplicable, applies_if, require
 from leaklint.fixes.code.imports import imports_of, is_imported_by
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import alike, called, holds, is_unpacking, name_of, root, start
+from leaklint.fixes.code.syntax import alike, called, holds, is_unpacking, name_of, root
 from leaklint.fixes.edits.naming import imported
 
 SPLITTER = "train_test_split"
@@ -69,13 +69,14 @@ def splitter_at(program: Program, change: Change, call: ast.Call, earlier: ast.s
 
 
 def split_that_reads(
-    program: Program, users: Iterable[ast.Name], above: ast.stmt
+    program: Program, users: Iterable[ast.Name], above: ast.stmt, *, nested: bool = False
 ) -> tuple[Split, int, ast.Name]:
     """The first split of one of `users`, below a statement in its block, and that argument."""
     for user in users:
         statement = program.statement(user)
         split = as_split(program, statement)
-        if split and start(statement) > start(above) and program.are_siblings(statement, above):
+        is_below = split and program.dominates(above, statement)
+        if split and is_below and (nested or program.are_siblings(statement, above)):
             for position, given in enumerate(split.call.args):
                 if holds(given, user):
                     return split, position, user
@@ -90,6 +91,12 @@ def cuts_after_step(detection: Detection) -> list[tuple[tuple[Cut, Side], ...]]:
         for path in fault.experiment.fit.features.rows[:1]
         if fault.step.rows
     ]
+
+
+def draws_after_step(detection: Detection) -> set[Cut]:
+    """The splits and the folds. A `sample` of the training rows holds none out."""
+    cuts = (cut for each in cuts_after_step(detection) for cut, _ in each)
+    return {cut for cut in cuts if cut.is_folds or (cut.by_chance and cut.whole)}
 
 
 def training_side(detection: Detection, beside_folds: bool = False) -> int:

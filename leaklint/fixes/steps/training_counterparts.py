@@ -12,7 +12,7 @@ from leaklint.domain.tables import Table
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.code.call_effects import TRANSFORMS
 from leaklint.fixes.code.column_layout import layout_of
-from leaklint.fixes.code.columns import columns_picked, is_column_key
+from leaklint.fixes.code.columns import column_names, columns_picked, is_column_key, loop_over
 from leaklint.fixes.code.imports import is_library_function
 from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.syntax import (
@@ -21,10 +21,11 @@ from leaklint.fixes.code.syntax import (
     assigned_value,
     called,
     holds,
+    name_of,
     receiver,
     shape,
 )
-from leaklint.fixes.code.variables import changes, definition, is_steady
+from leaklint.fixes.code.variables import changes, definition, is_steady, value_of
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.splits import as_split
 
@@ -39,10 +40,14 @@ def counterparts_of(
             continue
         require(fault.step.calls == step.calls, "the step is in a helper that is called twice")
         features = fault.experiment.fit.features
-        require(not fault.step.bit & features.steps, "the step also shapes the training rows")
+        # After a stack is cut by number, a held-out fill seems to be in the training rows too.
+        is_apart = learning.is_statistic(step) or not fault.step.bit & features.steps
+        require(is_apart, "the step also shapes the training rows")
         by_columns = _training_steps(program, fault.record, features).get(step.learner.name, {})
         own = by_columns.get(selection(program, step), [])
         for other in chain(*by_columns.values()) if any_columns else own:
+            if other is fault.step:
+                continue
             require(other.site.node is not step.site.node, "one piece of code fits both sides")
             counterparts[other.site.node] = other
     return list(counterparts.values())
@@ -65,7 +70,14 @@ def require_same_keys(
     program: Program, counterpart: ast.expr, own: ast.expr, tables: set[str]
 ) -> None:
     """`train[c]` and `test[c]` are the same column only while `c` is the same."""
-    keys = (program.ids_in(counterpart) & program.ids_in(own)) - tables
+    keys = (program.ids_in(counterpart) & program.ids_in(own)) - tables - {name_of(own)}
+    named = [
+        [column_names(program, name) for name in program.names_in(node) if name.id in keys]
+        for node in (counterpart, own)
+    ]
+    is_listed = not any(loop_over(program, name) for name in program.names_in(own))
+    if is_listed and named[0] == named[1] and None not in named[0]:
+        return
     first, last = program.statement(counterpart), program.statement(own)
     loops = (loop for loop in program.loops_around(last) if not holds(loop, first))
     counters = {
@@ -87,7 +99,13 @@ def selection(program: Program, step: Step) -> frozenset[str]:
     picked: set[str] = set()
     for node in ast.walk(data):
         if isinstance(node, ast.Subscript) and not _picks_rows(node):
-            picked.update(map(shape, getattr(node.slice, "elts", [node.slice])))
+            key = value_of(program, node.slice)
+            key = (
+                key
+                if isinstance(key, ast.List) and column_names(program, node.slice)
+                else node.slice
+            )
+            picked.update(map(shape, getattr(key, "elts", [key])))
         elif isinstance(node, ast.Attribute) and node.attr not in ("values", "iloc"):
             is_called = getattr(program.parents[node], "func", None) is node
             picked.add("" if is_called else shape(ast.Constant(node.attr)))
@@ -96,14 +114,14 @@ def selection(program: Program, step: Step) -> frozenset[str]:
 
 def have_same_columns(program: Program, counterpart: Step, step: Step) -> bool:
     """Whether the code shows that the two steps get the same columns, in the same order."""
-    return _are_alike(program, learning.data_of(counterpart), learning.data_of(step))
+    return are_alike(program, learning.data_of(counterpart), learning.data_of(step))
 
 
 def require_same_layout(
     program: Program, change: Change, fitted: ast.expr, other: ast.expr
 ) -> None:
     """Before an object that was fitted on one table is given another of the same width."""
-    if isinstance(fitted, ast.Subscript) and _are_alike(program, fitted, other):
+    if isinstance(fitted, ast.Subscript) and are_alike(program, fitted, other):
         return
     one, two = layout_of(program, fitted), layout_of(program, other)
     if not one.is_bare and not two.is_bare:
@@ -112,23 +130,23 @@ def require_same_layout(
         change.is_unsafe_unless(is_same, "the two tables may not have the same columns")
 
 
-def _are_alike(program: Program, one: ast.expr, other: ast.expr) -> bool:
+def are_alike(program: Program, one: ast.expr, other: ast.expr) -> bool:
     """They name their columns, or were made in the same way from the parts of one table."""
     match one, other:
         case ast.Subscript(), ast.Subscript() if is_column_key(program, one.slice):
-            return alike(one.slice, other.slice)
+            return alike(*(value_of(program, part.slice) for part in (one, other)))
         case ast.Subscript(), ast.Subscript():
             columns = (getattr(part.slice, "elts", [None, None])[-1] for part in (one, other))
-            return alike(*columns) and _are_alike(program, one.value, other.value)
+            return alike(*columns) and are_alike(program, one.value, other.value)
         case ast.Attribute(), ast.Attribute():
-            return one.attr == other.attr and _are_alike(program, one.value, other.value)
+            return one.attr == other.attr and are_alike(program, one.value, other.value)
         case ast.Call(), ast.Call() if called(one) in TRANSFORMS and called(other) in TRANSFORMS:
             return alike(receiver(one), receiver(other)) and called(other) != "fit_transform"
         case ast.Call(), ast.Call() if called(one) == called(other) != "get_dummies":
             pairs = zip((one.func, *arguments(one)), (other.func, *arguments(other)), strict=False)
             is_method = isinstance(one.func, ast.Attribute) or is_library_function(program, one)
             is_plain = is_method and not called(one).startswith(("read_", "load"))
-            return is_plain and all(alike(a, b) or _are_alike(program, a, b) for a, b in pairs)
+            return is_plain and all(alike(a, b) or are_alike(program, a, b) for a, b in pairs)
         case ast.Name(), ast.Name():
             return _hold_alike(program, one, other)
     return False
@@ -155,7 +173,5 @@ def _hold_alike(program: Program, one: ast.Name, other: ast.Name) -> bool:
         assigned_value(since, name.id) for name, since in ((one, given[0]), (other, given[1]))
     ]
     return (
-        values[0] is not None
-        and values[1] is not None
-        and _are_alike(program, values[0], values[1])
+        values[0] is not None and values[1] is not None and are_alike(program, values[0], values[1])
     )

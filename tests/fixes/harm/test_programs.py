@@ -20,19 +20,13 @@ BY_THE_DATA = {
     "rows in the order of their class are no longer shuffled",
     "a target mean in a table of few rows",
     "numbers as text are scaled, and the rest made dummies",
-}
-# The data breaks these too, under any mend, and nothing in the code tells: see docs/fixes.md.
-UNFORESEEN = {
     "an imputer drops a column that only held-out rows fill",
     "a rare class is oversampled",
     "more folds than a class has real rows",
 }
-_KNOWN = pytest.mark.xfail(reason="too few training rows have a value or a class", strict=True)
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[_KNOWN] * (name in UNFORESEEN)) for name in PROGRAMS]
-)
+@pytest.mark.parametrize("name", PROGRAMS)
 def test_it_is_not_harmed(name):
     before = PROGRAMS[name]
     versions = before, fixed(before), fixed(before, unsafe=name not in BY_THE_DATA)

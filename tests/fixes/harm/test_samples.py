@@ -17,6 +17,7 @@ TIDY = {
     "split_hoisted_with_alias": ("# Balance the classes\nX_train, y_train = sampler", 1),
     "split_twice_where_step_could_move": ("train_test_split(", 1),
 }
+RESAMPLING = {"import_added_twice", "split_hoisted_with_alias"}
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in FOLDER.glob("*.py")))
@@ -32,6 +33,6 @@ def test_it_still_runs_and_keeps_its_comments(name, monkeypatch):
 @pytest.mark.parametrize("name", TIDY)
 def test_the_diff_is_tidy(name):
     code, count = TIDY[name]
-    after = fixed((FOLDER / "untidy" / f"{name}.py").read_text())
+    after = fixed((FOLDER / "untidy" / f"{name}.py").read_text(), unsafe=name in RESAMPLING)
     assert after.count(code) == count
     assert findings(after) == []

@@ -15,7 +15,7 @@ CODES = sorted({code for one in REWRITES for code in one.codes.split()} - {"LKL3
 def test_the_leaky_program_is_fixed_and_runs(code):
     leaky = files("leaklint.catalogue").joinpath(code, "leaky.py").read_text(encoding="utf-8")
     [finding] = findings(leaky)
-    assert (finding.code, finding.fixable) == (code, code not in ("LKL306", "LKL502"))
+    assert (finding.code, finding.fixable) == (code, code not in ("LKL105", "LKL306", "LKL502"))
     mended = fixed(leaky, unsafe=finding.unsafe_fixable)
     assert findings(mended) == []
     exec(mended, {"__name__": "__main__"})

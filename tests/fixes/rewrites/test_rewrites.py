@@ -258,7 +258,7 @@ CASES = {
         "LKL101",
         'df = pd.read_csv("data.csv")\ndf.age = df.age.fillna(df.age.mean())\n'
         'X = df[["age", "speed"]]\ny = df["target"]\n' + SPLIT + SCORE,
-        "df.age.iloc[train_rows].mean()",
+        "X_test.age = X_test.age.fillna(train_mean)",
     ),
     "columns by position": (
         "LKL101",
@@ -652,12 +652,12 @@ CASES = {
     ),
 }
 UNSAFE = {
+    *(name for name in CASES if name.startswith("oversampling")),
     "codes of the text columns of each table",
     "a column that is scaled apart, and put back",
     "a fill, and then duplicates are dropped",
     "fills that later columns build on",
     "a stack that is sliced, and then split",
-    "a column as an attribute",
     "columns by position",
     "a split with no seed",
     "counts that a later column builds on",
@@ -704,8 +704,8 @@ def test_only_real_rows_are_held_out(name):
 
     before = IMPORTS + CASES[name][1]
     assert not holds_out_real_rows(before)
-    assert holds_out_real_rows(fixed(before))
-    assert run_experiment(fixed(before)) == Verdict(leak=False, mismatch=False)
+    assert holds_out_real_rows(fixed(before, unsafe=True))
+    assert run_experiment(fixed(before, unsafe=True)) == Verdict(leak=False, mismatch=False)
 
 
 @pytest.mark.parametrize("columns", ['["review"]', "text"])
@@ -724,7 +724,7 @@ def test_a_text_column_is_unwrapped(columns):
 
 def test_a_sampler_and_the_step_that_follows_it_keep_their_order():
     before = IMPORTS + ONE_TABLE + OVERSAMPLE + SCALE + SPLIT + SCORE
-    assert fixed(before).endswith(
+    assert fixed(before, unsafe=True).endswith(
         SPLIT + "X_train, y_train = SMOTE(random_state=0).fit_resample(X_train, y_train)\n"
         "X_train = scaler.fit_transform(X_train)\nX_test = scaler.transform(X_test)\n" + SCORE
     )

@@ -37,10 +37,6 @@ CASES = {
     "no transform for other rows": ONE_TABLE + "X = TSNE().fit_transform(X)\n" + SPLIT + SCORE,
     "two statements on a line": ONE_TABLE + "X = scale(X); print(1)\n" + UNSEEDED + SCORE,
     "a timed statement": ONE_TABLE + "%time X = scale(X)\n" + UNSEEDED + SCORE,
-    "unseen categories raise": TWO_TABLES
-    + 'hot = OneHotEncoder()\nX_train = hot.fit_transform(train[["city"]])\n'
-    + 'X_test = hot.fit_transform(test[["city"]])\n'
-    + SCORE,
     "the object was fitted to something else": FITTED
     + 's.fit(df[["power"]])\nX_test = StandardScaler().fit_transform(X_test)\n'
     + SCORE,
@@ -48,21 +44,12 @@ CASES = {
     + SPLIT
     + "X_test = PCA().fit_transform(X_test)\nX_train = PCA().fit_transform(X_train)\n"
     + SCORE,
-    "one helper fits both sides": ONE_TABLE
-    + SPLIT
-    + "def prepare(t):\n    return PCA().fit_transform(t)\n"
-    + "X_train, X_test = prepare(X_train), prepare(X_test)\n"
-    + SCORE,
     "the second object holds more steps": FITTED
     + "t = make_pipeline(Binarizer(), StandardScaler())\nX_test = t.fit_transform(X_test)\n"
     + SCORE,
     "a second name sees the change": FILL.replace("\n", "\nsame = df\n", 1)
     + TO_MODEL.replace(SPLIT, UNSEEDED)
     + 'same.to_csv("filled.csv")\n',
-    "only the second encoder handles unseen categories": TWO_TABLES
-    + 'hot = OneHotEncoder()\nX_train = hot.fit_transform(train[["city"]])\n'
-    + 'X_test = OneHotEncoder(handle_unknown="ignore").fit_transform(test[["city"]])\n'
-    + SCORE,
     "the leading slice is not the one that trains": ONE_TABLE
     + SCALE
     + "preview = X[:k]\nX_train, X_test = np.split(X, [150])\n"

@@ -23,6 +23,7 @@ from leaklint.fixes.edits.layout import take_code
 from leaklint.fixes.edits.naming import imported
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.column_path import ColumnPath
+from leaklint.fixes.steps.folds.column_steps import BY_COLUMN
 from leaklint.fixes.steps.folds.pipeline_members import (
     fits_in_pipeline,
     imputer_for,
@@ -32,7 +33,6 @@ from leaklint.fixes.steps.folds.validators import VALIDATORS, model_of, require_
 from leaklint.fixes.steps.lookups import require_plain_mean, the_lookup
 
 _NOT_COLUMNS = "the statement does more than replace some columns by the step's result"
-_BY_COLUMN = "make_column_transformer"
 
 
 def columns_into_pipeline(program: Program, detection: Detection) -> Change:
@@ -85,7 +85,8 @@ def _member(
     """The code of an estimator that does what the statement did."""
     statement, call = program.statement(value), learning.call_of(step)
     if imputer := imputer_for(program, change, value, statement):
-        require(alike(receiver(value), target), _NOT_COLUMNS)
+        is_inline = program.statement(call) is statement
+        require(alike(receiver(value), target) and is_inline, _NOT_COLUMNS)
         return imputer
     data, subject = learning.data_of(step), learning.subject_of(call)
     is_same = isinstance(data, ast.Subscript) and alike(data.value, target.value)
@@ -132,7 +133,7 @@ def _wrap(
     match model:
         case ast.Call(args=[ast.Call(args=[ast.Tuple() as first, *_]) as earlier, _]) if called(
             earlier
-        ) == _BY_COLUMN and keyword(earlier, "remainder"):  # an earlier fix made it
+        ) == BY_COLUMN and keyword(earlier, "remainder"):  # an earlier fix made it
             taken = [
                 column_names(program, getattr(one, "elts", [None])[-1]) for one in earlier.args
             ]
@@ -143,7 +144,7 @@ def _wrap(
             )
             return
     require(not needs_column_names(program), "the model may need the names of its columns")
-    by_column = imported(program, change, f"sklearn.compose.{_BY_COLUMN}", user)
+    by_column = imported(program, change, f"sklearn.compose.{BY_COLUMN}", user)
     maker = imported(program, change, "sklearn.pipeline.make_pipeline", user)
     first_step = f'{by_column}({entry}, remainder="passthrough")'
     change.replaced[model] = f"{maker}({first_step}, {program.quote(model)})"

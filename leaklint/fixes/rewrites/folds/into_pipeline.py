@@ -4,20 +4,30 @@ import ast
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind
-from leaklint.fixes.change import Aspect, Change, Inapplicable, require
+from leaklint.fixes.change import Aspect, Change, Doubt, Inapplicable, require
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import argument, called, is_unpacking
-from leaklint.fixes.code.variables import value_of
-from leaklint.fixes.edits.naming import imported
+from leaklint.fixes.code.syntax import (
+    argument,
+    arguments,
+    called,
+    is_unpacking,
+    keyword,
+    name_of,
+    receiver,
+)
+from leaklint.fixes.code.variables import is_steady, value_of, variable
+from leaklint.fixes.edits.naming import fresh_name, imported
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.folds.before_folds import Chain, RawNames, chain_behind
+from leaklint.fixes.steps.folds.column_steps import ColumnSteps
 from leaklint.fixes.steps.folds.searches import (
     Search,
     prefix_parameters,
     search_fitted_by,
     unprefix_best_parameters,
 )
-from leaklint.fixes.steps.folds.validators import VALIDATORS, model_of, require_portable_options
+from leaklint.fixes.steps.folds.validations import Validation, validation_of
+from leaklint.fixes.steps.folds.validators import VALIDATORS, require_portable_options
 from leaklint.libraries.estimators.classes import LEARNING
 
 # Fitted twice on the same rows, these may come out differently unless they have a seed.
@@ -26,45 +36,56 @@ _CERTAIN = frozenset({"PCA", "SelectKBest", "SelectPercentile"})
 
 
 def into_pipeline(program: Program, detection: Detection) -> Change:
+    return _into_pipeline(program, detection, None)
+
+
+def with_column_steps(program: Program, detection: Detection) -> Change:
+    """The folds get a copy of the frame from before its columns were overwritten."""
+    return _into_pipeline(program, detection, {})
+
+
+def _into_pipeline(
+    program: Program, detection: Detection, column_steps: dict[ast.stmt, ColumnSteps] | None
+) -> Change:
     change = Change()
     steps = learning.steps_of(program, detection, change)
+    # The steps outside the folds give what they gave. Only those within them learn from less.
+    within_folds, change.altered = change.altered, []
     learners = {program.statement(step.site.node) for step in steps}
     raw_names: RawNames = {}
     chains = []
-    predictions = []
-    sites = dict.fromkeys(fault.experiment.fit.site.node for fault in detection.faults)
-    for call in sites:
-        if not isinstance(call, ast.Call) or is_unpacking(call):
-            raise Inapplicable("the folds are not made by a call of scikit-learn")
-        is_search = called(call) not in VALIDATORS
-        search = search_fitted_by(program, call) if is_search else None
-        first = 0 if is_search else 1
-        chain = chain_behind(
-            program, change, argument(call, first, "X"), argument(call, first + 1, "y")
+    predictions: list[ast.Call] = []
+    for call, validation in _folds(program, detection):
+        search = None if validation else search_fitted_by(program, call)
+        given = validation or Validation(
+            (), call, argument(call, 0, "X"), argument(call, 1, "y"), program.statement(call)
         )
+        chain = chain_behind(program, change, given.features, given.labels, given.at, column_steps)
         require(learners <= chain.statements(), "the step's result is changed before the folds")
         is_meant = any(
             link.is_fitted_elsewhere and link.fit not in learners for link in chain.links
         )
         require(not is_meant, "another step is fitted on other rows, which may be on purpose")
-        require_portable_options(program, search.built if search else call, chain.resamples)
-        first_steps = (
-            s
-            for s in steps
-            if program.statement(s.site.node) in (chain.links[0].statement, chain.links[0].fit)
-        )
-        learning.require_splittable(program, next(first_steps, steps[0]), chain.links[0].data)
+        for one in (search.built,) if search else given.calls:
+            require_portable_options(program, one, chain.resamples)
+        for link in chain.links[: not chain.columns]:
+            own = (s for s in steps if program.statement(s.site.node) in (link.statement, link.fit))
+            learning.require_splittable(program, next(own, steps[0]), link.data)
+        is_whole = not chain.resamples
+        change.is_unsafe_unless(is_whole, "a class may have fewer rows than there are folds")
         chain.pass_raw(change, raw_names)
         if search is None:
-            _wrap_validated(program, change, call, chain)
-            predictions += [call] * (chain.resamples and called(call) == "cross_val_predict")
+            _wrap_validated(program, change, given, chain)
+            predicting = (one for one in given.calls if called(one) == "cross_val_predict")
+            predictions += predicting if chain.resamples else ()
         else:
             _wrap_searched(program, change, search, chain)
-            for rows in search.used_on:
-                chain.pass_raw_held_out(change, raw_names, rows)
-            _keep_best_model_bare(program, change, search, chain)
+            _serve_later_code(program, change, search, chain, call, raw_names)
             unprefix_best_parameters(program, change, search)
         chains.append(chain)
+        inputs = (link.data for link in chain.links[1:] if link.statement not in learners)
+        for node in (*inputs, chain.features):
+            change.altered += (one._replace(node=node, goes_on=False) for one in within_folds)
     for chain in sorted(chains, key=lambda one: -len(one.links)):
         chain.remove_unused(change, chains, raw_names)
         change.exclusive |= chain.statements()
@@ -78,23 +99,78 @@ def into_pipeline(program: Program, detection: Detection) -> Change:
     return change
 
 
-def _keep_best_model_bare(program: Program, change: Change, search: Search, chain: Chain) -> None:
-    """The pipeline's last step takes the same transformed rows as the best model did."""
-    for node in search.best_models:
-        change.replaced[node] = f"{program.quote(node)}[-1]"
-    for link in chain.links if search.best_models else ():
+def _folds(program: Program, detection: Detection) -> list[tuple[ast.Call, Validation | None]]:
+    """Each search's `fit`, and each place that hands a model to a cross-validation."""
+    found: dict[ast.AST, tuple[ast.Call, Validation | None]] = {}
+    for fit in dict.fromkeys(fault.experiment.fit for fault in detection.faults):
+        call = fit.site.node
+        if not isinstance(call, ast.Call) or is_unpacking(call):
+            raise Inapplicable("the folds are not made by a call of scikit-learn")
+        validation = validation_of(program, call, fit) if called(call) in VALIDATORS else None
+        found[validation.model if validation else call] = call, validation
+    return list(found.values())
+
+
+def _serve_later_code(
+    program: Program, change: Change, search: Search, chain: Chain, fit: ast.Call, raw: RawNames
+) -> None:
+    """The search takes raw rows now. Code that has only transformed ones gets the bare model."""
+    users: list[ast.expr] = [*search.best_models, *search.handed_on]
+    for rows in search.used_on:
+        try:
+            chain.pass_raw_held_out(change, raw, rows)
+        except Doubt:
+            use = program.parents[rows]
+            # The search's `score` is that of its `scoring`.
+            is_own = called(use) == "score" and keyword(search.built, "scoring")
+            if is_own or called(use) == "fit":
+                raise
+            users += filter(None, [receiver(use)])
+    change.replaced |= {node: f"{program.quote(node)}[-1]" for node in search.shown_models}
+    if not users or _is_repeatable(program, chain):
+        for node in users:
+            best = "" if node in search.best_models else ".best_estimator_"
+            change.replaced[node] = f"{program.quote(node)}{best}[-1]"
+        return
+    statement, subject = program.statement(fit), name_of(receiver(fit))
+    is_once = all(called(program.parents[rows]) != "fit" for rows in search.used_on)
+    is_once &= all(program.scope(node) is program.scope(fit) for node in users)
+    is_below = all(program.dominates(statement, program.statement(node)) for node in users)
+    is_named = subject and all(isinstance(one, ast.Name) for one in arguments(fit))
+    require(is_once and is_below and is_named, "the best model would not take the same columns")
+    name = fresh_name(program, change, "tuned_model")
+    clone = imported(program, change, "sklearn.base.clone", statement)
+    given = ", ".join(map(program.text, (*fit.args, *fit.keywords)))  # type: ignore[arg-type]
+    change.insert_after(statement, f"{name} = {clone}({subject}.best_estimator_[-1]).fit({given})")
+    change.replaced |= dict.fromkeys(users, name)
+    chain.is_needed = True
+
+
+def _is_repeatable(program: Program, chain: Chain) -> bool:
+    """Whether the best pipeline's own steps give the same table as those outside it."""
+    for link in chain.links:
         built = value_of(program, link.subject)
-        is_random = LEARNING.get(called(built)) in _BY_CHANCE and called(built) not in _CERTAIN
-        is_same = not is_random or "random_state" in program.text(built)
-        require(is_same, "the best model's own step might differ from the one outside")
+        names = set(map(called, ast.walk(built)))
+        is_random = any(LEARNING.get(name) in _BY_CHANCE for name in names - _CERTAIN)
+        if link.is_fitted_elsewhere or (is_random and "random_state" not in program.text(built)):
+            return False
+    return not chain.columns
 
 
 def _package(chain: Chain) -> str:
     return "imblearn" if chain.resamples else "sklearn"
 
 
-def _wrap_validated(program: Program, change: Change, call: ast.Call, chain: Chain) -> None:
-    model, user = model_of(call), program.statement(call)
+def _wrap_validated(program: Program, change: Change, given: Validation, chain: Chain) -> None:
+    model, user = given.model, program.statement(given.model)
+    if program.scope(user) is not program.scope(given.at):  # the helper reads globals
+        names = {one for link in chain.links for one in program.ids_in(link.subject)}
+        names |= {one for link in chain.links[:1] for one in program.ids_in(link.data)}
+        is_same = all(variable(program, n, user) is variable(program, n, given.at) for n in names)
+        calls = program.calls_by_name[getattr(program.scope(user), "name", "")]
+        is_same &= is_steady(program, names, given.at, program.statement(calls[-1]))
+        require(is_same and not chain.resamples, "the steps change between the helper's calls")
+        chain.is_needed = True
     maker = imported(program, change, f"{_package(chain)}.pipeline.make_pipeline", user)
     parts = [*chain.steps(change, user).values(), program.quote(model)]
     change.replaced[model] = f"{maker}({', '.join(parts)})"

@@ -8,26 +8,31 @@ import ast
 from leaklint.checks.detection import Detection
 from leaklint.domain.rows import Between, CutKind
 from leaklint.fixes.change import Change, Doubt, Inapplicable, applies_if, require
+from leaklint.fixes.code.columns import loop_over
 from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.same_rows import SameRows
 from leaklint.fixes.code.syntax import (
+    FUNCTIONS,
+    arguments,
     called,
     end,
     is_constant,
     keyword,
     name_of,
+    parameters_given,
     start,
     within,
 )
-from leaklint.fixes.code.variables import definition, value_of
+from leaklint.fixes.code.variables import definition, value_of, variable
 from leaklint.fixes.edits.layout import operand
 from leaklint.fixes.edits.naming import fresh_name
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.in_place import learn_in_place
-from leaklint.fixes.steps.splits import cuts_after_step, is_split_call
+from leaklint.fixes.steps.splits import cuts_after_step, draws_after_step, is_split_call
 from leaklint.libraries.effects import METHODS
 
 _UNKNOWN = "the share of the rows that trains is not written out"
+_NOT_IN_ORDER = "the rows are not split once, in order"
 _REORDERING = {"shuffle", "permutation", "groupby", "merge", "reversed", "flip", "resample"}
 
 
@@ -39,9 +44,10 @@ def leading_rows(program: Program, detection: Detection) -> Change:
     require(len(tables) == 1, "the steps learn from several tables")
     table = tables.pop()
     first = min((program.statement(step.site.node) for step in steps), key=start)
-    is_below = program.dominates(first, program.statement(cut))
+    place = _place(program, cut, first)
+    is_below = program.dominates(first, program.statement(place))
     require(is_below and not program.loops_around(first), "the split may not follow the step")
-    is_moved = within(_reorderings(program), end(first), start(cut))
+    is_moved = within(_reorderings(program), end(first), end(place))
     require(not is_moved, "the rows may change their order before the split")
     count = _count(program, cut, table, first)
     if "(" in count:
@@ -64,16 +70,36 @@ def _cut(program: Program, detection: Detection) -> ast.expr:
     for cuts in cuts_after_step(detection):
         # A window has no row for the first few of the series.
         ending = [(c, s) for c, s in cuts if not (isinstance(s, Between) and s.stop is None)]
-        applies_if(len(ending) == 1, "the rows are not split once, in order")
-        [(cut, side)] = ending
+        applies_if(ending and not draws_after_step(detection), _NOT_IN_ORDER)
+        cut, side = ending[0]
+        node = cut.sites.get(side, cut.site).node
         is_leading = side.start in (None, 0) if isinstance(side, Between) else side == 0
+        is_leading |= node in program.parents and _counted_up_to(program, node) is not None
         is_in_order = cut.kind in (CutKind.RANGE, CutKind.FLAG) and not cut.columns
-        applies_if(is_leading and is_in_order, "the rows are not split once, in order")
-        found.add(cut.sites.get(side, cut.site).node)
+        applies_if(is_leading and is_in_order, _NOT_IN_ORDER)
+        found.add(node)
     match list(found):
         case [ast.Subscript() | ast.Call() as node] if node in program.parents:
             return node
-    raise Inapplicable("the rows are not split once, in order")
+    raise Inapplicable(_NOT_IN_ORDER)
+
+
+def _counted_up_to(program: Program, cut: ast.AST) -> ast.expr | None:
+    """The `n` of `for i in range(60, n): y.append(series[i, 0])`."""
+    key = getattr(cut, "slice", None)
+    row = key.elts[0] if isinstance(key, ast.Tuple) else key
+    loop = loop_over(program, row) if isinstance(row, ast.Name) else None
+    match loop and loop.iter:
+        case ast.Call(func=ast.Name(id="range"), args=[first, last]):
+            return last if isinstance(value_of(program, first), ast.Constant) else None
+    return None
+
+
+def _place(program: Program, cut: ast.expr, step: ast.stmt) -> ast.expr:
+    """The cut, or the one call of the helper that holds it."""
+    scope = program.scope(cut)
+    calls = program.calls_by_name.get(getattr(scope, "name", ""), [])
+    return calls[0] if scope is not program.scope(step) and len(calls) == 1 else cut
 
 
 @remembered
@@ -90,9 +116,10 @@ def _reorderings(program: Program) -> list[ast.expr]:
 def _count(program: Program, cut: ast.expr, table: str, at: ast.stmt) -> str:
     if isinstance(cut, ast.Subscript):
         rows = cut.slice.elts[0] if isinstance(cut.slice, ast.Tuple) else cut.slice
-        if not isinstance(rows, ast.Slice) or rows.upper is None:
+        bound = _counted_up_to(program, cut) or getattr(rows, "upper", None)
+        if bound is None:
             raise Doubt(_UNKNOWN)
-        return _respelled(program, rows.upper, table, at)
+        return _respelled(program, bound, table, at)
     assert isinstance(cut, ast.Call)
     require(is_split_call(program, cut) and is_constant(keyword(cut, "shuffle"), False), _UNKNOWN)
     trained, held_out = keyword(cut, "train_size"), keyword(cut, "test_size")
@@ -102,20 +129,37 @@ def _count(program: Program, cut: ast.expr, table: str, at: ast.stmt) -> str:
     return f"int(len({table}) * {size.value if trained else round(1 - size.value, 6)})"
 
 
+def _given(program: Program, name: ast.Name, at: ast.stmt) -> ast.expr:
+    """What a variable was assigned, or what the helper's one call passes for it."""
+    helper, call = program.scope(name), _place(program, name, at)
+    if isinstance(helper, FUNCTIONS) and isinstance(call, ast.Call):
+        for given in arguments(call):
+            is_ours = parameters_given(helper, call, given) == [name.id]
+            if is_ours and not variable(program, name.id, name).stores.names:
+                return given
+    return value_of(program, name)
+
+
 def _respelled(program: Program, node: ast.expr, table: str, at: ast.stmt) -> str:
     """The bound of a slice, about the whole series and with what is known above the step."""
     parts: list[ast.expr] = []
     match node:
         case ast.Name():
-            value = value_of(program, node)
+            value = _given(program, node, at)
             require(value is not node, _UNKNOWN)
             is_known = definition(program, node.id, at) is program.statement(value)
             is_number = isinstance(value, ast.Constant)
             return node.id if is_known and is_number else _respelled(program, value, table, at)
-        case ast.Call(args=[ast.Name()]) if called(node) == "len":
-            return f"len({table})"
-        case ast.Subscript(value=ast.Attribute(attr="shape"), slice=ast.Constant(value=0)):
-            return f"len({table})"
+        case (
+            ast.Call(args=[ast.Name() as counted], func=ast.Name(id="len"))
+            | ast.Subscript(
+                value=ast.Attribute(value=counted, attr="shape"), slice=ast.Constant(value=0)
+            )
+        ):
+            # `len(train)` is about a part that was taken above the step.
+            given = definition(program, name_of(counted), program.statement(node))
+            is_older = given is not None and given is definition(program, name_of(counted), at)
+            return f"len({name_of(counted) if is_older else table})"
         case ast.Call(args=[inner]) if called(node) in ("int", "round", "floor", "ceil"):
             require(name_of(node.func) in ("int", "round") or "." in program.text(node), _UNKNOWN)
             parts = [inner]

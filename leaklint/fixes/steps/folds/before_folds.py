@@ -9,8 +9,10 @@ from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.showing import is_look
 from leaklint.fixes.code.syntax import (
+    COMPOSITES,
     FITTING,
     alike,
+    argument,
     arguments,
     assigned_name,
     called,
@@ -19,7 +21,7 @@ from leaklint.fixes.code.syntax import (
     receiver,
     start,
 )
-from leaklint.fixes.code.transforms import resampling, transform_behind
+from leaklint.fixes.code.transforms import as_transform, framed, resampling, transform_behind
 from leaklint.fixes.code.variables import (
     changes,
     definition,
@@ -31,6 +33,7 @@ from leaklint.fixes.code.variables import (
 )
 from leaklint.fixes.edits.layout import take_code
 from leaklint.fixes.edits.naming import fresh_name, imported, snake_case
+from leaklint.fixes.steps.folds.column_steps import ColumnSteps, column_steps_before
 from leaklint.fixes.steps.folds.pipeline_members import (
     fits_in_pipeline,
     imputer_for,
@@ -38,6 +41,7 @@ from leaklint.fixes.steps.folds.pipeline_members import (
 )
 from leaklint.fixes.steps.scaling_functions import scaler_class, scaler_code
 
+_NOT_YET = "the step is made after the search"
 RawNames = dict[tuple[ast.stmt, str], str]
 
 
@@ -60,24 +64,34 @@ class Link(NamedTuple):
 
 class Chain:
     def __init__(
-        self, program: Program, links: list[Link], features: ast.expr, labels: ast.expr | None
+        self,
+        program: Program,
+        links: list[Link],
+        features: ast.expr,
+        labels: ast.expr | None,
+        user: ast.stmt,
     ) -> None:
         self._program = program
         self.links = links
         self.features = features
         self.labels = labels
         self.resamples = any(link.labels for link in links)
-        self._user = program.statement(features)
+        self._user = user
+        self.columns: ColumnSteps | None = None
+        """Steps on single columns, which come before the links."""
+        self.is_needed = False
+        """Whether new code reads its result."""
         self.is_removed = False
         """Whether no step runs outside the folds any more."""
 
     def statements(self) -> set[ast.stmt]:
-        return {s for link in self.links for s in (link.statement, link.fit) if s is not None}
+        own = {s for link in self.links for s in (link.statement, link.fit) if s is not None}
+        return own.union(self.columns.statements if self.columns else ())
 
     def steps(self, change: Change, user: ast.stmt) -> dict[str, str]:
         """The code of each step of the pipeline, by a name for it."""
         program = self._program
-        steps: dict[str, str] = {}
+        steps = {"columns": self.columns.transformer} if self.columns else {}
 
         def add(word: str, code: str) -> None:
             is_fine = word not in (*steps, "model", "steps", "memory") and "__" not in f"{word}_"
@@ -100,16 +114,23 @@ class Chain:
 
     def require_built_before(self, user: ast.stmt) -> None:
         program = self._program
+        is_below = not self.columns or max(map(start, self.columns.statements)) < start(user)
+        require(is_below, _NOT_YET)
         for link in self.links:
-            require(not link.stand_in, "the step is a function with no fitted form")
-            for name in program.ids_in(link.subject) - program.declared.keys():
+            require(not link.stand_in or start(link.statement) < start(user), _NOT_YET)
+            names = set() if link.stand_in else program.ids_in(link.subject)
+            for name in names - program.declared.keys():
                 is_same = definition(program, name, user) is definition(program, name, self._user)
-                require(is_same, "the step is made after the search")
+                require(is_same, _NOT_YET)
 
     def pass_raw(self, change: Change, raw_names: RawNames) -> None:
         """Hand the cross-validation what the first step was given."""
-        first = self.links[0]
-        change.replaced[self.features] = self._raw(change, raw_names, first, first.data, self._user)
+        if self.columns:
+            change.replaced[self.features] = self.columns.raw
+        else:
+            first = self.links[0]
+            raw = self._raw(change, raw_names, first, first.data, self._user)
+            change.replaced[self.features] = raw
         sampler = next((link for link in self.links if link.labels), None)
         if sampler and sampler.labels and self.labels:
             labels = self._raw(change, raw_names, sampler, sampler.labels, self._user)
@@ -119,6 +140,7 @@ class Chain:
         """Rows that went through the same steps are handed over as they were before them."""
         program, user = self._program, self._program.statement(rows)
         node, at = rows, user
+        require(not self.columns, "the search predicts rows that were prepared in another way")
         is_refit = called(program.parents[rows]) == "fit"
         require(not (is_refit and self.resamples), "the model is fitted again on resampled rows")
         for link in reversed([link for link in self.links if not link.labels]):
@@ -162,8 +184,10 @@ class Chain:
         edited: list[ast.expr | ast.stmt] = [*change.replaced, *change.removed]
         gone = {n for node in edited for n in program.names_in(node)}
         for link in reversed(self.links):
-            if link.statement in change.removed:
+            if link.statement in change.removed or link.statement is self._user:
                 continue
+            if any(chain.is_needed or chain.columns for chain in chains):
+                return
             results = [n for n in program.names_in(link.statement) if isinstance(n.ctx, ast.Store)]
             needs = [r for name in results for r in readers(program, name.id, link.statement)]
             fitted = link.fit or link.statement
@@ -203,12 +227,19 @@ class Chain:
 
 
 def chain_behind(
-    program: Program, change: Change, features: ast.expr | None, labels: ast.expr | None
+    program: Program,
+    change: Change,
+    features: ast.expr | None,
+    labels: ast.expr | None,
+    last: ast.stmt,
+    column_steps: dict[ast.stmt, ColumnSteps] | None,
 ) -> Chain:
+    """`last` reads the features. With `column_steps`, the chain has to start with some."""
     if features is None:
         raise Doubt("the features are not in sight")
     links: list[Link] = []
-    node, user, target = features, program.statement(features), labels
+    node, user, target = features, last, labels
+    node = node if needs_column_names(program) else framed(node) or node
     at_labels = user
     while link := _link_behind(program, node, user) or _stand_in(program, change, node, user):
         require(
@@ -229,9 +260,12 @@ def chain_behind(
             require(is_same, "the step learns from other labels than the model")
         links.insert(0, link)
         node, user = link.data, link.statement
-    require(links, "the step's result is changed before the folds")
-    chain = Chain(program, links, features, labels)
-    last = program.statement(features)
+    chain = Chain(program, links, features, labels, last)
+    if column_steps is not None:
+        is_by_name = any(called(value_of(program, one.subject)) in COMPOSITES for one in links)
+        require(not is_by_name, "a later step may need the order of the columns")
+        chain.columns = column_steps_before(program, change, node, user, column_steps)
+    require(links or chain.columns, "the step's result is changed before the folds")
     for link in (link for link in links if not link.stand_in):
         for name in program.ids_in(link.subject):
             since = changes(program, name, link.statement, last)
@@ -254,7 +288,9 @@ def _link_behind(program: Program, node: ast.expr, user: ast.stmt) -> Link | Non
         call, _ = resampling(given)
         subject = receiver(call)
         return Link(given, subject, call.args[0], call.args[1]) if subject else None
-    found = transform_behind(program, name_of(node), user, not needs_column_names(program))
+    found = as_transform(node, user) or transform_behind(
+        program, name_of(node), user, not needs_column_names(program)
+    )
     if found is None or not isinstance(found.subject, ast.Name | ast.Call):
         return None
     link = Link(
@@ -285,17 +321,18 @@ def _link_behind(program: Program, node: ast.expr, user: ast.stmt) -> Link | Non
 
 
 def _stand_in(program: Program, change: Change, node: ast.expr, user: ast.stmt) -> Link | None:
-    given = definition(program, name_of(node), user)
-    if not isinstance(given, ast.Assign) or not assigned_name(given):
-        return None
-    if not isinstance(value := given.value, ast.Call):
+    given = definition(program, node.id, user) if isinstance(node, ast.Name) else user
+    value = getattr(given, "value", None) if assigned_name(given) and name_of(node) else node
+    if given is None or not isinstance(value, ast.Call):
         return None
     if scaler_class(program, change, value):
         return Link(
             given, value, value.args[0], stand_in=scaler_code(program, change, value, given)
         )
     table = receiver(value)
-    imputer = not needs_column_names(program) and imputer_for(program, change, value, given)
+    is_inline = isinstance(argument(value, 0, "value"), ast.Call)
+    is_plain = is_inline and not needs_column_names(program)
+    imputer = is_plain and imputer_for(program, change, value, given)
     return Link(given, value, table, stand_in=imputer) if imputer and table else None
 
 

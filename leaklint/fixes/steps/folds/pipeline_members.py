@@ -3,6 +3,7 @@
 import ast
 
 from leaklint.fixes.change import Change
+from leaklint.fixes.code.columns import column_names, concerning
 from leaklint.fixes.code.imports import imports_of
 from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.syntax import (
@@ -12,12 +13,16 @@ from leaklint.fixes.code.syntax import (
     arguments,
     called,
     calls_in,
+    is_constant,
+    name_of,
     receiver,
+    root,
 )
-from leaklint.fixes.code.variables import value_of
+from leaklint.fixes.code.variables import changes, value_of
 from leaklint.fixes.edits.naming import imported
 from leaklint.libraries.estimators.classes import LEARNING, STATELESS, UNDERSAMPLERS
 
+_STRATEGIES = {"mean": "mean", "median": "median", "mode": "most_frequent"}
 _FOR_LABELS = frozenset({"LabelEncoder", "LabelBinarizer", "MultiLabelBinarizer"})
 
 
@@ -59,9 +64,18 @@ def imputer_for(program: Program, change: Change, value: ast.expr, user: ast.stm
     """The code of a `SimpleImputer` that does what `X.fillna(X.median())` does."""
     table = receiver(value)
     fill = argument(value, 0, "value") if isinstance(value, ast.Call) else None
-    if not isinstance(fill, ast.Call) or called(value) != "fillna" or arguments(fill):
+    if fill is None or table is None or called(value) != "fillna":
         return ""
-    if called(fill) not in ("mean", "median") or not alike(receiver(fill), table):
+    fill = value_of(program, fill)
+    if isinstance(fill, ast.Subscript) and is_constant(fill.slice, 0):
+        fill = fill.value if called(fill.value) == "mode" else fill
+    elif called(fill) == "mode":  # a series, which only fills the first row
+        return ""
+    if not isinstance(fill, ast.Call) or called(fill) not in _STRATEGIES or arguments(fill):
+        return ""
+    name, learner = name_of(root(table)), program.statement(fill)
+    among = concerning(program, name, user, column_names(program, getattr(table, "slice", None)))
+    if not alike(receiver(fill), table) or any(changes(program, name, learner, user, among)):
         return ""
     maker = imported(program, change, "sklearn.impute.SimpleImputer", user)
-    return f'{maker}(strategy="{called(fill)}")'
+    return f'{maker}(strategy="{_STRATEGIES[called(fill)]}")'

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import chain
 from typing import NamedTuple
 
 from leaklint.fixes.change import Change, Doubt, Inapplicable, require
@@ -12,11 +13,14 @@ from leaklint.fixes.code.syntax import (
     argument,
     assigned_name,
     called,
+    is_constant,
     is_unpacking,
     keyword,
+    name_of,
+    parameters_given,
     receiver,
 )
-from leaklint.fixes.code.variables import definition, has_other_name, readers, value_of
+from leaklint.fixes.code.variables import definition, has_other_name, readers, value_of, variable
 from leaklint.fixes.edits.layout import operand
 
 PREFIX = "model__"
@@ -24,6 +28,7 @@ _SEARCHES = frozenset(
     {"GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV"}
 )
 _UNCHANGED = frozenset({"best_score_", "best_index_", "classes_", "n_splits_"})
+_DRAWING = frozenset({"from_estimator", "plot_confusion_matrix", "plot_roc_curve"})
 _DEPENDS = "later code depends on the search's bare model or its parameter names"
 
 
@@ -35,6 +40,9 @@ class Search(NamedTuple):
     used_on: list[ast.expr]
     """The rows that the fitted search predicts, which must now be raw too."""
     best_models: list[ast.Attribute]
+    shown_models: list[ast.Attribute]
+    handed_on: list[ast.expr]
+    """Where it goes to code that only makes it predict."""
     best_parameters: list[ast.Attribute]
     """Those that are read by name, and not only printed."""
 
@@ -50,7 +58,7 @@ def search_fitted_by(program: Program, fit: ast.Call) -> Search:
     grid = argument(built, 1, "param_grid", "param_distributions")
     if model is None or grid is None or built.args[2:]:
         raise Doubt("the search's arguments are not written out")
-    search = Search(built, model, _grids(program, grid), [], [], [])
+    search = Search(built, model, _grids(program, grid), [], [], [], [], [])
     users: list[ast.expr] = []
     if isinstance(subject, ast.Name):
         require(not has_other_name(program, subject.id, statement), _DEPENDS)
@@ -71,6 +79,9 @@ def _note_use(program: Program, search: Search, node: ast.expr) -> None:
         for user in readers(program, name, program.statement(up)):
             _note_use(program, search, user)
         return
+    if isinstance(up, ast.Call) and name_of(node) and _only_predicts(program, up, node):
+        search.handed_on.append(node)
+        return
     if not isinstance(up, ast.Attribute):
         require(_is_printed(program, node), _DEPENDS)
         return
@@ -81,7 +92,7 @@ def _note_use(program: Program, search: Search, node: ast.expr) -> None:
         require(isinstance(program.parents[call], ast.Expr) and not call.keywords, _DEPENDS)
         search.used_on.append(call.args[0])
     elif up.attr == "best_estimator_":
-        search.best_models.append(up)
+        (search.shown_models if _is_printed(program, up) else search.best_models).append(up)
     elif up.attr == "best_params_":
         search.best_parameters.extend([] if _is_printed(program, up) else [up])
     elif up.attr == "cv_results_":
@@ -90,14 +101,54 @@ def _note_use(program: Program, search: Search, node: ast.expr) -> None:
         require(up.attr in _UNCHANGED, _DEPENDS)
 
 
+def _only_predicts(program: Program, call: ast.Call, search: ast.expr) -> bool:
+    """Whether a call that is given the search would do the same with its best model."""
+    helpers = program.functions(called(call))
+    if not helpers:
+        return called(call) in _DRAWING and search is argument(call, 0, "estimator")
+    return all(
+        getattr(program.parents[use], "attr", "") in (*PREDICTING, "classes_")
+        for helper in helpers
+        for parameter in parameters_given(helper, call, search)
+        for use in variable(program, parameter, helper.body[0]).names
+    )
+
+
 def _reads_only_scores(program: Program, use: ast.AST) -> bool:
     """Of `cv_results_`, where only the entries `params` and `param_*` change."""
     if isinstance(use, ast.Subscript):
         key = use.slice.value if isinstance(use.slice, ast.Constant) else "param_"
-        return not str(key).startswith("param") or (key == "params" and _is_printed(program, use))
+        return not str(key).startswith("param") or (key == "params" and _is_listed(program, use))
     words = (*program.strings, *program.attribute_reads)
     is_read = any(word.startswith("param_") or word == "params" for word in words)
     return called(use) in ("DataFrame", "from_dict") and not is_read
+
+
+def _is_listed(program: Program, node: ast.AST) -> bool:
+    """Whether the settings that were tried are only counted and printed, be it one by one."""
+    match up := program.parents[node]:
+        case ast.Subscript(slice=key) if up.value is node:
+            is_position = not isinstance(getattr(key, "value", None), str) and (
+                isinstance(node, ast.Subscript) and is_constant(node.slice, "params")
+            )
+            return is_position and _is_listed(program, up)
+        case ast.Assign() if name := assigned_name(up):
+            return all(_is_listed(program, user) for user in readers(program, name, up))
+        case ast.Call(args=columns) if called(up) == "zip":
+            loop = program.parents[up]
+            names = getattr(getattr(loop, "target", None), "elts", [])
+            if not isinstance(loop, ast.For) or len(names) != len(columns):
+                return False
+            name = name_of(names[columns.index(node)])  # type: ignore[arg-type]
+            uses = (n for one in loop.body for n in program.names_in(one) if n.id == name)
+            later = (n for n in readers(program, name, loop) if not _is_bound_by_loop(program, n))
+            return all(_is_printed(program, use) for use in chain(uses, later))
+    return called(up) == "len" or _is_printed(program, node)
+
+
+def _is_bound_by_loop(program: Program, name: ast.Name) -> bool:
+    loops = (up for up in program.ancestors(name) if isinstance(up, ast.For))
+    return any(name.id in program.ids_in(loop.target) for loop in loops)
 
 
 def _is_printed(program: Program, node: ast.AST) -> bool:

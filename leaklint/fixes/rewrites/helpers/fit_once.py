@@ -1,0 +1,208 @@
+"""LKL201-203: a helper that prepares both sides keeps what it learns from the training rows."""
+
+import ast
+
+from leaklint.checks.detection import Detection
+from leaklint.domain.overlap import overlap
+from leaklint.domain.steps import Kind, Step
+from leaklint.fixes.change import Aspect, Change, Doubt, applies_if, require
+from leaklint.fixes.code.columns import column_names, columns_picked, is_column_key
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import (
+    INLINE_SCOPES,
+    alike,
+    arguments,
+    assigned_name,
+    called,
+    holds,
+    is_constant,
+    keyword,
+    name_of,
+    start,
+)
+from leaklint.fixes.code.variables import value_of, variable
+from leaklint.fixes.edits.layout import indentation, take_code, with_keyword
+from leaklint.fixes.edits.naming import fresh_name, imported, snake_case
+from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.fewer_rows import prepare_for_fewer_rows, require_negative_codes_allowed
+from leaklint.fixes.steps.helper_calls import added_parameter, earlier_parameter, helper_and_call
+from leaklint.fixes.steps.training_counterparts import are_alike
+
+_OTHER_COLUMNS = "the helper may take other columns in each call"
+
+
+def fit_once(program: Program, detection: Detection) -> Change:
+    change = Change()
+    steps = sorted(learning.distinct_steps(program, detection), key=lambda s: start(s.site.node))
+    helper, _ = helper_and_call(program, steps[0])
+    training, held_out = _calls(program, detection, helper)
+    flag, store = _flag_and_store(program, change, helper, held_out)
+    keys = set(program.strings)
+    hoisted: dict[str, str] = {}
+    for step in steps:
+        require(program.scope(step.site.node) is helper, "the steps are in several helpers")
+        node = learning.whole_statistic(program, step)
+        statement = program.statement(node)
+        is_inline = any(
+            isinstance(up, (*INLINE_SCOPES, ast.IfExp)) for up in program.ancestors(node)
+        )
+        require(not is_inline and not hasattr(statement, "body"), "the step may not always run")
+        _require_same_columns(program, change, step, helper, [training, *held_out])
+        if (same := f"{start(statement)} {ast.dump(node)}") not in hoisted:
+            entry = _entry(program, step, store, keys)
+            learned, hoisted[same] = _learned_and_applied(program, change, detection, step, entry)
+            margin = indentation(program, helper.body[0])
+            change.insert_before(statement, f"if {flag}:", f"{margin}{entry} = {learned}")
+        change.replaced[node] = hoisted[same]
+    return change
+
+
+def _calls(
+    program: Program, detection: Detection, helper: ast.FunctionDef
+) -> tuple[ast.Call, list[ast.Call]]:
+    """The one call for the training rows, and those that follow it for held-out rows."""
+    training, held_out = set(), set()
+    for fault in detection.faults:
+        features = fault.experiment.fit.features
+        held_out.add(helper_and_call(program, fault.step)[1])
+        for other in learning.steps_at(program, fault.record, fault.step.site.node):
+            if other.bit & features.steps and overlap(other.rows, features.rows):
+                training.add(helper_and_call(program, other)[1])
+    applies_if(len(training) == 1, "no one call of the helper prepares the training rows")
+    first, later = training.pop(), sorted(held_out, key=start)
+    require(first not in held_out, "one call of the helper prepares both sides")
+    since = program.statement(first)
+    for call in later:
+        user = program.statement(call)
+        is_next = user is since and isinstance(program.parents[call], ast.Tuple)
+        is_next &= program.parents[call] is program.parents[first] and start(first) < start(call)
+        require(is_next or program.dominates(since, user), "the training call may not have run yet")
+    for mention in program.mentions[helper.name]:
+        up = program.parents[mention]
+        if up is not first and up not in held_out:
+            is_apart = isinstance(up, ast.Call) and up.func is mention
+            is_apart &= program.scope(up) is program.scope(first)
+            is_apart &= not start(first) < start(mention) < start(later[-1])
+            is_passive = isinstance(up, ast.Call) and _passes_false(up)
+            require(is_apart or is_passive, "another call of the helper would learn in between")
+    return first, later
+
+
+def _passes_false(call: ast.Call) -> bool:
+    return any(
+        (k.arg or "").startswith("fit") and is_constant(k.value, False) for k in call.keywords
+    )
+
+
+def _flag_and_store(
+    program: Program, change: Change, helper: ast.FunctionDef, held_out: list[ast.Call]
+) -> tuple[str, str]:
+    """The parameter that says whether to learn, and the dict that keeps what was learned."""
+    above = next(program.preceding(helper), helper)
+    flag, store = earlier_parameter(program, helper, "fit", "True"), assigned_name(above)
+    if not (flag and store.startswith("learned") and program.text(above).endswith("= {}")):
+        flag = added_parameter(program, change, helper, "fit", "True")
+        store = fresh_name(program, change, "learned")
+        change.above[helper] = f"{store} = {{}}  # what {helper.name} learns from the training rows"
+    change.exclusive.add(helper)
+    for call in held_out:
+        if not keyword(call, flag):
+            change.replaced[call] = with_keyword(program.quote(call), f"{flag}=False")
+    return flag, store
+
+
+def _require_same_columns(
+    program: Program, change: Change, step: Step, helper: ast.FunctionDef, calls: list[ast.Call]
+) -> None:
+    """The step runs in every call, and for the same columns."""
+    data, statement = learning.data_of(step), program.statement(step.site.node)
+    table = learning.table_in(program, data)
+    differing = [
+        given
+        for given in zip(*map(arguments, calls), strict=False)
+        if not all(alike(given[0], one) for one in given[1:])
+    ]
+    is_same = len(differing) <= 1 and len({len(call.args) for call in calls}) == 1
+    exits = (node for node in ast.walk(helper) if isinstance(node, ast.Return | ast.Continue))
+    require(all(start(one) >= start(statement) for one in exits), "the step may not always run")
+    for up in [*program.enclosing(statement)][1:]:
+        if isinstance(up, ast.For) and name_of(up.target) and is_same:
+            is_listed = column_names(program, up.iter) is not None
+            is_whole = name_of(up.iter) == table.id or is_column_key(program, up.iter)
+            require(is_listed or (is_whole and _is_by_type(program, up.iter)), _OTHER_COLUMNS)
+            change.is_unsafe_unless(is_listed, _OTHER_COLUMNS)
+        else:
+            test = up.test if isinstance(up, ast.If) else None
+            is_by_type = test and "dtype" in program.text(test) and _is_by_type(program, test)
+            require(is_by_type, "the step may not always run")
+            change.risks.append(_OTHER_COLUMNS)
+    keys = [name for name in program.names_in(data) if name is not table]
+    require(is_same or not keys, _OTHER_COLUMNS)
+    require(all(learning.picks_no_rows(program, one) for one in keys), _OTHER_COLUMNS)
+    is_fill = called(getattr(step.applied or statement, "value", None)) == "fillna"
+    if columns_picked(program, table) is None and not program.loops_around(statement):
+        tables = differing[0] if differing else ()
+        is_alike = is_same and all(are_alike(program, tables[0], one) for one in tables[1:])
+        require(is_alike or is_fill, _OTHER_COLUMNS)
+
+
+def _is_by_type(program: Program, node: ast.expr) -> bool:
+    """Which both tables share, where only one of them may have gaps in a column."""
+    names = set(map(called, program.calls_in(value_of(program, node))))
+    return names <= {"select_dtypes", "list", "tolist", "is_numeric_dtype"}
+
+
+def _entry(program: Program, step: Step, store: str, keys: set[str]) -> str:
+    """`learned["age_median"]`, or `learned["median", column]` in a loop."""
+    data, statement = learning.data_of(step), program.statement(step.site.node)
+    named = columns_picked(program, learning.table_in(program, data)) or ()
+    loops = program.loops_around(statement)
+    subject = [min(named)] if len(named) == 1 and not loops and min(named).isidentifier() else []
+    word = "classes" if step.kind is Kind.CODES else step.learner.name
+    key = base = snake_case("_".join([*subject, word]))
+    for number in range(2, len(keys) + 3):
+        if key not in keys:
+            break
+        key = f"{base}_{number}"
+    keys.add(key)
+    counters = (f", {name_of(getattr(loop, 'target', None))}" for loop in loops)
+    return f'{store}["{key}"{"".join(counters)}]'
+
+
+def _learned_and_applied(
+    program: Program, change: Change, detection: Detection, step: Step, entry: str
+) -> tuple[str, str]:
+    call, data = learning.call_of(step), learning.data_of(step)
+    for part in learning.parts_of(program, detection, step) if step.kind is not Kind.CODES else ():
+        prepare_for_fewer_rows(program, change, part)
+    if learning.is_statistic(step):
+        return program.quote(learning.whole_statistic(program, step)), entry
+    is_plain = learning.is_fitted(step) and called(call) == "fit_transform"
+    require(is_plain and arguments(call) == [data], "the step is not one `fit_transform`")
+    learning.require_splittable(program, step, data)
+    subject, statement = learning.subject_of(call), program.statement(call)
+    is_shared = False
+    if isinstance(subject, ast.Name):
+        own = variable(program, subject.id, subject)
+        uses = [one for one in own.names if one not in own.stores.names]
+        is_private = all(
+            getattr(program.parents[one], "attr", "") in ("fit", "fit_transform") for one in uses
+        )
+        require(is_private, f"other code reads what `{subject.id}` learned")
+        built = value_of(program, subject)
+        loops = program.loops_around(statement)
+        is_shared = (
+            built is subject or uses != [subject] or not all(holds(one, built) for one in loops)
+        )
+    elif not isinstance(subject, ast.Call):
+        raise Doubt("the fitted object is not a variable")
+    code, rows = take_code(program, change, subject), program.quote(data)
+    if step.kind is Kind.CODES:
+        require(step.learner.name == "LabelEncoder", "an unseen category would raise an error")
+        require_negative_codes_allowed(program)
+        change.alters(Aspect.RANGE, call)
+        index = imported(program, change, "pandas.Index", statement)
+        return f"{code}.fit({rows}).classes_", f"{index}({entry}).get_indexer({rows})"
+    if is_shared:
+        code = f"{imported(program, change, 'sklearn.base.clone', statement)}({code})"
+    return f"{code}.fit({rows})", f"{entry}.transform({rows})"

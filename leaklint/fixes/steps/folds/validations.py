@@ -1,0 +1,90 @@
+"""Where a cross-validation gets its model and its tables, which may be a call of its helper."""
+
+import ast
+from typing import NamedTuple
+
+from leaklint.domain.experiments import Fit
+from leaklint.fixes.change import Doubt, require
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import (
+    FUNCTIONS,
+    argument,
+    arguments,
+    called,
+    is_unpacking,
+    name_of,
+    parameters_given,
+    start,
+)
+from leaklint.fixes.code.variables import is_steady, variable
+from leaklint.fixes.steps.folds.validators import VALIDATORS, model_of
+
+_SHARED = "the helper does more than cross-validate the model"
+
+
+class Validation(NamedTuple):
+    calls: tuple[ast.Call, ...]
+    """Those of `cross_val_score` and its kin."""
+    model: ast.expr
+    features: ast.expr | None
+    labels: ast.expr | None
+    at: ast.stmt
+    """The statement at which the features' variable is read."""
+
+
+def validation_of(program: Program, call: ast.Call, fit: Fit) -> Validation:
+    statement, helper = program.statement(call), program.scope(call)
+    model, features, labels = model_of(call), argument(call, 1, "X"), argument(call, 2, "y")
+    own = Validation((call,), model, features, labels, statement)
+    if not isinstance(helper, FUNCTIONS) or not isinstance(features, ast.Name) or not fit.calls:
+        return own
+    if helper in variable(program, features.id, features).stores.by_scope:
+        return own
+    outer = fit.calls[-1].node
+    if not isinstance(outer, ast.Call) or outer not in program.calls_by_name.get(helper.name, ()):
+        return own
+    if all(one.arg != features.id for one in ast.walk(helper.args) if isinstance(one, ast.arg)):
+        return own._replace(at=_first_call(program, helper, features.id))
+    require(not is_unpacking(outer) and not helper.decorator_list, _SHARED)
+    calls = tuple(
+        one
+        for one in program.calls_in(helper)
+        if called(one) in VALIDATORS and name_of(argument(one, 1, "X")) == features.id
+    )
+
+    def given(position: int, word: str) -> ast.expr:
+        """What the caller passes, if the helper only hands it to these calls."""
+        uses = [argument(one, position, word) for one in calls]
+        parameter = name_of(uses[0])
+        require(variable(program, parameter, call).names == uses, _SHARED)
+        for one in arguments(outer):
+            if parameters_given(helper, outer, one) == [parameter]:
+                return one
+        raise Doubt(_SHARED)
+
+    return Validation(
+        calls,
+        given(0, "estimator"),
+        given(1, "X"),
+        labels and given(2, "y"),
+        program.statement(outer),
+    )
+
+
+def _first_call(
+    program: Program, helper: ast.FunctionDef | ast.AsyncFunctionDef, table: str
+) -> ast.stmt:
+    """For a helper that reads a global, which has to be the same table in every call."""
+    calls = program.calls_by_name[helper.name]
+    is_plain = len(calls) == len(program.mentions.get(helper.name, ()))
+    is_plain &= all(program.scope(call) is program.source.tree for call in calls)
+    require(is_plain, "the helper is also called from elsewhere")
+    first, last = (
+        [*program.enclosing(program.statement(call))][-1]
+        for call in (min(calls, key=start), max(calls, key=start))
+    )
+    inside = (name for one in (first, last) for name in program.names_in(one))
+    is_same = set(inside).isdisjoint(variable(program, table, first).changing.names)
+    require(is_same and is_steady(program, [table], first, last), "the table changes")
+    require(start(helper) < start(first), "the helper is also called from elsewhere")
+    return first
