@@ -34,6 +34,17 @@ class Call:
         """A call that this one makes on the user's behalf."""
         return Call(self.m, self.site, list(args), kwargs)
 
+    def snapshot(self) -> Call:
+        """The call with its tables as they are now, to be made later."""
+
+        def kept(value: Value) -> Value:
+            return value.copy() if type(value) is Table else value
+
+        later = Call(self.m, self.site, list(map(kept, self.args)))
+        later.kwargs = {name: kept(value) for name, value in self.kwargs.items()}
+        later.is_open = self.is_open
+        return later
+
     def arg(self, position: int | None, *names: str, default: Value = None) -> Value:
         if position is not None and position < len(self.args):
             return self.args[position]

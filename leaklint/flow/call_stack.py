@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ast
+from collections.abc import Container
 from enum import Enum, auto
 
 from leaklint.domain.symbols import Value
@@ -16,11 +18,13 @@ class Signal(Enum):
 
 
 class Frame:
-    __slots__ = ("function", "receiver", "returned", "returned_on", "scope", "yielded")
+    __slots__ = ("function", "idle", "receiver", "returned", "returned_on", "scope", "yielded")
 
     def __init__(self, scope: Scope, function: Function | None = None) -> None:
         self.scope = scope
         self.function = function
+        self.idle: Container[ast.stmt] = ()
+        """Statements that need not be run."""
         self.receiver: Value = None
         self.returned: list[Value] = []
         """More than one value where both arms of a condition ran."""

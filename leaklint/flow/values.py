@@ -252,8 +252,17 @@ class Class(Thing):
         return found
 
     def holder_of(self, name: str, after: Class | None = None) -> Class | None:
-        start = self.lineage.index(after) + 1 if after in self.lineage and after else 0
-        return next((c for c in self.lineage[start:] if name in c.attributes), None)
+        lineage = self.lineage
+        for kind in lineage[lineage.index(after) + 1 :] if after and after in lineage else lineage:
+            if name in kind.attributes:
+                return kind
+        return None
+
+    @property
+    def own_method(self) -> Function | None:
+        """The first of `methods`, which tells where the class stands."""
+        members = (member for kind in self.lineage for member in kind.attributes.values())
+        return next((member for member in members if isinstance(member, Function)), None)
 
 
 class Instance(Thing):

@@ -75,8 +75,8 @@ class ModuleFinder:
 
     def is_own(self, source: Source) -> bool:
         """Not a module of an installed package."""
-        path = self.real_path_of(source)
-        return source is self._entry or not self.installed.holds(path)
+        is_followed = self.installed.names and source is not self._entry
+        return not (is_followed and self.installed.holds(source.path))
 
     def _locate_anywhere(self, name: str, level: int, importer: Source) -> str | None:
         found = self._locate(name, level, importer)
@@ -98,7 +98,7 @@ class ModuleFinder:
         """None for a folder, and for a file that cannot be read."""
         if path not in self._sources:
             self._sources[path] = self.project.module(path)
-        elif path != self.entry_path:
+        else:
             self.project.note_content(path)
         return self._sources[path]
 

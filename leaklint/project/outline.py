@@ -43,6 +43,8 @@ class Mentions:
         self.imports: dict[str, list[Import]] = defaultdict(list)
         """By the name that they bind, which may be `*`."""
         self.shares_state = False
+        self.signs: dict[object, bool] = {}
+        """Which of them it has been found to show."""
         self._walk(list(statements))
 
     def _walk(self, pending: list[Any]) -> None:
@@ -177,6 +179,7 @@ _outlines: WeakKeyDictionary[ast.Module, Outline] = WeakKeyDictionary()
 
 def outline_of(tree: ast.Module) -> Outline:
     """It lasts as long as the tree."""
-    if tree not in _outlines:
-        _outlines[tree] = Outline(tree)
-    return _outlines[tree]
+    outline = _outlines.get(tree)
+    if outline is None:
+        outline = _outlines[tree] = Outline(tree)
+    return outline

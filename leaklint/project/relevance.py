@@ -7,12 +7,12 @@ sign, and no name that leads to one in any module, cannot complete a finding by 
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 from leaklint.project import signs
-from leaklint.project.outline import Mentions, outline_of
+from leaklint.project.outline import Import, Mentions, outline_of
 from leaklint.project.references import Part, References, references_of
 from leaklint.project.signs import Sign
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from leaklint.project.modules import ModuleFinder
     from leaklint.sources import Source
 
+Imports = dict[str, list[Import]]
 Methods = Mapping[str, Sequence[tuple["Source", ast.AST]]]
 """By their names, each after a dot."""
 LARGE = 500
@@ -40,7 +41,9 @@ class Relevance:
         self._experiments: dict[Mentions, bool] = {}
         self._through_methods: dict[Sign, dict[Mentions, bool]] = {}
         self._by_name: dict[Sign, dict[Mentions, bool]] = {}
-        self._acting: dict[Mentions, bool] = {}
+        self.idle: dict[Hashable, frozenset[ast.stmt]] = {}
+        self.inert: dict[Hashable, bool] = {}
+        self._is_large: dict[ast.AST, bool] = {}
         self._large: dict[Mentions, bool] = {}
 
     def is_linted(self, source: Source) -> bool:
@@ -62,21 +65,13 @@ class Relevance:
         mentions = outline.of(holder)
         return mentions.shares_state or self._leads_to_an_experiment(self._part(source, mentions))
 
-    def is_inert(self, source: Source, function: ast.AST) -> bool:
-        """Whether it can act through nothing but its arguments: no global, file, fit or split."""
-        outline = outline_of(source.tree)
-        if outline.holder_of(function) is not function or self.of_function(source, function):
-            return False
-
-        def next_to(part: Part) -> Sequence[Part] | None:
-            is_global = part[1].shares_state or not part[1].is_definition
-            return None if is_global else self._references_of(part).parts
-
-        start = self._part(source, outline.of(function))
-        return not self._leads_to(start, signs.of_a_write, next_to, self._acting)
-
     def is_large(self, source: Source, function: ast.AST) -> bool:
         """Whether it, or its class, leads to as much code as a library's function does."""
+        if function not in self._is_large:
+            self._is_large[function] = self._measures_large(source, function)
+        return self._is_large[function]
+
+    def _measures_large(self, source: Source, function: ast.AST) -> bool:
         outline = outline_of(source.tree)
         holder = outline.holder_of(function)
         if holder is None or self._finder is None or not self._finder.is_own(source):
@@ -116,13 +111,13 @@ class Relevance:
     def is_declared(self, words: set[str]) -> bool:
         return not self._declared.isdisjoint(words)
 
-    def names_an_evaluation(self, source: Source, statement: Mentions) -> bool:
-        """Whether it names a function or class that leads to a split or a prediction."""
-        references = references_of(
-            self._part(source, statement), self._source, self._finder, self._declared
-        )
-        named = (part for part in references.parts if part[1].is_definition)
-        return any(self._reaches(signs.of_an_evaluation, part) for part in named)
+    def names_an_evaluation(self, name: tuple[str, ...], imports: Imports) -> bool:
+        """Whether a dotted name of this file stands for code that leads to a split or a score."""
+        mentions = Mentions([])
+        mentions.reads, mentions.imports = {name}, imports
+        part = self._part(self._source, mentions)
+        parts = references_of(part, self._source, self._finder, self._declared).parts
+        return any(self._reaches(signs.of_an_evaluation, p) for p in parts if p[1].is_definition)
 
     def may_reach(self, sign: Sign, code: list[tuple[Source, ast.AST]], methods: Methods) -> bool:
         """From some methods of one class, through its other `methods` and all that they name."""
@@ -203,10 +198,13 @@ class Relevance:
 
 
 def shows(mentions: Mentions, sign: Sign) -> bool:
-    if sign in (signs.of_an_experiment, signs.of_an_evaluation, signs.of_a_split):
-        return any(map(sign, mentions.words))
-    # A variable counts only where it is called: `mode` is no statistic, and `mode(x)` is.
-    return any(sign(word) for word in mentions.words if word[:1] == "." or word in mentions.called)
+    if sign not in mentions.signs:
+        words: Iterable[str] = mentions.words
+        if sign not in (signs.of_an_experiment, signs.of_an_evaluation, signs.of_a_split):
+            # A variable counts only where it is called: `mode` is no statistic, and `mode(x)` is.
+            words = (word for word in words if word[:1] == "." or word in mentions.called)
+        mentions.signs[sign] = any(map(sign, words))
+    return mentions.signs[sign]
 
 
 def handles_data(source: Source) -> bool:

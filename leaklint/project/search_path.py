@@ -4,6 +4,7 @@ import ast
 import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from leaklint.sources import Source
 
@@ -19,9 +20,15 @@ class Additions(NamedTuple):
     last: tuple[str, ...] = ()
 
 
+_may_add: WeakKeyDictionary[ast.Module, bool] = WeakKeyDictionary()
+
+
 def may_add(source: Source) -> bool:
-    signs = ("sys.path", "addsitedir", "from sys ", "sys as ")
-    return any(sign in cell.text for cell in source.cells.values() for sign in signs)
+    if source.tree not in _may_add:
+        signs = ("sys.path", "addsitedir", "from sys ", "sys as ")
+        texts = [cell.text for cell in source.cells.values()]
+        _may_add[source.tree] = any(sign in text for text in texts for sign in signs)
+    return _may_add[source.tree]
 
 
 def additions(source: Source, real: str, working_folder: str) -> Additions:

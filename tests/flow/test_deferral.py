@@ -62,9 +62,9 @@ class Assessor:
 def entered(monkeypatch):
     names, enter = [], calls._enter
 
-    def watching(call, function, args):
+    def watching(call, function, *rest):
         names.append(getattr(function.node, "name", ""))
-        return enter(call, function, args)
+        return enter(call, function, *rest)
 
     monkeypatch.setattr(calls, "_enter", watching)
     return names

@@ -1,6 +1,7 @@
 """What a long analysis leaves out must not change its findings."""
 
 import shutil
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -29,9 +30,9 @@ def entered(monkeypatch):
     make_every_run_long(monkeypatch)
     names, enter = [], calls._enter
 
-    def watching(call, function, args):
+    def watching(call, function, *rest):
         names.append(getattr(function.node, "name", ""))
-        return enter(call, function, args)
+        return enter(call, function, *rest)
 
     monkeypatch.setattr(calls, "_enter", watching)
     return names
@@ -92,7 +93,7 @@ def test_deep_in_large_code_columns_out_of_sight_are_followed_only_to_a_fit(
 
 
 def test_a_call_that_did_nothing_is_not_entered_again_with_like_arguments(entered):
-    checks = "".join(f"    a{n} = X.shape\n" for n in range(9))
+    checks = "".join(f"    look(X, {n})\n" for n in range(9))
     library = IMPORTS + f"def prepare(X, fill):\n{checks}    if fill:\n    {FILL}    return X\n"
     script = "from lib import prepare\n" + LOAD + "X = prepare(X, False)\n" * 9
     write_all({"lib.py": library, "main.py": script + "X = prepare(X, True)\n" + SCORE})
@@ -179,3 +180,83 @@ def test_a_transformers_other_arm_gets_a_run_only_if_its_output_is_kept(entered)
     assert (places("main.py"), entered.count("fit")) == ([], 1)
     write("main.py", script + "X = s.transform(X)\n" + SCORE)
     assert places("main.py") == [("main.py", 5, "LKL101")]
+
+
+CHECKS = (
+    "import warnings\n"
+    "def complain(name):\n    warnings.warn(f'{name} is odd')\n"
+    "def check(X):\n    problems = []\n    if X.ndim != 2:\n        problems.append('shape')\n"
+    "    if problems:\n        complain(', '.join(problems))\n        raise ValueError\n"
+    "def size(X):\n    return len(X)\n"
+    "def fill(X):\n    X.fillna(X.mean(), inplace=True)\n"
+    "def fill_all(tables):\n    for table in tables:\n        fill(table)\n"
+    "def put(X):\n    X['a'] = X['a'] - X['a'].mean()\n"
+    "def scale(X):\n    X -= X.mean()\n"
+)
+
+
+def prepared_by(body):
+    library = IMPORTS + CHECKS + "def prepare(X):\n" + textwrap.indent(body, "    ")
+    script = "from lib import prepare\n" + LOAD + "X = prepare(X)\n" + SCORE
+    write_all({"lib.py": library + "\n    return X\n", "main.py": script})
+    return [code for _, _, code in places("main.py")]
+
+
+def test_what_only_checks_or_logs_is_not_entered(entered):
+    body = "check(X)\nrows = size(X)\nif rows < 9:\n    print(rows)\nX = X - X.mean()"
+    assert (prepared_by(body), entered) == (["LKL101"], ["prepare"])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "fill(X)",
+        "fill_all([X])",
+        "put(X)",
+        "scale(X)",
+        "unused = fill(X)",
+        "if fill(X):\n    raise ValueError",
+        "means = {}\nmeans['all'] = X.mean()\nX = X - means['all']",
+        "means = []\nmeans.append(X.mean())\nX = X - means[0]",
+        "means = []\nsame = means\nmeans.append(X.mean())\nX = X - same[0]",
+        "same = X\nsame['a'] = X['a'].fillna(X['a'].mean())",
+        "middle = X.mean()\ndef centred():\n    return X - middle\nX = centred()",
+        "try:\n    if True:\n        raise KeyError\nexcept KeyError:\n    X = X - X.mean()",
+    ],
+)
+def test_what_changes_a_table_is_run(entered, body):
+    assert prepared_by(body) == ["LKL101"]
+
+
+def test_a_score_that_is_only_printed_is_worked_out(entered):
+    library = "def report(guesses, y):\n    hits = sum(guesses == y)\n    print(hits)\n"
+    split = "A, B, a, b = train_test_split(X, y)\n"
+    script = "from lib import report\n" + LOAD + split + "report(SVC().fit(X, y).predict(B), b)\n"
+    write_all({"lib.py": library, "main.py": script})
+    places("main.py")
+    assert entered == ["report"]
+
+
+def test_a_large_model_is_entered_if_its_own_split_follows_a_step(entered):
+    library = (
+        large_model() + "    def assess(self, X, y):\n        cross_val_score(Ridge(), X, y)\n"
+    )
+    script = "from lib import Big\n" + LOAD + "Big().fit(X, y).assess(X - X.mean(), y)\n"
+    write_all({"lib.py": library, "main.py": script})
+    assert [code for _, _, code in places("main.py")] == ["LKL103"]
+
+
+def test_a_large_class_is_entered_if_its_constructor_got_the_rows(entered):
+    library = (
+        IMPORTS
+        + BULK
+        + (
+            "class Big:\n    def __init__(self, X, y):\n        self.X, self.y = X, y\n"
+            "    def fit(self, folds=3):\n        bulk(0)\n"
+            "        print(cross_val_score(Ridge(), self.X, self.y, cv=folds))\n"
+        )
+    )
+    for call in ("fit()", "fit(5)"):
+        script = "from lib import Big\n" + LOAD + f"Big(X - X.mean(), y).{call}\n"
+        write_all({"lib.py": library, "main.py": script})
+        assert [code for _, _, code in places("main.py")] == ["LKL103"]

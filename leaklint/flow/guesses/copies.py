@@ -20,6 +20,7 @@ _STEMS += ("distort", "perturb")
 _UNDOING = frozenset({"remove", "reduce", "filter", "estimate", "extract", "detect", "get", "is"})
 
 
+@lru_cache(maxsize=4096)
 def seems_to_augment(node: ast.Call) -> bool:
     """`add_noise(clip)`, `cv2.flip(image, 1)` or `features(clip, augment=True)`."""
     switches = [k.arg for k in node.keywords if k.arg and getattr(k.value, "value", 0) is True]

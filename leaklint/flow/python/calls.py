@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Container
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,7 @@ from leaklint.flow.python.builtin_functions import call_builtin
 from leaklint.flow.python.conditions import either_value
 from leaklint.flow.python.iteration import each_of, items_of
 from leaklint.flow.skipping.deferral import call_from_linted_file
+from leaklint.flow.skipping.idle_code import idle_statements
 from leaklint.flow.skipping.shortcuts import call_imported
 from leaklint.flow.values import (
     Class,
@@ -175,11 +177,17 @@ def run_function(call: Call, function: Function, args: list[Value]) -> Value:
 def _call(call: Call, function: Function, args: list[Value]) -> Value:
     m = call.m
     if m.budget.is_long and function.scope.source is not (m.calls or [call.site])[0].source:
-        return call_imported(call, function, args, _enter)
+        return call_imported(call, function, args, _enter_imported)
     return _enter(call, function, args)
 
 
-def _enter(call: Call, function: Function, args: list[Value]) -> Value:
+def _enter_imported(call: Call, function: Function, args: list[Value]) -> Value:
+    return _enter(call, function, args, idle_statements(call.m, function, args[0] if args else 0))
+
+
+def _enter(
+    call: Call, function: Function, args: list[Value], idle: Container[ast.stmt] = ()
+) -> Value:
     m, node = call.m, function.node
     under_way = m.entered.get(node, 0)
     # A second level lets a helper call itself for each table of a list; more adds nothing.
@@ -190,7 +198,7 @@ def _enter(call: Call, function: Function, args: list[Value]) -> Value:
         m.record.caps.append(m.cap(Limit.DEPTH))
         return unseen_call(call)
     frame = Frame(Scope(function.scope.source, function.scope), function)
-    frame.receiver = args[0] if args else None
+    frame.receiver, frame.idle = args[0] if args else None, idle
     _bind_parameters(call, function, args, frame.scope)
     given = _rows_to_fit(function, frame.scope)
     earlier, inner = len(m.record.experiments), len(m.record.inner_experiments)
@@ -211,7 +219,8 @@ def _enter(call: Call, function: Function, args: list[Value]) -> Value:
     if given and (table := peek(m, given)):
         note_private(m.record.experiments[earlier:], table, first_bit)
         del m.record.inner_experiments[inner:]
-    if _is_inside_an_estimator(function, is_called=call.site.node is not node):
+    has_news = len(m.record.experiments) > earlier or len(m.record.fits) > fitted
+    if has_news and _is_inside_an_estimator(function, is_called=call.site.node is not node):
         note_tuning(m, m.record.experiments[earlier:], m.record.fits[fitted:])
     if frame.yielded is not None:
         return frame.yielded

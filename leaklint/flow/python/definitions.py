@@ -55,7 +55,9 @@ def _register(m: Machine, node: Decorated, defined: Value) -> None:
     """A decorator of this module may file what it is given: `@register("scale")`."""
     for decorator in node.decorator_list:
         name = decorator.func if isinstance(decorator, ast.Call) else decorator
-        if isinstance(name, ast.Name) and type(m.frame.scope.module.names.get(name.id)) is Function:
+        module = m.frame.scope.module
+        found = module.names.get(name.id) if isinstance(name, ast.Name) else None
+        if type(found) is Function and found.scope.module is module:
             m.call(Call(m, m.site(decorator), [defined]), m.evaluate(decorator))
 
 

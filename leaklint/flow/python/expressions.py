@@ -21,6 +21,7 @@ from leaklint.flow.python.iteration import each_of, items_of
 from leaklint.flow.text import joined_text, spelled_as
 from leaklint.flow.values import (
     External,
+    Instance,
     LibraryObject,
     Mapping,
     Scope,
@@ -33,8 +34,17 @@ from leaklint.flow.values import (
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
+_CONSTANTS = frozenset({str, int, float, bool, type(None)})
+_ABSENT = Unknown()
+
 
 def evaluate(m: Machine, node: ast.expr) -> Value:
+    # Two in three nodes are local names and constants, which are worth sparing a call.
+    if type(node) is ast.Name:
+        found = m.frame.scope.names.get(node.id, _ABSENT)
+        return _name(m, node) if found is _ABSENT or type(found) is Imported else found
+    if type(node) is ast.Constant and type(value := node.value) in _CONSTANTS:
+        return value  # type: ignore[return-value]
     return HANDLERS.get(type(node), _unknown)(m, node)
 
 
@@ -43,10 +53,7 @@ def _unknown(m: Machine, node: ast.expr) -> Value:
 
 
 def _constant(m: Machine, node: ast.Constant) -> Value:
-    value = node.value
-    if value is None or isinstance(value, str | int | float):
-        return value
-    return Slice() if value is Ellipsis else Unknown()
+    return Slice() if node.value is Ellipsis else Unknown()
 
 
 def _name(m: Machine, node: ast.Name) -> Value:
@@ -70,7 +77,10 @@ def _name(m: Machine, node: ast.Name) -> Value:
 
 
 def _attribute(m: Machine, node: ast.Attribute) -> Value:
-    return access.attribute_of(m, evaluate(m, node.value), node.attr, m.site(node))
+    holder = evaluate(m, node.value)
+    if type(holder) is Instance and node.attr in holder.attributes and not holder.waiting:
+        return holder.attributes[node.attr]
+    return access.attribute_of(m, holder, node.attr, m.site(node))
 
 
 def _subscript(m: Machine, node: ast.Subscript) -> Value:
@@ -138,12 +148,12 @@ def _unary(m: Machine, node: ast.UnaryOp) -> Value:
 
 def _compare(m: Machine, node: ast.Compare) -> Value:
     left = evaluate(m, node.left)
-    results = []
+    results, site = [], m.site(node)
     for op, comparator in zip(node.ops, node.comparators, strict=True):
         right = evaluate(m, comparator)
         if isinstance(op, ast.In | ast.NotIn):
             note_sieve(m, left, right)
-        results.append(operators.compare(m, op, left, right, m.site(node)))
+        results.append(operators.compare(m, op, left, right, site))
         left = right
     if len(results) == 1:
         return results[0]

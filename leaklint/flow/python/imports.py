@@ -126,7 +126,17 @@ def load_module(m: Machine, name: str, path: str, site: Site) -> Module:
 
 
 def _bound_late(m: Machine, scope: Scope, site: Site, name: str) -> Value:
-    _run_in(m, scope, site, top_level_of(scope.source.tree).waiting[name])
+    block = top_level_of(scope.source.tree).waiting[name]
+    if len(block) == 1 and type(node := block[0]) is ast.ImportFrom:
+        outer, m.calls = m.calls, (*m.calls, site)
+        at, imported = Site(scope.source, node), node.names[0].name
+        found = _imported_name(m, node.module or "", node.level, imported, at)
+        m.calls = outer
+        # Unless a function has bound the name again since a star import took it.
+        if type(scope.names[name]) is Imported:
+            scope.names[name] = found
+        return found
+    _run_in(m, scope, site, block)
     value = scope.names.get(name)
     # Its own `import` is put off in turn.
     return value.value(m) if isinstance(value, Imported) else value

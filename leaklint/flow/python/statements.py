@@ -11,6 +11,7 @@ from leaklint.domain.tables import Table
 from leaklint.flow.blocks import flags_set_by, matters
 from leaklint.flow.call_stack import Signal
 from leaklint.flow.exploration import Way
+from leaklint.flow.limits import OutOfBudgetError
 from leaklint.flow.python import access, binding, definitions, imports, operators
 from leaklint.flow.python.conditions import note_flags, run_if
 from leaklint.flow.python.containers import extend
@@ -26,8 +27,13 @@ _FILE_ERRORS = ("OSError", "IOError", "FileNotFoundError")
 
 def run_block(m: Machine, block: list[ast.stmt]) -> Signal | None:
     budget, outer = m.budget, m.statement
+    idle = m.frame.idle
     for statement in block:
-        budget.spend()
+        if statement in idle:
+            continue
+        budget.left -= 1
+        if budget.left < 0:
+            raise OutOfBudgetError
         m.statement = statement
         signal = HANDLERS.get(type(statement), _nothing)(m, statement)
         if signal is not None:
@@ -42,6 +48,8 @@ def _nothing(m: Machine, node: ast.stmt) -> None:
 
 
 def _expression(m: Machine, node: ast.Expr) -> None:
+    if type(node.value) is ast.Constant:  # a docstring
+        return
     value = m.evaluate(node.value)
     if type(value) is Unknown and value.inputs:
         access.note_discarded(m, value, m.site(node.value))

@@ -52,7 +52,7 @@ def call_from_linted_file(call: Call, function: Function, args: list[Value], ent
 
 def _is_large(m: Machine, function: Function, instance: Instance | None) -> bool:
     """A method is as large as the class of its instance, which may be the linted file's own."""
-    own = next(iter(instance.of.methods().values()), function) if instance else function
+    own = (instance and instance.of.own_method) or function
     source = own.scope.source
     return not m.relevance.is_linted(source) and m.relevance.is_large(source, own.node)
 
@@ -158,18 +158,9 @@ def _only_sets_up(function: ast.AST) -> bool:
 
 
 def _defer(call: Call, function: Function, instance: Instance, enter: Enter) -> None:
-    m = call.m
-    later = call.passing(*map(_as_it_is_now, call.args))
-    later.kwargs = {name: _as_it_is_now(value) for name, value in call.kwargs.items()}
-    later.is_open = call.is_open
-    place = m.calls, m.statement
-    instance.waiting += (
-        partial(_run_late, later, function, instance, enter, place, hand_over(call, "")),
-    )
-
-
-def _as_it_is_now(value: Value) -> Value:
-    return value.copy() if type(value) is Table else value
+    place, handover = (call.m.calls, call.m.statement), hand_over(call, "")
+    late = partial(_run_late, call.snapshot(), function, instance, enter, place, handover)
+    instance.waiting += (late,)
 
 
 def _run_late(

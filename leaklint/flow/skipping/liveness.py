@@ -14,15 +14,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from leaklint.flow.blocks import aborts, leaves
 from leaklint.flow.guesses.sides import is_side_key
+from leaklint.flow.skipping.plain_code import blocks_of, head_of
 from leaklint.project import signs
-from leaklint.project.outline import Mentions
+from leaklint.project.outline import Mentions, outline_of
 
 if TYPE_CHECKING:
     from leaklint.project.relevance import Relevance
     from leaklint.sources import Source
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_BLOCKS = frozenset({"body", "orelse", "finalbody", "handlers", "cases"})
 
 
 class _Statement(NamedTuple):
@@ -50,11 +50,13 @@ class Liveness:
         """Unlike `model` in `model.fit(X, y)`, which is only told to do something."""
         self._parameters: dict[str, set[str]] = defaultdict(set)
         """The functions and classes that take each."""
-        self._imported: set[str] = set()
+        self._imports: list[ast.stmt] = []
         self._heads: dict[ast.stmt, _Statement] = {}
         """Of the condition or loop that each statement stands in."""
         statements = list(self._read(source.tree.body, "", ""))
-        if experiments := _experiments(statements, source, relevance):
+        self._imported = Mentions(self._imports).imports
+        evaluators = self._evaluators(source, statements, relevance)
+        if experiments := _experiments(statements, evaluators, relevance):
             # A guard decides whether all that follows it is run.
             self._spread(statements, experiments + [s for s in statements if _is_a_guard(s.node)])
 
@@ -90,19 +92,28 @@ class Liveness:
                 yield _statement(node, [*defaults], {name})
                 yield from self._read(node.body, name, "")
             elif isinstance(node, ast.Import | ast.ImportFrom):
-                self._imported.update(alias.asname or alias.name for alias in node.names)
+                self._imports.append(node)
             else:
-                head = _statement(node, list(_head_of(node)), {function} if _gives(node) else set())
+                head = _statement(node, list(head_of(node)), {function} if _gives(node) else set())
                 yield head
-                for inner in _blocks_of(node):
+                for inner in blocks_of(node):
                     self._heads.update(dict.fromkeys(inner, head))
                     yield from self._read(inner, function, owner)
+
+    def _evaluators(
+        self, source: Source, statements: list[_Statement], relevance: Relevance
+    ) -> set[tuple[str, ...]]:
+        names = {name for statement in statements for name in statement.mentions.reads}
+        if "*" not in self._imported:
+            known = {*self._imported, *outline_of(source.tree).definitions}
+            names = {name for name in names if name[0] in known}
+        return {n for n in sorted(names) if relevance.names_an_evaluation(n, self._imported)}
 
     def _spread(self, statements: list[_Statement], pending: list[_Statement]) -> None:
         writers: dict[str, list[_Statement]] = defaultdict(list)
         readers: dict[str, list[_Statement]] = defaultdict(list)
         for statement in statements:
-            for name in statement.writes - self._imported:
+            for name in statement.writes - self._imported.keys():
                 writers[name].append(statement)
             for name in statement.reads:
                 readers[name].append(statement)
@@ -120,7 +131,7 @@ class Liveness:
 
 
 def _experiments(
-    statements: list[_Statement], source: Source, relevance: Relevance
+    statements: list[_Statement], evaluators: set[tuple[str, ...]], relevance: Relevance
 ) -> list[_Statement]:
     """Those that split, train or score, or use an object whose class does."""
     found: list[_Statement] = []
@@ -134,7 +145,7 @@ def _experiments(
         is_one = is_one or any(map(signs.of_an_evaluation, statement.mentions.called))
         is_one = is_one or relevance.is_declared(words)
         (found if is_one else others).append(statement)
-    evaluating = {s.node for s in statements if relevance.names_an_evaluation(source, s.mentions)}
+    evaluating = {s.node for s in statements if not evaluators.isdisjoint(s.mentions.reads)}
     holders = {name for s in statements if s.node in evaluating for name in s.writes}
     return found + [s for s in others if s.node in evaluating or not holders.isdisjoint(s.reads)]
 
@@ -170,7 +181,7 @@ def _holders(node: ast.AST) -> list[str]:
 
 
 def _is_a_guard(node: ast.stmt) -> bool:
-    blocks = _blocks_of(node) if isinstance(node, ast.If | ast.Try | ast.Match) else ()
+    blocks = blocks_of(node) if isinstance(node, ast.If | ast.Try | ast.Match) else ()
     return any(leaves(block) and not aborts(block) for block in blocks)
 
 
@@ -184,17 +195,3 @@ def _told_by(node: ast.stmt) -> str:
 def _gives(node: ast.stmt) -> bool:
     value = getattr(node, "value", None)
     return isinstance(node, ast.Return) or isinstance(value, ast.Yield | ast.YieldFrom)
-
-
-def _head_of(node: ast.stmt) -> Iterator[ast.AST]:
-    for name, value in ast.iter_fields(node):
-        if name not in _BLOCKS and name != "annotation":
-            parts = value if isinstance(value, list) else [value]
-            yield from (part for part in parts if isinstance(part, ast.AST))
-
-
-def _blocks_of(node: ast.stmt) -> Iterator[list[ast.stmt]]:
-    for name in ("body", "orelse", "finalbody"):
-        yield getattr(node, name, [])
-    for part in (*getattr(node, "handlers", ()), *getattr(node, "cases", ())):
-        yield part.body

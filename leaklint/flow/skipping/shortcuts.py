@@ -15,7 +15,8 @@ from leaklint.domain.tables import Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.data.unseen import unseen_call
-from leaklint.flow.text import is_text
+from leaklint.flow.guesses.scores import called_name
+from leaklint.flow.skipping.idle_code import is_inert
 from leaklint.flow.values import Class, External, Function, Instance, Mapping, Seq, Unknown
 from leaklint.project.outline import outline_of
 
@@ -68,14 +69,12 @@ def call_imported(call: Call, function: Function, args: list[Value], enter: Ente
 
 
 def _has_no_effect(call: Call, function: Function, args: list[Value]) -> bool:
-    """`log("done", verbose)`: it gets nothing that it could change, and its result is unused."""
+    """`check(X)` or `log("done")`: it changes nothing, and its result is unused."""
     statement = call.m.statement
     if type(statement) is not ast.Expr or statement.value is not call.site.node:
         return False
-    for value in (*args, *call.kwargs.values()):
-        if isinstance(value, Thing) and not (type(value) is Unknown and is_text(value)):
-            return False
-    return call.m.relevance.is_inert(function.scope.source, function.node)
+    is_direct = getattr(function.node, "name", "") == called_name(call.site.node)
+    return is_direct and is_inert(call.m, function, args[0] if args else None)
 
 
 def _is_passed_over(call: Call, function: Function, args: list[Value]) -> bool:
@@ -121,7 +120,7 @@ def _is_deep_in_a_library(call: Call, args: list[Value]) -> bool:
 
 
 def _may_experiment(call: Call, instance: Instance) -> bool:
-    own = next(iter(instance.of.methods().values()), None)
+    own = instance.of.own_method
     return own is not None and call.m.relevance.of_function(own.scope.source, own.node)
 
 

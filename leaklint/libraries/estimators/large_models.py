@@ -12,6 +12,7 @@ from leaklint.domain.tables import Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.unseen import unseen_call
+from leaklint.flow.python.calls import run_method
 from leaklint.flow.values import Function, Instance
 from leaklint.libraries.estimators.models import PREDICTING, SCORING, Model, examples_in
 from leaklint.libraries.estimators.transformers import FEATURES, LABELS
@@ -22,21 +23,24 @@ from leaklint.project.outline import outline_of
 class LargeModel(Model):
     """Stands in for an instance whose `fit` was not entered."""
 
+    unentered: tuple[Call, Function] | None = None
+
 
 def answers_for(call: Call, instance: Instance, name: str) -> bool:
     """Whether `method` takes the place of the class's own code."""
-    is_taken = isinstance(instance.stand_in, LargeModel)
-    if is_taken and _predicts(name):
+    model = instance.stand_in
+    if not isinstance(model, LargeModel):
+        is_fit = _fits(name) and call.arg(0, *FEATURES) is not None
+        return is_fit and model is None and _is_large(call, instance) and _is_safe(call, instance)
+    if _predicts(name):
+        if not (_tables_in(call) and _refits(instance.of.methods())):
+            return True
+    elif _is_safe(call, instance):
         return True
-    if not (is_taken or (_fits(name) and instance.stand_in is None and _is_large(call, instance))):
-        return False
-    tables = [table for value in call.values() if (table := peek(call.m, value))]
-    # Its own splits would show that an earlier step saw the rows that they hold out.
-    has_learned = any(call.m.learned(table.steps) for table in tables)
-    if (has_learned and _may_split(call, instance)) or _may_hold_its_labels(call):
-        instance.stand_in = None
-        return False
-    return True
+    instance.stand_in = None
+    if model.unentered and model.fit and not _fits(name):
+        run_method(model.unentered[0], instance, model.unentered[1])
+    return False
 
 
 def method(call: Call, instance: Instance, name: str) -> Value:
@@ -47,6 +51,7 @@ def method(call: Call, instance: Instance, name: str) -> Value:
         if features is not None:
             fit = model.train(call, features, labels)
             fit.guess = None if labels else Guess(Ground.UNSEEN, call.site, instance.of.name)
+            model.unentered = call.snapshot(), instance.of.methods()[name]
         return instance
     if _predicts(name) and features is not None:
         return model.use(call, features, scored=name in SCORING)
@@ -62,18 +67,29 @@ def _predicts(name: str) -> bool:
 
 
 def _is_large(call: Call, instance: Instance) -> bool:
-    m, kind = call.m, instance.of
-    methods = kind.methods()
-    if "transform" in methods:
+    relevance, own = call.m.relevance, instance.of.own_method
+    if own is None or instance.of.holder_of("transform"):
         return False
-    own = next(iter(methods.values()))
-    is_imported = not m.relevance.is_linted(own.scope.source)
-    return is_imported and m.relevance.is_large(own.scope.source, own.node) and not _refits(methods)
+    source = own.scope.source
+    return not relevance.is_linted(source) and relevance.is_large(source, own.node)
+
+
+def _tables_in(call: Call | None) -> list[Table]:
+    return [table for value in call.values() if (table := peek(call.m, value))] if call else []
+
+
+def _is_safe(call: Call, instance: Instance) -> bool:
+    """Its own splits would show that an earlier step saw the rows that they hold out."""
+    tables = _tables_in(call) + _tables_in(instance.made_with)
+    has_learned = any(call.m.learned(table.steps) for table in tables)
+    return not (has_learned and _may_split(call, instance)) and not _may_hold_its_labels(call)
 
 
 def _may_split(call: Call, instance: Instance) -> bool:
-    code = [(method.scope.source, method.node) for method in instance.of.methods().values()]
-    return call.m.relevance.may_reach(signs.of_a_split, [*code], {})
+    methods = instance.of.methods().values()
+    return call.m.relevance.may_reach(
+        signs.of_a_split, [(method.scope.source, method.node) for method in methods], {}
+    )
 
 
 def _refits(methods: dict[str, Function]) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable
-from functools import partial
+from functools import lru_cache, partial
 
 from leaklint.domain.basis import Provenance
 from leaklint.domain.derivation import NOISE
@@ -66,8 +66,13 @@ def note_seeding(m: Machine, qualified: str) -> None:
     if name in ("Generator", "Random", "RandomState", "default_rng"):
         m.notes[Generator] = True
         m.seedings += 1
-    elif re.search(_SEEDING, name):
+    elif _seeds(name):
         m.seedings += 1
+
+
+@lru_cache(maxsize=4096)
+def _seeds(name: str) -> bool:
+    return re.search(_SEEDING, name) is not None
 
 
 def _stream(m: Machine) -> int | None:

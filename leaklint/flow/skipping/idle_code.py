@@ -1,0 +1,153 @@
+"""The statements of an imported function that only check, complain or log."""
+
+from __future__ import annotations
+
+import ast
+import sys
+from typing import TYPE_CHECKING
+
+from leaklint.domain.symbols import Value
+from leaklint.flow.call_stack import Frame
+from leaklint.flow.skipping.plain_code import FunctionNode, Line, lines_of
+from leaklint.flow.values import Class, External, Function, Instance
+from leaklint.project import signs
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+_BUILTINS = frozenset(
+    """abs all any bool callable dict enumerate float format frozenset getattr hasattr id int
+    isinstance issubclass len list max min print range repr round set sorted str sum tuple type
+    zip""".split()  # noqa: SIM905
+)
+_COMPUTING = ("numpy.", "pandas.api.", "scipy.sparse.", "sklearn.utils.", "sklearn.base.is_")
+_CHECKING = ("check_", "assert_", "_check", "warn")
+_JUMPS = (ast.Return, ast.Break, ast.Continue)
+
+
+def idle_statements(m: Machine, function: Function, receiver: Value) -> frozenset[ast.stmt]:
+    node, kind = function.node, _class_of(function, receiver)
+    if isinstance(node, ast.Lambda):
+        return frozenset()
+    key = node, kind and kind.name
+    if key not in m.relevance.idle:
+        m.relevance.idle[key] = _sliced(m, function, node, kind)
+    return m.relevance.idle[key]
+
+
+def is_inert(m: Machine, function: Function, receiver: Value) -> bool:
+    """Whether a call of it does nothing but give its result."""
+    return _is_inert(m, function, _class_of(function, receiver))
+
+
+def _class_of(function: Function, receiver: Value) -> Class | None:
+    return receiver.of if function.owner and type(receiver) is Instance else None
+
+
+def _is_inert(m: Machine, function: Function, kind: Class | None) -> bool:
+    node, known = function.node, m.relevance.inert
+    key = node, kind and kind.name
+    if key not in known:
+        known[key] = False  # for a function that calls itself
+        if not isinstance(node, ast.Lambda) and (function.style or not node.decorator_list):
+            lines = lines_of(node)
+            known[key] = all(line.is_plain for line in lines) and all(
+                _calls_nothing(m, function, line, kind) for line in lines
+            )
+    return known[key]
+
+
+def _sliced(
+    m: Machine, function: Function, node: FunctionNode, kind: Class | None
+) -> frozenset[ast.stmt]:
+    lines = lines_of(node)
+    pending = [
+        position
+        for position, line in enumerate(lines)
+        if not line.is_plain or _decides_the_way(line, lines)
+    ]
+    needed: set[int] = set()
+    binders: dict[str, list[int]] = {}
+    for position, line in enumerate(lines):
+        for name in line.binds:
+            binders.setdefault(name, []).append(position)
+
+    def spread() -> None:
+        while pending:
+            if (position := pending.pop()) not in needed and position >= 0:
+                needed.add(position)
+                reads = lines[position].reads
+                pending.append(lines[position].head)
+                pending.extend(n for name in reads for n in binders.pop(name, ()))
+
+    spread()
+    for position, line in enumerate(lines):
+        if position not in needed and not _calls_nothing(m, function, line, kind):
+            pending.append(position)
+            spread()
+    # Inside a statement that is run, an arm that raises still ends the call.
+    return frozenset(
+        line.node
+        for position, line in enumerate(lines)
+        if position not in needed and not isinstance(line.node, ast.Raise)
+    )
+
+
+def _decides_the_way(line: Line, lines: list[Line]) -> bool:
+    """A `raise` does only where a handler may take over."""
+    if not isinstance(line.node, ast.Raise):
+        return isinstance(line.node, _JUMPS)
+    while line.head >= 0:
+        line = lines[line.head]
+        if isinstance(line.node, ast.Try):
+            return True
+    return False
+
+
+def _calls_nothing(m: Machine, function: Function, line: Line, kind: Class | None) -> bool:
+    return all(
+        _is_harmless(m, _looked_up(m, function, callee, kind), is_discarded, kind)
+        for callee, is_discarded in line.callees
+    )
+
+
+def _looked_up(m: Machine, function: Function, callee: ast.expr, kind: Class | None) -> Value:
+    """None unless it is a method of `self`, or has a name in the module."""
+    root = callee
+    while isinstance(root, ast.Attribute):
+        root = root.value
+    if not isinstance(root, ast.Name) or isinstance(function.node, ast.Lambda):
+        return None
+    if kind and root.id == "self" and isinstance(callee, ast.Attribute) and callee.value is root:
+        owner = kind.holder_of(callee.attr)
+        return owner and owner.attributes[callee.attr]
+    if function.scope.parent or _is_local(root.id, function.node):
+        return None
+    outer, m.frame = m.frame, Frame(function.scope)
+    found = m.evaluate(root)
+    if type(found) is not Instance and root is not callee:
+        found = m.evaluate(callee)
+    m.frame = outer
+    return found
+
+
+def _is_local(name: str, function: FunctionNode) -> bool:
+    spec = function.args
+    parameters = (*spec.posonlyargs, *spec.args, *spec.kwonlyargs, spec.vararg, spec.kwarg)
+    return any(it and it.arg == name for it in parameters) or any(
+        name in line.binds for line in lines_of(function)
+    )
+
+
+def _is_harmless(m: Machine, callee: Value, is_discarded: bool, kind: Class | None) -> bool:
+    if type(callee) is Function:
+        return _is_inert(m, callee, kind if callee.owner else None)
+    if type(callee) is not External or m.library.is_declared(callee.name):
+        return False
+    package, name = callee.name.partition(".")[0], callee.name.rpartition(".")[2]
+    if package == "builtins":
+        return name in _BUILTINS
+    if signs.of_a_write(f".{name}") or "random" in callee.name or name == "isclose":
+        return False
+    is_known = package in sys.stdlib_module_names or callee.name.startswith(_COMPUTING)
+    return is_known and (not is_discarded or name.startswith(_CHECKING))

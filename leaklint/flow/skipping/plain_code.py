@@ -1,0 +1,157 @@
+"""What the text of a function shows of each statement: what it reads, binds and calls."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from leaklint.project import signs
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+_REPORTING = frozenset({"print", "warn", "debug", "info", "warning", "error", "exception"})
+_ASKING = frozenset(dir(str)) | {"get", "keys", "values", "items", "copy", "any", "all", "issubset"}
+_ASKING |= {"min", "max", "sum", "astype", "tolist", "unique", "isna", "isnull", "exists", "is_dir"}
+_GROWING = frozenset({"append", "extend", "add", "update"})
+_FRESH = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
+_ACTING = (ast.Yield, ast.YieldFrom, ast.Await, ast.NamedExpr)
+_IN_PLACE = ("inplace", "out", "copy")
+_SEE_EVERY_LOCAL = frozenset({"locals", "vars", "eval", "exec"})
+
+
+class Line(NamedTuple):
+    node: ast.stmt
+    reads: frozenset[str]
+    binds: frozenset[str]
+    is_plain: bool
+    """It changes nothing but local variables and scores nothing, if its `callees` do not."""
+    callees: tuple[tuple[ast.expr, bool], ...]
+    """Each with whether its result is thrown away."""
+    head: int
+    """The position of the compound statement that it stands in, or -1."""
+
+
+_lines: WeakKeyDictionary[FunctionNode, list[Line]] = WeakKeyDictionary()
+
+
+def lines_of(function: FunctionNode) -> list[Line]:
+    lines = _lines.get(function)
+    if lines is None:
+        lines = _lines[function] = _Reader(function).lines
+    return lines
+
+
+class _Reader:
+    def __init__(self, function: FunctionNode) -> None:
+        self.lines: list[Line] = []
+        self._function = function
+        self._fresh: set[str] = set()
+        """Lists and dicts that the function has made itself."""
+        self._others = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
+        self._read(function.body, -1)
+        is_open = any(not _SEE_EVERY_LOCAL.isdisjoint(line.reads) for line in self.lines)
+        if is_open or any(isinstance(line.node, ast.Global | ast.Nonlocal) for line in self.lines):
+            self.lines = [line._replace(is_plain=False) for line in self.lines]
+
+    def _read(self, block: list[ast.stmt], head: int) -> None:
+        for node in block:
+            position = len(self.lines)
+            self.lines.append(self._line(node, head))
+            if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+                for inner in blocks_of(node):
+                    self._read(inner, position)
+
+    def _line(self, node: ast.stmt, head: int) -> Line:
+        reads: set[str] = set()
+        binds: set[str] = set()
+        filled: set[str] = set()
+        callees = []
+        is_plain = isinstance(node, _PLAIN_STATEMENTS)
+        # A comparison in a condition or a complaint is no score.
+        may_score = not isinstance(node, ast.If | ast.While | ast.Raise | ast.Assert)
+        is_definition = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+        pending: list[ast.AST] = [node] if is_definition else list(head_of(node))
+        if isinstance(node, ast.Raise | ast.Assert):
+            pending = []  # they are never evaluated
+        for part in pending:
+            if type(part) is ast.Name:
+                (reads if type(part.ctx) is ast.Load else binds).add(part.id)
+                continue
+            pending += ast.iter_child_nodes(part)
+            if type(part) is ast.Call:
+                is_discarded = type(node) is ast.Expr and node.value is part
+                if grown := is_discarded and self._grown_by(part):
+                    filled.add(grown)
+                elif any(word.arg in _IN_PLACE for word in part.keywords):
+                    is_plain = False
+                elif not _is_harmless_by_name(part.func, is_discarded):
+                    callees.append((part.func, is_discarded))
+            elif isinstance(part, ast.Attribute | ast.Subscript) and type(part.ctx) is not ast.Load:
+                holder = getattr(part.value, "id", "")
+                filled.add(holder)
+                is_plain = is_plain and self._is_fresh(holder)
+            elif isinstance(part, _ACTING) or (may_score and _may_compare(part)):
+                is_plain = False
+        if isinstance(node, ast.AugAssign):
+            reads |= binds
+            is_plain = is_plain and _is_text(node.value)
+        if isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, _FRESH):
+            self._fresh |= binds
+        else:
+            self._others |= binds
+        binds |= filled
+        return Line(node, frozenset(reads), frozenset(binds), is_plain, tuple(callees), head)
+
+    def _is_fresh(self, name: str) -> bool:
+        return name in self._fresh and name not in self._others
+
+    def _grown_by(self, call: ast.Call) -> str:
+        match call.func:
+            case ast.Attribute(ast.Name(name), method) if method in _GROWING:
+                return name if self._is_fresh(name) else ""
+        return ""
+
+
+_PLAIN_STATEMENTS = (
+    *(ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr, ast.Pass, ast.Assert, ast.Raise),
+    *(ast.If, ast.For, ast.While, ast.Try, ast.Return, ast.Break, ast.Continue),
+)
+
+
+def _is_harmless_by_name(callee: ast.expr, is_discarded: bool) -> bool:
+    if not isinstance(callee, ast.Attribute) or signs.of_a_write(f".{callee.attr}"):
+        return False
+    if is_discarded:
+        return callee.attr in _REPORTING
+    return callee.attr in _ASKING and callee.attr != "split"
+
+
+def _may_compare(node: ast.AST) -> bool:
+    """`(guesses == y).mean()` and `guesses - y` are scores, even if they are only printed."""
+    if isinstance(node, ast.Compare):
+        is_equality = isinstance(node.ops[0], ast.Eq | ast.NotEq)
+        return is_equality and not isinstance(node.comparators[0], ast.Constant)
+    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub)
+
+
+def _is_text(node: ast.expr) -> bool:
+    return isinstance(node, ast.JoinedStr) or isinstance(getattr(node, "value", None), str)
+
+
+_BLOCKS = frozenset({"body", "orelse", "finalbody", "handlers", "cases"})
+
+
+def head_of(node: ast.stmt) -> Iterator[ast.AST]:
+    """A simple statement's parts, or those of a compound one that stand before its blocks."""
+    for name, value in ast.iter_fields(node):
+        if name not in _BLOCKS and name != "annotation":
+            parts = value if isinstance(value, list) else [value]
+            yield from (part for part in parts if isinstance(part, ast.AST))
+
+
+def blocks_of(node: ast.stmt) -> Iterator[list[ast.stmt]]:
+    for name in ("body", "orelse", "finalbody"):
+        yield getattr(node, name, [])
+    for part in (*getattr(node, "handlers", ()), *getattr(node, "cases", ())):
+        yield part.body
