@@ -143,6 +143,7 @@ def _may_be_for_something_else(step: Step, experiment: Experiment, cut: Cut | No
     )
     return (
         is_foreign
+        or (Trait.UNDONE in step.traits and not is_split_later)
         or (Trait.PLOTTED in step.traits and not is_split_later)
         or seems_for_labels(step)
         or seems_of_outputs(step)

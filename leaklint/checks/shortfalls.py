@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 
 from leaklint.domain.basis import Cap, Limit
-from leaklint.domain.experiments import Experiment
+from leaklint.domain.experiments import Experiment, Proof
 from leaklint.domain.record import Record
 from leaklint.domain.site import Site
 from leaklint.findings import Problem
@@ -40,6 +40,10 @@ def _affected_score(cap: Cap, source: Source, records: Sequence[Record]) -> Site
 def _reported_score(experiment: Experiment, source: Source) -> Site | None:
     """A score that a library works out for itself is no result of this file."""
     if experiment.scored is None or experiment.private_since:
+        return None
+    is_metric = experiment.proof in (Proof.MONITOR, Proof.METRIC)
+    if experiment.scored.source is not source and not is_metric:
+        # An explainer sums up residuals too.
         return None
     sites = [site for site in (*experiment.calls, experiment.scored) if site.source is source]
     return sites[-1] if sites else None

@@ -22,7 +22,7 @@ _APPLYING = ("apply", "map", "applymap", "transform", "pipe", "agg")
 
 def quoted(site: Site, node: ast.expr | None) -> str | None:
     """The user's own spelling, where it is short."""
-    if node is None:
+    if node is None or isinstance(node, ast.Starred):
         return None
     span = site.source.span(node)
     if span.line != span.end_line or not 0 < span.end_column - span.column <= LONGEST_QUOTE:

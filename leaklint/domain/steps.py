@@ -55,6 +55,8 @@ class Trait(Enum):
     """It sets the centre or the spread of random numbers."""
     MULTIPLIED = auto()
     """It was multiplied before it met any rows, so it sizes a change, and sets no new scale."""
+    UNDONE = auto()
+    """The helper that applied it turned the same rows back again."""
     KEEPS_COUNT = auto()
     """A draw of as many rows as there are, as in a bootstrap."""
     OFFSET = auto()

@@ -147,3 +147,8 @@ def test_a_table_without_a_name_is_described():
 def test_an_applied_function_is_not_named_as_the_table():
     finding = only_finding(TABLE + "X = X - X.apply(np.mean)\n" + SPLIT + SCORE)
     assert "learns from all of `X`" in finding.message
+
+
+def test_unpacked_arguments_are_not_named_as_the_table():
+    finding = only_finding(TABLE + SPLIT + "both = X, y\nRidge().fit(*both).score(X_test, y_test)")
+    assert "`*both`" not in finding.message

@@ -153,6 +153,9 @@ class Transformer(Estimator):
                 table.become(output)
             return output
         if name == "inverse_transform":
+            for step in call.m.ledger.steps_in(self.steps & table.steps):
+                if step.calls and step.calls == call.m.calls and step.rows == table.rows:
+                    step.traits.add(Trait.UNDONE)
             return table.minus(self.steps).plus(call.m.mark(MarkKind.UNSEEN, call.site))
         return Unknown()
 

@@ -169,6 +169,12 @@ def _replace(call: Call, table: Table) -> Value:
     how = call.arg(0, "to_replace")
     if not isinstance(how, Mapping) and steps_in(call.m, how) & call.m.ledger.mask_of(Kind.CODES):
         # `kinds.replace(kinds.unique(), [0, 1])`
+        new = call.arg(1, "value")
+        is_text = isinstance(new, Seq) and any(isinstance(item, str) for item in new.items)
+        is_own = steps_in(call.m, new) & steps_in(call.m, how) and isinstance(new, Seq)
+        if is_text or is_own:
+            # `[name.title() for name in names]` gives a value the same name wherever it stands.
+            return table.recomputed()
         return _position_of(call, table.plus(steps_in(call.m, how)))
     is_lookup = isinstance(how, Mapping) and bool(how.steps)
     return with_operands(None if is_lookup else Kind.IMPUTE)(call, table)

@@ -38,7 +38,7 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
         is_thinned = fit.features.steps & ~experiment.used.steps & thinned
         if (
             (scores_held_out_side(experiment) and not (is_thinned or _lacks_labels(evidence, fit)))
-            or (fit not in evaluated and _is_trained_on_test_side(experiment))
+            or (fit not in evaluated and _is_only_trained_on_test_side(evidence, experiment))
             or _is_read_again_as_test(experiment, reread)
         ):
             yield _detection(experiment)
@@ -97,6 +97,14 @@ def _is_really_scored(experiment: Experiment) -> bool:
         return True
     ours, theirs = ({*t.columns, *t.blended().origins} for t in (labels, truth))
     return not (ours.isdisjoint(theirs) and all(map(is_known, ours | theirs)))
+
+
+def _is_only_trained_on_test_side(evidence: Evidence, experiment: Experiment) -> bool:
+    """A helper may fit its model only if that has not been done: `except NotFittedError:`."""
+    is_in_a_helper = bool(experiment.fit.calls)
+    if not _is_trained_on_test_side(experiment):
+        return False
+    return not (is_in_a_helper and _is_a_fallback(evidence, experiment))
 
 
 def _is_trained_on_test_side(experiment: Experiment) -> bool:
