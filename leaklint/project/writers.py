@@ -72,7 +72,7 @@ class Survey:
         writers = self._open_ended.items()
         if key and not path.endswith(".ipynb"):
             for other, text in writers:
-                if _has_word(text, key[1]) and (not module or _imports(text, module)):
+                if module in text and _has_word(text, key[1]) and _imports(text, module):
                     yield other
         if path.endswith(("dvc.yaml", "params.yaml")):
             yield from (o for o, _ in writers if os.fsencode(_module_name(o)) in self._commands)
@@ -108,16 +108,15 @@ class Survey:
 
 
 def _has_word(text: bytes, word: bytes) -> bool:
-    pattern = rb"\b" + re.escape(word) + rb"\b"
-    return any(re.search(pattern, line) for line in lines_with(text, [word]))
+    # A pattern that starts with the word is many times faster than one that starts with `\b`.
+    return re.search(rb"%s\b(?<!\w%s)" % ((re.escape(word),) * 2), text) is not None
 
 
 def _imports(text: bytes, module: bytes) -> bool:
-    """The second form is a line of `from package import (...)`."""
-    lines = lines_with(text, [module])
-    return any(
-        _has_word(line, module) and (b"import" in line or line.split()[0].rstrip(b",") == module)
-        for line in lines
+    """Settings, which have no module, need no import. One may spread over several lines."""
+    return not module or any(
+        (b"import" in line or line.strip(b" \t\r,") == module) and _has_word(line, module)
+        for line in lines_with(text, [module])
     )
 
 
