@@ -177,6 +177,10 @@ class Timeline:
         """When the loop was born that last cut windows."""
         self.ordered: set[Path] = set()
         """The origins whose rows are shown to be in time order."""
+        self.timeless: set[Site] = set()
+        """Where rows were moved that had been sorted by something that may be no time."""
+        self.within: dict[Site, frozenset[Hashable]] = {}
+        """Where rows were moved within groups, and the keys of those."""
         self.scatters: dict[Cut, Scatter] = {}
         self.hand: tuple[Cut, int] | None = None
         """The side that the running arm of a condition deals rows out to."""

@@ -23,6 +23,8 @@ class Order(NamedTuple):
     sorting: Sorting
     stream: Hashable = None
     """For a shuffle: two that one stream of random numbers drew are unrelated to each other."""
+    may_be_timeless: bool = False
+    """Sorted by columns of which none is named for a time."""
 
 
 def sorting_of(order: Order | None) -> Sorting:

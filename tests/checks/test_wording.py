@@ -152,3 +152,12 @@ def test_an_applied_function_is_not_named_as_the_table():
 def test_unpacked_arguments_are_not_named_as_the_table():
     finding = only_finding(TABLE + SPLIT + "both = X, y\nRidge().fit(*both).score(X_test, y_test)")
     assert "`*both`" not in finding.message
+
+
+def test_a_pipeline_is_not_named_as_both_the_step_and_the_model():
+    steps = "model = Ridge()\nsteps = make_pipeline(StandardScaler(), model)\n"
+    finding = only_finding(
+        "from sklearn.pipeline import make_pipeline\n"
+        f"{TABLE}{SPLIT}{steps}steps.fit(X_train, y_train)\nmodel.predict(X_test)"
+    )
+    assert "the model was trained on rows transformed by `StandardScaler`" in finding.message

@@ -187,11 +187,15 @@ def test_a_statistic_far_down_counts_only_if_its_columns_are_in_sight(depth, col
     assert len(places()) == found
 
 
-@pytest.mark.parametrize(("function", "found"), [("mean_error", 1), ("interval_width", 0)])
-def test_residuals_summed_in_another_module_are_a_score_by_their_name(function, found):
-    write("tools.py", f"def {function}(y, guess):\n    return abs(y - guess).mean()\n")
-    use = f"print({function}(y_b, Ridge().fit(X, y).predict(X_b)))\n"
-    write("a.py", f"from tools import {function}\n{LOAD}{SCORE.splitlines()[0]}\n{use}")
+@pytest.mark.parametrize(
+    ("fit", "function", "found"),
+    [("trend", "mean_error", 1), ("Ridge().fit", "report", 1), ("trend", "interval_width", 0)],
+)
+def test_what_another_module_fits_and_sums_up_is_a_score_by_its_name(fit, function, found):
+    summing = f"def {function}(y, guess):\n    return abs(y - guess).mean()\n"
+    write("tools.py", f"def trend(X, y):\n    return Ridge().fit(X, y)\n{summing}")
+    use = f"print({function}(y_b, {fit}(X, y).predict(X_b)))\n"
+    write("a.py", f"from tools import *\n{LOAD}{SCORE.splitlines()[0]}\n{use}")
     assert len(places()) == found
 
 

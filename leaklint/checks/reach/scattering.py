@@ -91,7 +91,7 @@ def _cause(evidence: Evidence, cut: Cut, use: Experiment) -> Event | None:
         event
         for event in events_under(roots)
         if not any(other is cut for path in event.rows for other, _ in path.sides)
-        if event.motion not in FILLS
+        if event.motion not in FILLS and not _leaves_rows_unrelated(evidence, event, use, labels)
     ]
     for motions in (_MANY_FROM_ONE, _ALONG_TIME):
         if found := [event for event in events if event.motion in motions]:
@@ -100,6 +100,26 @@ def _cause(evidence: Evidence, cut: Cut, use: Experiment) -> Event | None:
     if indexed and _reads_several_rows(roots):
         return indexed[0]
     return _shifted_by_slices(use.fit.features, labels, cut) if labels else None
+
+
+def _leaves_rows_unrelated(
+    evidence: Evidence, event: Event, use: Experiment, labels: Table | None
+) -> bool:
+    timeline, features = evidence.record.ledger.timeline, use.fit.features
+    if event.motion not in _ALONG_TIME:
+        return False
+    if (keys := timeline.within.get(event.site)) and keys == features.keying.distinct:
+        # Of each customer's months, only the last is kept.
+        return True
+    if event.site not in timeline.timeless or labels is None:
+        return False
+    # After `sort_values("surname")`, only a lag of the label suggests a time all the same.
+    reader = Reader()
+    label = reader.reach(labels.derivation())
+    sources = {reading.source for reading in label}
+    columns = (column.made for column in features.every_column())
+    readings = (*label, *(reading for made in columns for reading in reader.reach(made)))
+    return not any(it.source in sources and event in it.events for it in readings)
 
 
 def _shifted_by_slices(features: Table, labels: Table, parting: Cut) -> Event | None:

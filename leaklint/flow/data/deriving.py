@@ -67,6 +67,8 @@ def moved(
     event = Event(motion, first, last, name, *place, is_placed, knows_direction, loop, is_short)
     timeline = m.ledger.timeline
     timeline.has_moves = True
+    if table.order and table.order.may_be_timeless:
+        timeline.timeless.add(site)
     timeline.has_short_moves = timeline.has_short_moves or is_short
     if motion in _ALONG_TIME:
         note_time_order(m, table)

@@ -30,12 +30,6 @@ def seems_a_date(key: Hashable) -> bool:
     return words[-1:] in (("date",), ("datetime",), ("timestamp",)) and "birth" not in words
 
 
-def seems_a_name(key: Value) -> bool:
-    """`df.sort_values("surname")` says nothing of time. A file's name may number the days."""
-    words = words_of(key) if isinstance(key, str) else ()
-    return bool(words) and words[-1].endswith("name") and not words[0].startswith("file")
-
-
 def seem_to_ask_for_overlap(arguments: Mapping[str, Value]) -> bool:
     """`load(window_length=4096, window_step=64)`: a step that is shorter than the window."""
     widths, strides = [], []

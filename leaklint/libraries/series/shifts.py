@@ -23,7 +23,7 @@ def count_in(value: Value) -> Offset | None:
     if isinstance(value, int | float):
         return value
     loop = loop_of(value)
-    if loop and isinstance(loop.start, int) and loop.start < 0:
+    if loop and isinstance(loop.start, int | Amount) and least(loop.start) < 0:
         return None
     return amount_of(value) if isinstance(value, Amount | Loop | Unknown) else None
 
@@ -60,7 +60,9 @@ def shifted(call: Call, table: Table, periods: Value) -> Table:
         steps = call.m.ledger.steps_in(table.steps & call.m.unapplied)
         table = table.minus(sum(step.bit for step in steps if step.group_keys))
     if count is None:
-        return moved(call.m, table.recomputed(), call.site, Motion.SHIFT, (0, 0), "shift").veiled()
+        # It may go back further than any window looks ahead.
+        span = (-inf, -inf)
+        return moved(call.m, table.recomputed(), call.site, Motion.SHIFT, span, "shift").veiled()
     offset = plus(0, count, -1)
     name = "negative shift" if least(offset) > 0 else "shift"
     return moved(call.m, table.recomputed(), call.site, Motion.SHIFT, (offset, offset), name)

@@ -77,6 +77,7 @@ class Groups(LibraryObject):
         if name in ("first", "last", "unique", "apply"):
             return summary_table(call.m, {}, Column())
         if name in rolling.METHODS or name in shifts.METHODS:
+            call.m.ledger.timeline.within[call.site] = self.keys
             return call.m.library.table_method(call, self._ungrouped(self.table), name)
         if name in ("head", "tail") and self.table.holds_rows:
             rows = self._ungrouped(self.table)

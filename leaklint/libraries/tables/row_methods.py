@@ -18,7 +18,7 @@ from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine
 from leaklint.flow.data.deriving import computed, looked_up, note_time_order
 from leaklint.flow.data.grouped_cuts import keep_groups_together
-from leaklint.flow.guesses.series import seems_a_name, seems_a_time
+from leaklint.flow.guesses.series import seems_a_time
 from leaklint.flow.python.operators import binary, compare
 from leaklint.flow.values import Seq, Slice, Unknown, constants_in, symbol_of
 from leaklint.libraries.effects.effect import BY_COLUMN
@@ -206,11 +206,14 @@ def _sorted(call: Call, table: Table) -> Value:
     if is_by_time:
         note_time_order(call.m, table)
     sorting = Sorting.ASCENDING
-    if keys and all(map(seems_a_name, keys)):
+    if call.arg(None, "key") is not None:
         sorting = Sorting.UNRELATED
     elif _descends(call):
         sorting = Sorting.NEWEST_FIRST if keys and seems_a_time(keys[-1]) else Sorting.UNRELATED
-    return table.reordered(("sorted", symbol_of(by), sorting, call.arg(None, "key")), sorting)
+    result = table.reordered(("sorted", symbol_of(by), sorting, call.arg(None, "key")), sorting)
+    if result.order and not is_by_time and all(isinstance(key, str) for key in keys):
+        result.order = result.order._replace(may_be_timeless=True)
+    return result
 
 
 def _descends(call: Call) -> bool:

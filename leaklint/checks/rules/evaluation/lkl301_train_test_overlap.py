@@ -70,9 +70,11 @@ def _lacks_labels(evidence: Evidence, fit: Fit) -> bool:
 
 
 def _is_summed_in_passing(evidence: Evidence, experiment: Experiment) -> bool:
-    """What another module makes of residuals is a score only if its function is named for one."""
+    """Other modules both fit it and sum up its residuals, in no function named for a score."""
     at, home = experiment.scored, (experiment.calls or (experiment.site,))[0].source
-    if experiment.proof is not Proof.SUMMED or at is None or at.source is home:
+    if experiment.proof is not Proof.SUMMED or at is None:
+        return False
+    if home in (at.source, experiment.fit.site.source):
         return False
     calls = (call for it in evidence.record.scorings if it.site == at for call in it.calls)
     return all(proof_by_name(called_name(call.node)) is Proof.UNSEEN for call in calls)

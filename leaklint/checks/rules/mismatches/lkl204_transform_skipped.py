@@ -146,6 +146,9 @@ def _detection(
     # A variable of another function means nothing here, or something else.
     model = wording.model_name(fit) if fit.calls == calls else "the model"
     name = wording.step_name(step, by_class=step.calls != calls or step.learner.built is None)
+    if name == model:
+        # Both were fitted by one pipeline, and the model is now used without it.
+        model, name = "the model", wording.step_name(step, by_class=True)
     used = wording.quoted(experiment.site, experiment.data) or wording.held_out_name(experiment)
     if in_training:
         message = f"{model} was trained on rows transformed by {name}, but {used} skipped that step"

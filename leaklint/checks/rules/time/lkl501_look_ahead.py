@@ -7,8 +7,9 @@ from leaklint.checks.evidence import Evidence
 from leaklint.checks.reach.examples import Examples, Feature, examples_of, is_loaded
 from leaklint.checks.rule import Rule
 from leaklint.domain.derivation import Event, Motion
+from leaklint.domain.overlap import dividing_cut, overlap
 from leaklint.domain.reach import Reading, Source, Trust, lead_over, least
-from leaklint.domain.rows import CutKind
+from leaklint.domain.rows import CutKind, Rows
 from leaklint.domain.tables import Table, is_known
 from leaklint.findings import Impact
 
@@ -21,7 +22,7 @@ def _check(evidence: Evidence) -> Iterator[Detection]:
             continue
         for table in _scored_tables(examples):
             features = list(examples.features_of(table))
-            yield from _leads(examples, features)
+            yield from _leads(examples, features, table.rows)
             yield from _back_fills(examples, features)
 
 
@@ -38,7 +39,7 @@ def _scored_tables(examples: Examples) -> list[Table]:
     return list({table.rows: table for table in used}.values())
 
 
-def _leads(examples: Examples, features: list[Feature]) -> Iterator[Detection]:
+def _leads(examples: Examples, features: list[Feature], scored: Rows) -> Iterator[Detection]:
     leading = [(feature, list(_leading(examples, feature))) for feature in features]
     are_all_ahead = all(readings for feature, readings in leading if feature.key is not None)
     found = [
@@ -51,6 +52,9 @@ def _leads(examples: Examples, features: list[Feature]) -> Iterator[Detection]:
         return
     for feature, reading in found:
         assert reading.lead is not None
+        if dividing_cut(reading.lead.rows, scored) and not overlap(reading.lead.rows, scored):
+            # A season that is found in the training rows, and repeated over the others.
+            continue
         source = f"`{reading.source.key}`" if is_known(reading.source.key) else "the series"
         if reading.lead.motion is Motion.SMOOTH:
             mend = "compute it from each row and those before it, as a trailing window does"
