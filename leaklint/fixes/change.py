@@ -63,8 +63,8 @@ class Change:
         """Removed too, but their code and the comments on their lines stand elsewhere."""
         self.above: dict[ast.stmt, str] = {}
         """A line that goes above a definition and its comments."""
-        self.parameters: dict[ast.FunctionDef, str] = {}
-        """One more for a function, which goes last."""
+        self.appended: dict[ast.expr | ast.arg, str] = {}
+        """The last of some arguments, parameters or targets, and the code of further ones."""
         self.imports: dict[str, tuple[str, ast.stmt, bool]] = {}
         """By the name that it binds: the line, a statement, and whether it goes below that."""
         self.new_names: set[str] = set()

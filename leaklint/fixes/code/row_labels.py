@@ -24,7 +24,7 @@ from leaklint.fixes.code.syntax import (
 from leaklint.fixes.code.variables import Mentions, value_of, variable
 
 _LOADING = frozenset({"read_csv", "read_excel", "read_table", "load_dataset"})
-_CHOOSING = frozenset("drop dropna drop_duplicates query sort_values sort_index sample".split())  # noqa: SIM905
+_CHOOSING = frozenset("drop dropna drop_duplicates query sort_values sort_index".split())  # noqa: SIM905
 _MASKING = frozenset({"isin", "notna", "notnull", "isna", "isnull", "between", "all", "any"})
 
 
@@ -115,7 +115,9 @@ def _source(program: Program, node: ast.expr) -> tuple[ast.expr, Labels] | None:
             is_pandas = effect.returns in ("same", "frame", "series")
             if effect.keeps_positions and effect.keeps_index and is_pandas:
                 return (table, same) if not keyword(node, "index") else None
-            if called(node) in _CHOOSING and not keyword(node, "replace"):
+            # With the split's own seed, `sample(100)` would pick the rows of one side alone.
+            is_shuffle = called(node) == "sample" and is_constant(keyword(node, "frac"), 1)
+            if (called(node) in _CHOOSING or is_shuffle) and not keyword(node, "replace"):
                 return (table, chosen) if not keyword(node, "ignore_index") else None
     return None
 

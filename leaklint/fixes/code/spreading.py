@@ -11,6 +11,7 @@ from leaklint.fixes.code.syntax import (
     FUNCTIONS,
     SCORING,
     argument,
+    arguments,
     called,
     end,
     is_stored,
@@ -20,7 +21,7 @@ from leaklint.fixes.code.syntax import (
     start,
 )
 from leaklint.fixes.code.table_types import type_of
-from leaklint.fixes.code.variables import readers, value_of
+from leaklint.fixes.code.variables import definition, readers, value_of
 from leaklint.libraries.step_making import STATISTICS
 
 PRINTING = frozenset({"print", "display", "format", "str", "repr"})
@@ -124,6 +125,22 @@ class _Flow:
         elif table := root(target):
             columns = columns_picked(self._program, table)
             self.into_variable(table, how._replace(columns=columns))
+            for given in self._given_for(table):  # a helper writes into its caller's table
+                self.into_variable(given, how._replace(columns=columns, caller=None))
+
+    def _given_for(self, name: ast.Name) -> list[ast.Name]:
+        """The variables that the calls of a helper pass for one of its parameters."""
+        program, helper = self._program, self._program.scope(name)
+        if not isinstance(helper, FUNCTIONS) or definition(
+            program, name.id, program.statement(name)
+        ):
+            return []
+        return [
+            given
+            for call in program.calls_by_name.get(helper.name, ())
+            for given in arguments(call)
+            if isinstance(given, ast.Name) and name.id in parameters_given(helper, call, given)
+        ]
 
     def _unpacked_into(self, whole: ast.expr, part: ast.expr) -> list[ast.expr]:
         """The targets that one value of `a, b = x, y`, or one argument of a split, goes to."""

@@ -96,6 +96,8 @@ def _of_every_binding(program: Program, name: ast.Name) -> TableType:
     sources: list[ast.expr | None] = []
     if isinstance(scope, FUNCTIONS) and name.id in (names := [a.arg for a in scope.args.args]):
         at = names.index(name.id) - (names[0] == "self")
+        uses = program.mentions.get(scope.name, ())
+        sources += (None for use in uses if getattr(program.parents[use], "func", None) is not use)
         sources += (
             argument(call, at, name.id) for call in program.calls_by_name.get(scope.name, ())
         )

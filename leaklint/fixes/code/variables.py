@@ -2,7 +2,7 @@
 
 import ast
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from leaklint.fixes.change import require
@@ -280,6 +280,15 @@ def is_steady(program: Program, names: Iterable[str], first: ast.stmt, last: ast
         )
         for name in names
     )
+
+
+def is_steady_throughout(
+    program: Program, names: Collection[str], first: ast.stmt, last: ast.stmt
+) -> bool:
+    """Also while those two statements run, which may be loops."""
+    inside = (name for one in (first, last) for name in program.names_in(one))
+    is_changed = any(name.id in names and may_change(program, name) for name in inside)
+    return not is_changed and is_steady(program, names, first, last)
 
 
 @remembered

@@ -5,6 +5,7 @@ import builtins
 import re
 from collections.abc import Container
 from itertools import chain
+from typing import cast
 
 from leaklint.fixes.change import Change, Line, require
 from leaklint.fixes.code.program import Program, remembered
@@ -129,6 +130,12 @@ def settle_layout(program: Program, change: Change) -> None:
         if edited:  # its comments go to the code that now does its work
             heir = next((one for one in edited if start(one) > start(statement)), edited[-1])
             change.insert_before(heir, statement)
+    for item in change.appended:
+        span = program.source.span(cast(ast.expr, item))
+        before = program.source.line_text(span.cell, span.line)[: span.column - 1].rstrip()
+        after = program.source.line_text(span.cell, span.end_line)[span.end_column - 1 :].lstrip()
+        is_bracketed = before.endswith("(") and after.startswith(")")  # `f(a, (b))`
+        require(not (is_bracketed and "," in before), "the arguments are not plainly written")
     anchors = [anchor for _, anchor, _ in change.imports.values()]
     gone = {*change.removed, *change.moved}
     for statement in (*change.before, *change.after, *gone, *anchors):
@@ -137,7 +144,7 @@ def settle_layout(program: Program, change: Change) -> None:
     for statement in gone - {*change.before, *change.after}:
         is_empty = all(one in gone for one in program.block(statement))
         require(not is_empty, "a block would be left empty")
-    added = chain(placed, change.replaced.values(), change.parameters.values())
+    added = chain(placed, change.replaced.values(), change.appended.values())
     new = [line for line in added if isinstance(line, str)]
     kept = {comment for code in new for comment in comments_in(code)}
     old: list[ast.expr | ast.stmt] = [*gone, *change.replaced]

@@ -72,7 +72,7 @@ class Batch:
             whole.replaced |= change.replaced
             whole.imports |= change.imports
             whole.above |= change.above
-            whole.parameters |= change.parameters
+            whole.appended |= change.appended
             whole.removed += change.removed
             whole.moved += change.moved
             for statement, code in change.before.items():

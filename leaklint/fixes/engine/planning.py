@@ -46,6 +46,7 @@ REWRITES = (
     Rewrite("helpers.pass_training_rows", "LKL101"),
     Rewrite("series.leading_rows", "LKL101"),
     Rewrite("lookups.lookup_from_training_rows", "LKL101 LKL102 LKL104"),
+    Rewrite("split_by_index:where_it_cannot_be_repeated", "LKL101"),
     Rewrite("lookups.unmerge", "LKL101 LKL104"),
     Rewrite("reuse_fit", "LKL201 LKL202 LKL203"),
     Rewrite("reuse_scaling", "LKL201"),

@@ -4,11 +4,10 @@ import ast
 import re
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 from leaklint.fixes.change import Change, Line, require
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import end
 from leaklint.fixes.edits.layout import (
     comments_above,
     indentation,
@@ -123,12 +122,11 @@ def edited_cells(program: Program, change: Change) -> dict[int | None, str]:
         editor = editor_of(statement)
         at = editor.offset(source.span(statement).line - len(comments_above(program, statement)))
         editor.edit(at, at, f"{line}\n\n\n")
-    for helper, parameter in change.parameters.items():
-        signature: list[Any] = [helper.args.args[-1], *helper.args.defaults]
-        last = max(signature, key=end)
-        editor = editor_of(helper)
+    for item, further in change.appended.items():
+        last = cast(ast.expr, item)
+        editor = editor_of(last)
         at = editor.offset(*source.span(last)[3:])
-        editor.edit(at, at, f", {parameter}")
+        editor.edit(at, at, f", {further}")
     for statement in gone:
         program.quote(statement)  # which makes sure that the text is the statement and no more
         editor, span = editor_of(statement), source.span(statement)

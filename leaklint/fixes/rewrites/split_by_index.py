@@ -8,11 +8,13 @@ import ast
 
 from leaklint.checks.detection import Detection
 from leaklint.fixes.change import Aspect, Change, Doubt, Inapplicable, applies_if, require
-from leaklint.fixes.code.columns import columns_picked, concerning
+from leaklint.fixes.code.columns import column_names, columns_picked, concerning
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.row_labels import Labels, labels_of
 from leaklint.fixes.code.same_rows import SameRows
 from leaklint.fixes.code.syntax import (
+    alike,
+    arguments,
     called,
     end,
     holds,
@@ -43,6 +45,15 @@ _UNKNOWN_YET = "the split's arguments are not known yet where the step learns"
 
 
 def split_by_index(program: Program, detection: Detection) -> Change:
+    return _split_by_index(program, detection, needs_filter=True)
+
+
+def where_it_cannot_be_repeated(program: Program, detection: Detection) -> Change:
+    """No row is dropped, but a second call would not draw the same ones."""
+    return _split_by_index(program, detection, needs_filter=False)
+
+
+def _split_by_index(program: Program, detection: Detection, needs_filter: bool) -> Change:
     change = Change()
     change.risks.append("it draws the split above the step, so other rows are held out")
     side = training_side(detection)
@@ -61,7 +72,7 @@ def split_by_index(program: Program, detection: Detection) -> Change:
         require(is_same and start(split.statement) < start(tables[0]), _NO_INDEX)
     else:
         whole = _labels(program, tables[0])
-        index = _draw_above(program, change, split, tables[0], whole)[side]
+        index = _draw_above(program, change, split, tables[0], whole, needs_filter)[side]
 
     def narrowed(data: ast.expr) -> dict[ast.expr, str]:
         table = learning.table_in(program, data)
@@ -90,7 +101,12 @@ def _is_filtered_in_loop(program: Program, table: ast.Name, own: Labels) -> bool
 
 
 def _draw_above(
-    program: Program, change: Change, split: Split, table: ast.Name, whole: Labels
+    program: Program,
+    change: Change,
+    split: Split,
+    table: ast.Name,
+    whole: Labels,
+    needs_filter: bool,
 ) -> list[str]:
     """The names of the two sides' labels."""
     around = program.enclosing(program.statement(table))
@@ -103,14 +119,16 @@ def _draw_above(
     ) and {one.origin for one in given} == {whole.origin}
     applies_if(is_ours, _NO_INDEX)
     filters = [one for one in given[0].filters if one not in whole.filters]
-    applies_if(filters or _is_filtered_in_loop(program, table, whole), "no row is dropped")
+    is_filtered = bool(filters) or _is_filtered_in_loop(program, table, whole)
+    applies_if(is_filtered == needs_filter, "no row is dropped")
     stores = (one for one in program.names_in(anchor) if isinstance(one.ctx, ast.Store))
     is_made_inside = holds(anchor, whole.origin) or any(  # type: ignore[arg-type]
         one.id == table.id and not _is_filtered_in_loop(program, table, whole) for one in stores
     )
     require(not is_made_inside, "the table is another in each turn of the loop")
-    others = within(program.calls_by_name.get(SPLITTER, []), end(anchor), start(split.call))
-    require(not others, "the table is split in two ways")
+    for other in within(program.calls_by_name.get(SPLITTER, []), (0, 0), start(split.call)):
+        is_repeat = isinstance(program.parents[other], ast.Subscript)  # of this one, by a fix
+        require(start(other) < end(anchor) and not is_repeat, "the table is split in two ways")
 
     options = [f"{table.id}.index", *_options(program, split, anchor, table, filters)]
     names = [fresh_name(program, change, word, "index") for word in ("train", "test")]
@@ -155,7 +173,7 @@ def _strata(
     program: Program, labels: ast.expr, anchor: ast.stmt, table: ast.Name, filters: list[ast.expr]
 ) -> str:
     """The label's column, if it is there already and no filter takes its gaps or rare values."""
-    column = value_of(program, labels)
+    column = _recoded(program, value_of(program, labels))
     owner = getattr(column, "value", None)
     names = columns_picked(program, owner) if isinstance(owner, ast.Name) else None
     if names is None or len(names) != 1 or not isinstance(owner, ast.Name):
@@ -164,17 +182,48 @@ def _strata(
         writes = concerning(program, name, anchor, names).changing.names
         for write in within(writes, start(anchor), start(column)):
             is_renamed = getattr(program.parents[write], "attr", "") == "columns"
-            require(not is_renamed and not columns_picked(program, write), _UNKNOWN_YET)
+            source = _recoded(program, getattr(program.statement(write), "value", write))
+            is_kept = not columns_picked(program, write) or alike(source, program.parents[write])
+            require(is_kept and not is_renamed, _UNKNOWN_YET)
     is_older = program.strings.get(min(names), start(column)) < start(anchor)
     for name in ("rename", "assign", "insert", "add_prefix", "add_suffix", "get_dummies"):
         calls = within(program.calls_by_name.get(name, []), start(anchor), start(column))
         may_make_it = name != "get_dummies" or "_" in min(names)
         require(is_older or not (calls and may_make_it), _UNKNOWN_YET)
-    for one in filters:
-        is_any = (
-            isinstance(one, ast.Call) and called(one) == "dropna" and not keyword(one, "subset")
-        )
-        words = " ".join(program.text(value_of(program, n)) for n in (one, *program.names_in(one)))
-        require(not is_any and min(names) not in words, "the label may have gaps above the step")
+    is_whole = all(_ignores(program, one, min(names)) for one in filters)
+    require(is_whole, "the label may have gaps above the step")
     is_literal = isinstance(column, ast.Subscript) and isinstance(column.slice, ast.Constant)
     return f"{table.id}[{program.text(column.slice) if is_literal else repr(min(names))}]"  # type: ignore[attr-defined]
+
+
+def _recoded(program: Program, labels: ast.expr) -> ast.expr:
+    """The column behind `df["left"].map({"no": 0, "yes": 1})`, which has the same classes."""
+    match labels:
+        case ast.Call(func=ast.Attribute(value=column, attr="map"), args=[ast.Dict(values=codes)]):
+            return column if len(set(map(ast.dump, codes))) == len(codes) else labels
+        case ast.Call(func=ast.Attribute(value=encoder, attr="fit_transform"), args=[column]):
+            is_plain = called(value_of(program, encoder)) == "LabelEncoder"
+            return column if is_plain else labels
+    return labels
+
+
+def _ignores(program: Program, choice: ast.expr, column: str) -> bool:
+    """Whether a filter is shown to read only other columns."""
+    if isinstance(choice, ast.Call) and called(choice) != "drop":
+        named = column_names(program, keyword(choice, "subset"))
+        if called(choice) == "dropna":
+            return named is not None and column not in named
+        return column not in program.text(choice)
+    keys = arguments(choice) if isinstance(choice, ast.Call) else [getattr(choice, "slice", choice)]
+    for name in (name for key in keys for name in program.names_in(value_of(program, key))):
+        if labels_of(program, name) and not _is_chosen_from(program, name):
+            named = columns_picked(program, name)
+            if named is None or column in named:
+                return False
+    return True
+
+
+def _is_chosen_from(program: Program, table: ast.Name) -> bool:
+    """The first `df` of `df[df["age"] > 90].index`."""
+    up = program.parents[table]
+    return getattr(program.parents[up], "attr", "") == "index" and isinstance(up, ast.Subscript)

@@ -82,7 +82,7 @@ def make_transferable(program: Program, change: Change, step: Step) -> None:
     is_open = built and not (built.args or is_unpacking(built) or keyword(built, "handle_unknown"))
     if not built or not is_open or Trait.REJECTS_UNSEEN not in step.traits:
         require_transferable(program, step)
-    elif isinstance(keyword(built, "categories"), ast.List | ast.Name):
+    elif isinstance(value_of(program, keyword(built, "categories") or built), ast.List):
         pass  # it is told its categories, and learns none
     elif called(built) == "OneHotEncoder":
         change.replaced[built] = with_keyword(program.quote(built), 'handle_unknown="ignore"')

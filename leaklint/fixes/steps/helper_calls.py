@@ -31,7 +31,8 @@ def added_parameter(
 ) -> str:
     """Its default keeps the old behaviour, for the helper's other callers."""
     name = fresh_name(program, change, word)
-    change.parameters[helper] = f"{name}={default}"
+    last = helper.args.defaults[-1] if helper.args.defaults else helper.args.args[-1]
+    change.appended[last] = f"{name}={default}"
     change.exclusive.add(helper)
     return name
 

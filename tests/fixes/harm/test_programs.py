@@ -11,8 +11,8 @@ from tests.fixes.listings import programs_in
 # Row 18 is one that `SPLIT` holds out.
 PROGRAMS = {
     name: program
-    for listing in ("first_set.txt", "second_set.txt", "third_set.txt")
-    for name, program in programs_in(Path(__file__).with_name(listing)).items()
+    for listing in sorted(Path(__file__).parent.glob("*_set.txt"))
+    for name, program in programs_in(listing).items()
 }
 # The data breaks these, and the code gives a hint of it. That is what --unsafe-fixes risks.
 BY_THE_DATA = {

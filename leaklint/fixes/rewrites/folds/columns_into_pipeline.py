@@ -27,7 +27,7 @@ from leaklint.fixes.steps.folds.column_steps import BY_COLUMN
 from leaklint.fixes.steps.folds.pipeline_members import (
     fits_in_pipeline,
     imputer_for,
-    needs_column_names,
+    needs_column_order,
 )
 from leaklint.fixes.steps.folds.validators import VALIDATORS, model_of, require_portable_options
 from leaklint.fixes.steps.lookups import require_plain_mean, the_lookup
@@ -143,7 +143,7 @@ def _wrap(
                 program.text(first), f"{entry}, {program.text(first)}", 1
             )
             return
-    require(not needs_column_names(program), "the model may need the names of its columns")
+    require(not needs_column_order(program), "the model may need the order of its columns")
     by_column = imported(program, change, f"sklearn.compose.{BY_COLUMN}", user)
     maker = imported(program, change, "sklearn.pipeline.make_pipeline", user)
     first_step = f'{by_column}({entry}, remainder="passthrough")'

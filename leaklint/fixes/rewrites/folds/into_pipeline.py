@@ -10,12 +10,14 @@ from leaklint.fixes.code.syntax import (
     argument,
     arguments,
     called,
+    is_constant,
     is_unpacking,
     keyword,
     name_of,
     receiver,
 )
-from leaklint.fixes.code.variables import is_steady, value_of, variable
+from leaklint.fixes.code.table_types import type_of
+from leaklint.fixes.code.variables import is_steady_throughout, value_of, variable
 from leaklint.fixes.edits.naming import fresh_name, imported
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.folds.before_folds import Chain, RawNames, chain_behind
@@ -60,12 +62,17 @@ def _into_pipeline(
         given = validation or Validation(
             (), call, argument(call, 0, "X"), argument(call, 1, "y"), program.statement(call)
         )
-        chain = chain_behind(program, change, given.features, given.labels, given.at, column_steps)
+        chain = chain_behind(
+            program, change, given.features, given.labels, given.at, learners, column_steps
+        )
         require(learners <= chain.statements(), "the step's result is changed before the folds")
         is_meant = any(
             link.is_fitted_elsewhere and link.fit not in learners for link in chain.links
         )
-        require(not is_meant, "another step is fitted on other rows, which may be on purpose")
+        require(
+            chain.split or not is_meant,
+            "another step is fitted on other rows, which may be on purpose",
+        )
         for one in (search.built,) if search else given.calls:
             require_portable_options(program, one, chain.resamples)
         for link in chain.links[: not chain.columns]:
@@ -136,6 +143,7 @@ def _serve_later_code(
     is_once = all(called(program.parents[rows]) != "fit" for rows in search.used_on)
     is_once &= all(program.scope(node) is program.scope(fit) for node in users)
     is_below = all(program.dominates(statement, program.statement(node)) for node in users)
+    is_once &= not is_constant(keyword(search.built, "refit"), False)
     is_named = subject and all(isinstance(one, ast.Name) for one in arguments(fit))
     require(is_once and is_below and is_named, "the best model would not take the same columns")
     name = fresh_name(program, change, "tuned_model")
@@ -154,7 +162,10 @@ def _is_repeatable(program: Program, chain: Chain) -> bool:
         is_random = any(LEARNING.get(name) in _BY_CHANCE for name in names - _CERTAIN)
         if link.is_fitted_elsewhere or (is_random and "random_state" not in program.text(built)):
             return False
-    return not chain.columns
+    # A model that was fitted on a frame knows the names of its columns.
+    is_transformed = any(not link.labels for link in chain.links)
+    is_framed = is_transformed and type_of(program, chain.features) == "frame"
+    return not chain.columns and not is_framed
 
 
 def _package(chain: Chain) -> str:
@@ -168,7 +179,8 @@ def _wrap_validated(program: Program, change: Change, given: Validation, chain: 
         names |= {one for link in chain.links[:1] for one in program.ids_in(link.data)}
         is_same = all(variable(program, n, user) is variable(program, n, given.at) for n in names)
         calls = program.calls_by_name[getattr(program.scope(user), "name", "")]
-        is_same &= is_steady(program, names, given.at, program.statement(calls[-1]))
+        last = [*program.enclosing(program.statement(calls[-1]))][-1]
+        is_same &= is_steady_throughout(program, names, given.at, last)
         require(is_same and not chain.resamples, "the steps change between the helper's calls")
         chain.is_needed = True
     maker = imported(program, change, f"{_package(chain)}.pipeline.make_pipeline", user)

@@ -6,6 +6,7 @@ from leaklint.checks.detection import Detection
 from leaklint.domain.overlap import overlap
 from leaklint.domain.steps import Kind, Step
 from leaklint.fixes.change import Aspect, Change, Doubt, applies_if, require
+from leaklint.fixes.code.column_layout import layout_of
 from leaklint.fixes.code.columns import column_names, columns_picked, is_column_key
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import (
@@ -130,6 +131,8 @@ def _require_same_columns(
             is_listed = column_names(program, up.iter) is not None
             is_whole = name_of(up.iter) == table.id or is_column_key(program, up.iter)
             require(is_listed or (is_whole and _is_by_type(program, up.iter)), _OTHER_COLUMNS)
+            layouts = {layout_of(program, one) for given in differing for one in given}
+            require(is_listed or len(layouts) == 1, _OTHER_COLUMNS)
             change.is_unsafe_unless(is_listed, _OTHER_COLUMNS)
         else:
             test = up.test if isinstance(up, ast.If) else None

@@ -40,6 +40,7 @@ from leaklint.fixes.steps.folds.pipeline_members import (
     needs_column_names,
 )
 from leaklint.fixes.steps.scaling_functions import scaler_class, scaler_code
+from leaklint.fixes.steps.splits import Split, as_split
 
 _NOT_YET = "the step is made after the search"
 RawNames = dict[tuple[ast.stmt, str], str]
@@ -79,6 +80,8 @@ class Chain:
         self._user = user
         self.columns: ColumnSteps | None = None
         """Steps on single columns, which come before the links."""
+        self.split: tuple[Split, int] | None = None
+        """One that lies within the chain, and the side that goes on to the folds."""
         self.is_needed = False
         """Whether new code reads its result."""
         self.is_removed = False
@@ -127,6 +130,8 @@ class Chain:
         """Hand the cross-validation what the first step was given."""
         if self.columns:
             change.replaced[self.features] = self.columns.raw
+        elif self.split:
+            change.replaced[self.features] = self._split_too(change, raw_names, *self.split)
         else:
             first = self.links[0]
             raw = self._raw(change, raw_names, first, first.data, self._user)
@@ -136,11 +141,30 @@ class Chain:
             labels = self._raw(change, raw_names, sampler, sampler.labels, self._user)
             change.replaced[self.labels] = labels
 
+    def _split_too(self, change: Change, raw_names: RawNames, split: Split, side: int) -> str:
+        """The split divides the raw table along with the others."""
+        program, first = self._program, self.links[0]
+        self.is_needed = True
+        raw = self._raw(change, raw_names, first, first.data, split.statement)
+        if (key := (split.statement, raw)) not in raw_names:
+            last, target = split.call.args[-1], split.results[-1]
+            require(last not in change.appended, "the split is given two raw tables")
+            name = fresh_name(program, change, name_of(self.features) or "train", "raw")
+            unused = fresh_name(program, change, "held_out_raw")
+            raw_names[key], pair = name, (name, unused)[:: 1 - 2 * side]
+            change.appended[last] = raw
+            change.appended[target] = ", ".join(pair)
+            change.exclusive.add(split.call)
+        return raw_names[key]
+
     def pass_raw_held_out(self, change: Change, raw_names: RawNames, rows: ast.expr) -> None:
         """Rows that went through the same steps are handed over as they were before them."""
         program, user = self._program, self._program.statement(rows)
         node, at = rows, user
-        require(not self.columns, "the search predicts rows that were prepared in another way")
+        require(
+            not (self.columns or self.split),
+            "the search predicts rows that were prepared in another way",
+        )
         is_refit = called(program.parents[rows]) == "fit"
         require(not (is_refit and self.resamples), "the model is fitted again on resampled rows")
         for link in reversed([link for link in self.links if not link.labels]):
@@ -232,6 +256,7 @@ def chain_behind(
     features: ast.expr | None,
     labels: ast.expr | None,
     last: ast.stmt,
+    learners: set[ast.stmt],
     column_steps: dict[ast.stmt, ColumnSteps] | None,
 ) -> Chain:
     """`last` reads the features. With `column_steps`, the chain has to start with some."""
@@ -241,7 +266,20 @@ def chain_behind(
     node, user, target = features, last, labels
     node = node if needs_column_names(program) else framed(node) or node
     at_labels = user
-    while link := _link_behind(program, node, user) or _stand_in(program, change, node, user):
+    through: tuple[Split, int] | None = None
+    while True:
+        link = _link_behind(program, node, user) or _stand_in(program, change, node, user)
+        is_covered = learners <= {one for each in links for one in (each.statement, each.fit)}
+        split = as_split(program, definition(program, name_of(node), user))
+        if link is None and split and not (through or is_covered or column_steps is not None):
+            require(is_steady(program, [name_of(node)], split.statement, user), "the table changes")
+            position, side = divmod(split.targets.index(name_of(node)), 2)
+            through, node, user = (split, side), split.call.args[position], split.statement
+            target = None  # which no step above the split has learned from
+            continue
+        if link is None:
+            break
+        require(not (through and link.labels), "the rows are resampled before the split")
         require(
             is_steady(program, [name_of(node)], link.finished or link.statement, user),
             "the table changes",
@@ -261,6 +299,7 @@ def chain_behind(
         links.insert(0, link)
         node, user = link.data, link.statement
     chain = Chain(program, links, features, labels, last)
+    chain.split = through
     if column_steps is not None:
         is_by_name = any(called(value_of(program, one.subject)) in COMPOSITES for one in links)
         require(not is_by_name, "a later step may need the order of the columns")
@@ -271,6 +310,10 @@ def chain_behind(
             since = changes(program, name, link.statement, last)
             is_same = all(getattr(program.parents[m], "attr", "") in FITTING for m in since)
             require(is_same, f"`{name}` changes before the folds")
+        if link.statement is last and not link.fit and (name := name_of(link.subject)):
+            # It was fitted within the call of the folds, and only its clones will be.
+            is_read = readers(program, name, last) or has_other_name(program, name, last)
+            require(not is_read, f"other code needs `{name}`")
         require(fits_in_pipeline(program, link.subject), "a step may not work in a pipeline")
         is_nested = "pipeline" in called(value_of(program, link.subject)).lower()
         require(not (chain.resamples and is_nested), "imbalanced-learn's pipeline cannot nest")

@@ -23,8 +23,9 @@ from leaklint.fixes.code.variables import changes, has_other_name, is_steady, va
 from leaklint.fixes.edits.naming import fresh_name, imported
 from leaklint.fixes.steps.folds.pipeline_members import (
     fits_in_pipeline,
+    has_numbered_columns,
     imputer_for,
-    needs_column_names,
+    needs_column_order,
 )
 from leaklint.libraries.estimators.classes import LEARNING
 
@@ -72,8 +73,9 @@ def column_steps_before(
     if last in made:
         return made[last]
     require(not has_other_name(program, table.id, last), "the table also goes by another name")
-    is_named = needs_column_names(program) or "category" in program.strings
-    require(not is_named, "the model may need the names or the types of its columns")
+    require(not needs_column_order(program), "the model may need the order of its columns")
+    is_named = all(column_names(program, step.key) for step in steps)
+    require(is_named or not has_numbered_columns(program), "the columns may be named by numbers")
     for step in steps:
         for name in program.ids_in(step.key) | {step.member}:
             since = changes(program, name, step.statement, last)

@@ -2,8 +2,9 @@
 
 import ast
 
+from leaklint.domain.steps import CATEGORY_KINDS
 from leaklint.fixes.change import Change
-from leaklint.fixes.code.columns import column_names, concerning
+from leaklint.fixes.code.columns import column_names, concerning, is_column_key
 from leaklint.fixes.code.imports import imports_of
 from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.syntax import (
@@ -14,6 +15,7 @@ from leaklint.fixes.code.syntax import (
     called,
     calls_in,
     is_constant,
+    keyword,
     name_of,
     receiver,
     root,
@@ -23,6 +25,7 @@ from leaklint.fixes.edits.naming import imported
 from leaklint.libraries.estimators.classes import LEARNING, STATELESS, UNDERSAMPLERS
 
 _STRATEGIES = {"mean": "mean", "median": "median", "mode": "most_frequent"}
+_BY_POSITION = frozenset({"metric", "metric_params", "kernel", "feature_weights", "coef_init"})
 _FOR_LABELS = frozenset({"LabelEncoder", "LabelBinarizer", "MultiLabelBinarizer"})
 
 
@@ -57,6 +60,44 @@ def needs_column_names(program: Program) -> bool:
 def _names_columns(parameter: str) -> bool:
     return parameter.startswith(
         ("cat_feat", "categorical_feat", "monoton", "interaction_c", "cols")
+    )
+
+
+@remembered
+def needs_column_order(program: Program) -> bool:
+    """A `ColumnTransformer` moves its columns to the front, and gives all of them one type."""
+    calls = [call for each in program.calls_by_name.values() for call in each]
+    for given in (given for call in calls for given in call.keywords):
+        if given.arg in _BY_POSITION and not isinstance(given.value, ast.Constant):
+            return True
+    members = (
+        value_of(program, name) if isinstance(name, ast.Name) else name
+        for call in calls
+        if called(call) in ("Pipeline", "make_pipeline")
+        for name in ast.walk(call)
+        if isinstance(name, ast.Name | ast.Call)
+    )
+    is_encoded = any(LEARNING.get(called(one)) in CATEGORY_KINDS for one in members)
+    return is_encoded or "category" in program.strings or needs_column_names(program)
+
+
+@remembered
+def has_numbered_columns(program: Program) -> bool:
+    """Whether a frame's columns may be named by numbers, which would be taken for positions."""
+    for call in program.calls_by_name.get("DataFrame", ()):
+        data, names = argument(call, 0, "data"), argument(call, 2, "columns")
+        is_named = names is not None and (
+            is_column_key(program, names) or "feature_names" in program.text(names)
+        )
+        if data and not is_named and not isinstance(value_of(program, data), ast.Dict | ast.List):
+            return True
+    reads = (
+        call
+        for name in ("read_csv", "read_excel", "read_table")
+        for call in program.calls_by_name.get(name, ())
+    )
+    return any(
+        is_constant(keyword(call, "header"), None) and not keyword(call, "names") for call in reads
     )
 
 

@@ -16,7 +16,7 @@ from leaklint.fixes.code.syntax import (
     parameters_given,
     start,
 )
-from leaklint.fixes.code.variables import is_steady, variable
+from leaklint.fixes.code.variables import is_steady_throughout, variable
 from leaklint.fixes.steps.folds.validators import VALIDATORS, model_of
 
 _SHARED = "the helper does more than cross-validate the model"
@@ -83,8 +83,6 @@ def _first_call(
         [*program.enclosing(program.statement(call))][-1]
         for call in (min(calls, key=start), max(calls, key=start))
     )
-    inside = (name for one in (first, last) for name in program.names_in(one))
-    is_same = set(inside).isdisjoint(variable(program, table, first).changing.names)
-    require(is_same and is_steady(program, [table], first, last), "the table changes")
+    require(is_steady_throughout(program, [table], first, last), "the table changes")
     require(start(helper) < start(first), "the helper is also called from elsewhere")
     return first
