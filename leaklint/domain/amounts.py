@@ -73,4 +73,5 @@ def running(loop: Loop | None) -> Loop | None:
 
 def loop_of(value: Value) -> Loop | None:
     """The running loop that gives this value anew on each pass."""
-    return running(value if type(value) is Loop else getattr(value, "loop", None))
+    loop = value if type(value) is Loop else getattr(value, "loop", None)
+    return loop if loop and loop.active else None

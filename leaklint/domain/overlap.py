@@ -17,6 +17,8 @@ class Relation(Enum):
 
 
 def relate(first: Rows, second: Rows) -> Relation:
+    if len(first) == len(second) == 1:
+        return relate_paths(first[0], second[0])
     relations = {relate_paths(one, other) for one in first for other in second}
     if Relation.OVERLAPPING in relations:
         return Relation.OVERLAPPING
@@ -34,10 +36,10 @@ def relate_paths(one: Path, other: Path) -> Relation:
         certain = not (one.origin.is_vague or other.origin.is_vague)
         opposed = {one.origin.role, other.origin.role} == {"train", "test"}
         return Relation.DISJOINT if certain or opposed else Relation.UNKNOWN
-    other_sides = other.sides
     for cut, side in one.sides:
-        if any(cut is theirs and _apart(side, it) for theirs, it in other_sides):
-            return Relation.DISJOINT
+        for its_cut, it in other.sides:
+            if cut is its_cut and _apart(side, it):
+                return Relation.DISJOINT
     if _excludes(one, other) or _excludes(other, one):
         return Relation.DISJOINT
     mine, theirs = narrowings(one, other), narrowings(other, one)
@@ -63,12 +65,15 @@ def contains(whole: Path, part: Path) -> bool:
 
 def narrowings(path: Path, other: Path) -> list[Path]:
     """The cuts of `path` that `other` may lie outside of, the last first."""
-    sides = other.sides
-    return [
-        step
-        for step in path.lineage()
-        if step.cut and not any(cut is step.cut and _within(side, step.side) for cut, side in sides)
-    ]
+    found = []
+    while path.parent and path is not other:
+        for cut, side in other.sides:
+            if cut is path.cut and _within(side, path.side):
+                break
+        else:
+            found.append(path)
+        path = path.parent
+    return found
 
 
 def parting_cut(trained: Rows, used: Rows) -> Cut | None:

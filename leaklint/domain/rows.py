@@ -17,6 +17,8 @@ MOST_PARTS = 24
 
 
 class CutKind(Enum):
+    __hash__ = object.__hash__
+
     RANDOM = auto()
     """Sides are numbered."""
     FOLD = auto()
@@ -193,7 +195,10 @@ class Path:
 
     @property
     def nearest_role(self) -> Role | None:
-        return next((path.role for path in self.lineage() if path.role), None)
+        path: Path | None = self
+        while path and not path.role:
+            path = path.parent
+        return path.role if path else None
 
     @property
     def visible(self) -> Path:

@@ -245,7 +245,8 @@ class Table(Thing):
 
     def mapped(self, change: Callable[[Column], Column]) -> Table:
         twin = self.copy()
-        twin.columns = {key: change(column) for key, column in self.columns.items()}
+        if self.columns:
+            twin.columns = {key: change(column) for key, column in self.columns.items()}
         twin.rest = self.rest and change(self.rest)
         twin.condition = ()
         return twin

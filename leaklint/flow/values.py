@@ -187,6 +187,19 @@ class Scope:
             self._undo[name] = (self.names[name],) if name in self.names else ()
         self.names[name] = value
 
+    def bind_all(self, names: dict[str, Value]) -> None:
+        if self._undo is None and not self.outer_names:
+            self.names.update(names)
+        else:
+            for name, value in names.items():
+                self.bind(name, value)
+
+    def public_names(self) -> dict[str, Value]:
+        names = self.names.copy()
+        for name in [name for name in names if name[0] == "_"]:
+            del names[name]
+        return names
+
     def watch(self) -> Undo | None:
         """Start noting what is rebound. The result is for `rewind`."""
         outer, self._undo = self._undo, {}

@@ -70,7 +70,9 @@ _KERAS_READERS = ("load_data", "flow_from_directory", "image_dataset_from_direct
 
 
 def _is_below(qualified: str, prefixes: tuple[str, ...]) -> bool:
-    return any(f"{qualified}.".startswith(f"{prefix}.") for prefix in prefixes)
+    return qualified.startswith(prefixes) and any(
+        f"{qualified}.".startswith(f"{prefix}.") for prefix in prefixes
+    )
 
 
 def only_supplies_rows(qualified: str) -> bool:

@@ -6,7 +6,7 @@ import ast
 import os
 import sys
 from collections.abc import Callable, Hashable, Iterable
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 from leaklint.domain.extensions import Extensions
 from leaklint.project.index import Memory, Project
@@ -29,6 +29,7 @@ class ModuleFinder:
         self.project = project
         self.entry_path = project.real(os.path.join(os.getcwd(), entry.path))
         self._entry = entry
+        self._folder = os.path.dirname(self.entry_path)
         self.root = project.real(os.path.abspath(root))
         self._source_roots = tuple(map(project.real, extensions.source_roots))
         self.installed = Installed(project, self.root, extensions)
@@ -41,8 +42,7 @@ class ModuleFinder:
     def outlook(self) -> Hashable:
         """Equal for entries from which every import of another module leads to the same file."""
         added = self._added_by(self._entry, self.entry_path), self._added_on_import
-        folder = os.path.dirname(self.entry_path)
-        return folder, added, self.root, self._source_roots, self.installed.key
+        return self._folder, added, self.root, self._source_roots, self.installed.key
 
     def may_be_local(self, name: str, level: int) -> bool:
         top = name.partition(".")[0]
@@ -71,7 +71,7 @@ class ModuleFinder:
 
     def folders_above_entry(self) -> list[str]:
         """Its own first, and the root last."""
-        return list(self._upwards(os.path.dirname(self.entry_path)))[::2]
+        return list(_upwards(self._folder, self.root)[::2])
 
     def is_own(self, source: Source) -> bool:
         """Not a module of an installed package."""
@@ -111,15 +111,8 @@ class ModuleFinder:
         own, entry = self._added_by(importer, path), self._added_by(self._entry, self.entry_path)
         # A script is run from its own folder, or from one above it.
         folders = (*own.first, *entry.first, folder, *self._source_roots, *entry.last, *own.last)
-        folders += (*self._upwards(folder), os.path.dirname(self.entry_path))
+        folders += (*_upwards(folder, self.root), self._folder)
         return self._search(name, folders) or self._search(name, self._added_on_import)
-
-    def _upwards(self, folder: str) -> Iterable[str]:
-        while _is_within(folder, self.root):
-            yield from (folder, os.path.join(folder, "src"))
-            if folder == self.root:
-                break
-            folder = os.path.dirname(folder)
 
     def _added_by(self, source: Source, path: str) -> Additions:
         if path not in self._additions:
@@ -137,7 +130,7 @@ class ModuleFinder:
         folders: tuple[str, ...] = ()
         for name in _plainly_imported(self._entry):
             if self.may_be_local(name, 0):
-                path = self._search(name, (os.path.dirname(self.entry_path),))
+                path = self._search(name, (self._folder,))
                 if path and (source := self.read(path)):
                     first, last = self._added_by(source, path)
                     folders += first + last
@@ -168,6 +161,14 @@ class ModuleFinder:
         real = self.project.real(path)
         is_allowed = any(_is_within(real, root) for root in (self.root, *self._source_roots))
         return real if is_allowed or self.installed.holds(real) else None
+
+
+@lru_cache(maxsize=1024)
+def _upwards(folder: str, root: str) -> tuple[str, ...]:
+    if not _is_within(folder, root):
+        return ()
+    above = () if folder == root else _upwards(os.path.dirname(folder), root)
+    return (folder, os.path.join(folder, "src"), *above)
 
 
 def _is_within(path: str, folder: str) -> bool:

@@ -117,6 +117,20 @@ def _fields_of(kind: type[Any]) -> tuple[str, ...]:
     return _FIELDS.get(kind, ())
 
 
+def nodes_in(code: Sequence[ast.AST]) -> list[Any]:
+    """As `ast.walk`, but several times as fast, and only of what the interpreter looks at."""
+    nodes: list[Any] = list(code)
+    for node in nodes:
+        kind = type(node)
+        if kind is not ast.Name and kind is not ast.Constant:
+            for field in _FIELDS.get(kind) or _fields_of(kind):
+                if type(value := getattr(node, field)) is list:
+                    nodes += value
+                else:
+                    nodes.append(value)
+    return nodes
+
+
 class Outline:
     """A module as its definitions and the rest of its top level. Each is read on first use."""
 

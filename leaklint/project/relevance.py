@@ -10,6 +10,7 @@ import ast
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from leaklint.project import signs
 from leaklint.project.outline import Import, Mentions, outline_of
@@ -207,5 +208,11 @@ def shows(mentions: Mentions, sign: Sign) -> bool:
     return mentions.signs[sign]
 
 
+_handles_data: WeakKeyDictionary[ast.Module, bool] = WeakKeyDictionary()
+
+
 def handles_data(source: Source) -> bool:
-    return any(word in cell.text for cell in source.cells.values() for word in _DATA_WORDS)
+    if source.tree not in _handles_data:
+        texts = [cell.text for cell in source.cells.values()]
+        _handles_data[source.tree] = any(word in text for text in texts for word in _DATA_WORDS)
+    return _handles_data[source.tree]

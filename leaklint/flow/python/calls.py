@@ -270,18 +270,24 @@ def _rows_to_fit(function: Function, scope: Scope) -> Value:
     return scope.names[parameters[1].arg] if is_fit and len(parameters) > 1 else None
 
 
+@lru_cache(maxsize=4096)
+def _parameters_of(spec: ast.arguments) -> tuple[list[str], list[str]]:
+    """Those that can be given by position, and all of them."""
+    positional = [parameter.arg for parameter in spec.posonlyargs + spec.args]
+    return positional, positional + [parameter.arg for parameter in spec.kwonlyargs]
+
+
 def _bind_parameters(call: Call, function: Function, args: list[Value], scope: Scope) -> None:
     spec, names = function.node.args, scope.names
-    positional = [parameter.arg for parameter in spec.posonlyargs + spec.args]
-    every = positional + [parameter.arg for parameter in spec.kwonlyargs]
+    positional, every = _parameters_of(spec)
     names.update(zip(positional, args, strict=False))
     if spec.vararg:
         names[spec.vararg.arg] = Seq(args[len(positional) :], not call.is_open, is_tuple=True)
-    extra = Mapping(not call.is_open)
+    extra = Mapping(not call.is_open) if spec.kwarg else None
     for name, value in call.kwargs.items():
         if name in every:
             names[name] = value
-        else:
+        elif extra:
             extra.entries[name] = (name, value)
     if spec.kwarg:
         names[spec.kwarg.arg] = extra

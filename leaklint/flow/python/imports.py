@@ -70,9 +70,7 @@ def run_import_from(m: Machine, node: ast.ImportFrom) -> None:
             _add_stars(scope.module, (name,))
         elif module.scope is not None:
             _add_stars(scope.module, module.scope.stars)
-            for key, value in list(module.scope.names.items()):
-                if not key.startswith("_"):
-                    scope.bind(key, value)
+            scope.bind_all(module.scope.public_names())
 
 
 def _add_stars(scope: Scope, names: tuple[str, ...]) -> None:

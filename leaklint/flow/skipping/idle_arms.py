@@ -145,6 +145,8 @@ class Arms:
         return {site.node for run in self._runs for fit in run.fits for site in fit.calls}
 
     def _estimators_at(self, site: Site) -> list[Class]:
+        if self._relevance.is_linted(site.source):
+            return []
         line = site.node.lineno
         return [kind for lines, kind in self._estimators.get(site.source, ()) if line in lines]
 
@@ -158,7 +160,7 @@ class Arms:
                 for method in methods.values():
                     lines = range(method.node.lineno, (method.node.end_lineno or 0) + 1)
                     found[method.scope.source].append((lines, kind))
-        return {home: lines for home, lines in found.items() if not self._relevance.is_linted(home)}
+        return found
 
     @cached_property
     def _methods(self) -> Methods:

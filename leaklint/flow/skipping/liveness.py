@@ -9,14 +9,13 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from leaklint.flow.blocks import aborts, leaves
 from leaklint.flow.guesses.sides import is_side_key
 from leaklint.flow.skipping.plain_code import blocks_of, head_of
 from leaklint.project import signs
-from leaklint.project.outline import Mentions, outline_of
+from leaklint.project.outline import Mentions, nodes_in, outline_of
 
 if TYPE_CHECKING:
     from leaklint.project.relevance import Relevance
@@ -94,7 +93,7 @@ class Liveness:
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 self._imports.append(node)
             else:
-                head = _statement(node, list(head_of(node)), {function} if _gives(node) else set())
+                head = _statement(node, head_of(node), {function} if _gives(node) else set())
                 yield head
                 for inner in blocks_of(node):
                     self._heads.update(dict.fromkeys(inner, head))
@@ -156,7 +155,7 @@ def _statement(node: ast.stmt, parts: list[ast.AST], writes: set[str]) -> _State
     reads.update(names[0] for names in mentions.reads)
     writes = writes | mentions.stores
     trains, calls = False, []
-    for part in chain.from_iterable(map(ast.walk, parts)):
+    for part in nodes_in(parts):
         if isinstance(part, ast.Attribute | ast.Subscript) and type(part.ctx) is not ast.Load:
             writes.update(_holders(part))
         elif isinstance(part, ast.Call):

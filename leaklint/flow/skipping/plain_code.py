@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from leaklint.project import signs
+from leaklint.project.outline import nodes_in
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 _REPORTING = frozenset({"print", "warn", "debug", "info", "warning", "error", "exception"})
@@ -71,14 +71,13 @@ class _Reader:
         # A comparison in a condition or a complaint is no score.
         may_score = not isinstance(node, ast.If | ast.While | ast.Raise | ast.Assert)
         is_definition = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
-        pending: list[ast.AST] = [node] if is_definition else list(head_of(node))
+        pending: list[ast.AST] = [node] if is_definition else head_of(node)
         if isinstance(node, ast.Raise | ast.Assert):
             pending = []  # they are never evaluated
-        for part in pending:
+        for part in nodes_in(pending):
             if type(part) is ast.Name:
                 (reads if type(part.ctx) is ast.Load else binds).add(part.id)
                 continue
-            pending += ast.iter_child_nodes(part)
             if type(part) is ast.Call:
                 is_discarded = type(node) is ast.Expr and node.value is part
                 if grown := is_discarded and self._grown_by(part):
@@ -142,16 +141,18 @@ def _is_text(node: ast.expr) -> bool:
 _BLOCKS = frozenset({"body", "orelse", "finalbody", "handlers", "cases"})
 
 
-def head_of(node: ast.stmt) -> Iterator[ast.AST]:
+def head_of(node: ast.stmt) -> list[ast.AST]:
     """A simple statement's parts, or those of a compound one that stand before its blocks."""
-    for name, value in ast.iter_fields(node):
+    parts = []
+    for name in node._fields:
         if name not in _BLOCKS and name != "annotation":
-            parts = value if isinstance(value, list) else [value]
-            yield from (part for part in parts if isinstance(part, ast.AST))
+            value = getattr(node, name)
+            parts += value if type(value) is list else [value]
+    return [part for part in parts if isinstance(part, ast.AST)]
 
 
-def blocks_of(node: ast.stmt) -> Iterator[list[ast.stmt]]:
-    for name in ("body", "orelse", "finalbody"):
-        yield getattr(node, name, [])
-    for part in (*getattr(node, "handlers", ()), *getattr(node, "cases", ())):
-        yield part.body
+def blocks_of(node: ast.stmt) -> list[list[ast.stmt]]:
+    blocks = [getattr(node, name) for name in node._fields if name in _BLOCKS]
+    arms = (*getattr(node, "handlers", ()), *getattr(node, "cases", ())) if blocks else ()
+    own = [block for block in blocks if block and isinstance(block[0], ast.stmt)]
+    return own + [arm.body for arm in arms]
