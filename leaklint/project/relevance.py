@@ -44,8 +44,7 @@ class Relevance:
         self._by_name: dict[Sign, dict[Mentions, bool]] = {}
         self.idle: dict[Hashable, frozenset[ast.stmt]] = {}
         self.inert: dict[Hashable, bool] = {}
-        self._is_large: dict[ast.AST, bool] = {}
-        self._large: dict[Mentions, bool] = {}
+        self._sizes: dict[ast.AST | Mentions, int] = {}
 
     def is_linted(self, source: Source) -> bool:
         return source is self._source
@@ -68,26 +67,31 @@ class Relevance:
 
     def is_large(self, source: Source, function: ast.AST) -> bool:
         """Whether it, or its class, leads to as much code as a library's function does."""
-        if function not in self._is_large:
-            self._is_large[function] = self._measures_large(source, function)
-        return self._is_large[function]
+        return self.size_of(source, function) >= LARGE
 
-    def _measures_large(self, source: Source, function: ast.AST) -> bool:
-        outline = outline_of(source.tree)
-        holder = outline.holder_of(function)
-        if holder is None or self._finder is None or not self._finder.is_own(source):
-            return False  # the settings ask for an installed package to be followed
-        start = self._part(source, outline.of(holder))
-        if start[1] not in self._large:
+    def size_of(self, source: Source, function: ast.AST) -> int:
+        """The calls in the text of all that it, or its class, leads to. Counted up to `LARGE`."""
+        if function not in self._sizes:
+            outline = outline_of(source.tree)
+            holder = outline.holder_of(function)
+            # The settings ask for an installed package to be followed.
+            if holder is None or self._finder is None or not self._finder.is_own(source):
+                self._sizes[function] = 0
+            else:
+                self._sizes[function] = self._size_from(self._part(source, outline.of(holder)))
+        return self._sizes[function]
+
+    def _size_from(self, start: Part) -> int:
+        if start[1] not in self._sizes:
             reached, seen, calls = [start], {start}, 0
             for part in reached:
-                calls += LARGE if self._large.get(part[1]) else part[1].calls
+                calls += LARGE if self._sizes.get(part[1], 0) >= LARGE else part[1].calls
                 if calls >= LARGE:
                     break
                 reached += [other for other in self._references_of(part).parts if other not in seen]
                 seen.update(reached[len(seen) :])
-            self._large[start[1]] = calls >= LARGE
-        return self._large[start[1]]
+            self._sizes[start[1]] = calls
+        return self._sizes[start[1]]
 
     def may_run_into(
         self, sign: Sign, source: Source, code: Iterable[ast.AST], methods: Methods
@@ -112,27 +116,27 @@ class Relevance:
     def is_declared(self, words: set[str]) -> bool:
         return not self._declared.isdisjoint(words)
 
-    def names_an_evaluation(self, name: tuple[str, ...], imports: Imports) -> bool:
-        """Whether a dotted name of this file stands for code that leads to a split or a score."""
+    def definitions_of(self, name: tuple[str, ...], imports: Imports) -> list[Part]:
+        """The functions and classes that a dotted name of this file may stand for."""
         mentions = Mentions([])
         mentions.reads, mentions.imports = {name}, imports
         part = self._part(self._source, mentions)
         parts = references_of(part, self._source, self._finder, self._declared).parts
-        return any(self._reaches(signs.of_an_evaluation, p) for p in parts if p[1].is_definition)
+        return [found for found in parts if found[1].is_definition]
 
     def may_reach(self, sign: Sign, code: list[tuple[Source, ast.AST]], methods: Methods) -> bool:
         """From some methods of one class, through its other `methods` and all that they name."""
         seen = set(code)
         for source, node in code:
             part = self._part(source, outline_of(source.tree).of(node))
-            if self._reaches(sign, part):
+            if self.reaches(sign, part):
                 return True
             named = {method for word in part[1].words for method in methods.get(word, ())}
             code += sorted(named - seen, key=lambda method: getattr(method[1], "name", ""))
             seen |= named
         return False
 
-    def _reaches(self, sign: Sign, start: Part) -> bool:
+    def reaches(self, sign: Sign, start: Part) -> bool:
         def next_to(part: Part) -> Sequence[Part] | None:
             references = self._references_of(part)
             return None if references.passes_a_folder else references.parts

@@ -52,7 +52,7 @@ def test_a_project_has_the_same_findings_if_only_needed_calls_are_entered(sample
     shutil.copytree(sample, Path(), dirs_exist_ok=True)
     write("leaklint.toml", "")
     thorough = places("--jobs", "1", "--no-cache")
-    monkeypatch.setattr(deferral, "_is_large", lambda *_: True)
+    monkeypatch.setattr(deferral, "WORTH_ASKING", 1)
     assert places("--jobs", "1", "--no-cache") == thorough
 
 

@@ -11,17 +11,16 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from leaklint.domain.marks import MarkKind
-from leaklint.domain.symbols import Value
+from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.handovers import hand_over
-from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.guesses.scores import called_name
 from leaklint.flow.skipping.liveness import liveness_of
 from leaklint.flow.skipping.shortcuts import shows_rows
-from leaklint.flow.values import Class, Function, Instance, LibraryObject, Mapping, Seq
-from leaklint.project import signs
+from leaklint.flow.values import Class, Function, Instance, LibraryObject, Mapping, Seq, Unknown
+from leaklint.project import relevance, signs
 from leaklint.project.outline import outline_of
 
 if TYPE_CHECKING:
@@ -30,6 +29,9 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
     from leaklint.flow.skipping.shortcuts import Enter
 
+WORTH_ASKING = 60
+"""Less code than this, in calls, takes no longer to enter than to ask about."""
+_CHANGEABLE = (Seq, Mapping, Instance, LibraryObject)
 _BARE_BASES = ("builtins.object", "abc.", "typing.", "sklearn.base.")
 _FILED_AWAY = (Function, Class, LibraryObject)
 
@@ -37,24 +39,37 @@ _FILED_AWAY = (Function, Class, LibraryObject)
 def call_from_linted_file(call: Call, function: Function, args: list[Value], enter: Enter) -> Value:
     first = args[0] if args and function.owner else None
     instance = first if type(first) is Instance else None
-    if not _is_large(call.m, function, instance):
+    size = _size_of(call.m, function, instance)
+    if size < WORTH_ASKING:
         return enter(call, function, args)
-    enter = partial(_as_large_code, enter)
-    if _is_needed(call, function, instance):
+    is_large = size >= relevance.LARGE
+    enter = partial(_as_large_code, enter) if is_large else enter
+    name = getattr(function.node, "name", "")
+    # As a library's are, these two are taken to leave their arguments alone.
+    is_trusted = is_large and (name.startswith("fit") or name == "__init__")
+    if _is_needed(call, function, instance) or (not is_trusted and _may_change_an_argument(call)):
         if instance:
             instance.catch_up()
         return enter(call, function, args)
     if instance is None:
-        return unseen_call(call)
-    _defer(call, function, instance, enter)
-    return instance if _only_sets_up(function.node) else unseen_call(call)
+        return Unknown()
+    handover = hand_over(call, "") if is_trusted else None
+    loops = [table.loop for table in _tables_in(call) if table.loop and table.is_row]
+    place = call.m.calls, call.m.statement, loops
+    late = partial(_run_late, call.snapshot(), function, instance, enter, place, handover)
+    instance.waiting += (late,)
+    return instance if _only_sets_up(function.node) else Unknown()
 
 
-def _is_large(m: Machine, function: Function, instance: Instance | None) -> bool:
+def _size_of(m: Machine, function: Function, instance: Instance | None) -> int:
     """A method is as large as the class of its instance, which may be the linted file's own."""
     own = (instance and instance.of.own_method) or function
     source = own.scope.source
-    return not m.relevance.is_linted(source) and m.relevance.is_large(source, own.node)
+    return 0 if m.relevance.is_linted(source) else m.relevance.size_of(source, own.node)
+
+
+def _tables_in(call: Call) -> list[Table]:
+    return [table for value in call.values() if (table := peek(call.m, value))]
 
 
 def _as_large_code(enter: Enter, call: Call, function: Function, args: list[Value]) -> Value:
@@ -80,9 +95,7 @@ def _is_needed(call: Call, function: Function, instance: Instance | None) -> boo
     # A framework keeps the results of its own calls, and looks into what extends its classes.
     if not (_is_bare(instance) if instance else is_direct):
         return True
-    tables = [table for value in call.values() if (table := peek(m, value))]
-    if any(table.is_row for table in tables):
-        return True
+    tables = _tables_in(call)
     is_discarded = is_direct and type(m.statement) is ast.Expr and m.statement.value is node
     gives_something = not (is_discarded or (instance and _only_sets_up(function.node)))
     if gives_something and (is_wanted(m) or any(map(_is_a_side, tables))):
@@ -91,9 +104,7 @@ def _is_needed(call: Call, function: Function, instance: Instance | None) -> boo
         return False
     if any(_leads_to(sign, call, function, instance) for sign in _signs_of_work(m, tables)):
         return True
-    # As for a library's estimators, these two are taken to leave their arguments alone.
-    is_courteous = name.startswith("fit") or name == "__init__"
-    return (not is_courteous and _may_change_an_argument(call)) or _may_share(call, function)
+    return instance is None and _may_share(call, function, is_discarded and not tables)
 
 
 def _signs_of_work(m: Machine, tables: list[Table]) -> Iterator[signs.Sign]:
@@ -112,11 +123,13 @@ def _is_bare(instance: Instance) -> bool:
     return all(base.startswith(_BARE_BASES) for base in instance.of.outside_bases)
 
 
-def _may_share(call: Call, function: Function) -> bool:
+def _may_share(call: Call, function: Function, is_for_effect: bool) -> bool:
     """`configure(scale=True)` sets a global, and `register(step)` may file its argument away."""
-    if outline_of(function.scope.source.tree).of(function.node).shares_state:
+    if not liveness_of(call.m.frame.scope.source, call.m.relevance).has_experiments:
+        return False
+    if is_for_effect or outline_of(function.scope.source.tree).of(function.node).shares_state:
         return True
-    return not function.owner and any(isinstance(v, _FILED_AWAY) for v in call.values())
+    return any(isinstance(value, _FILED_AWAY) for value in call.values())
 
 
 def _leads_to(sign: signs.Sign, call: Call, function: Function, instance: Instance | None) -> bool:
@@ -140,7 +153,7 @@ def _may_change_an_argument(call: Call) -> bool:
     liveness = liveness_of(m.frame.scope.source, m.relevance)
     if not isinstance(node, ast.Call):
         return False
-    if not any(type(v) in (Seq, Mapping, Instance) or peek(m, v) for v in call.values()):
+    if not any(isinstance(value, _CHANGEABLE) or peek(m, value) for value in call.values()):
         return False
     return any(map(liveness.of_argument, (*node.args, *(word.value for word in node.keywords))))
 
@@ -157,22 +170,24 @@ def _only_sets_up(function: ast.AST) -> bool:
     return False
 
 
-def _defer(call: Call, function: Function, instance: Instance, enter: Enter) -> None:
-    place, handover = (call.m.calls, call.m.statement), hand_over(call, "")
-    late = partial(_run_late, call.snapshot(), function, instance, enter, place, handover)
-    instance.waiting += (late,)
-
-
 def _run_late(
     call: Call,
     function: Function,
     instance: Instance,
     enter: Enter,
-    place: tuple[tuple[Site, ...], ast.stmt],
-    handover: Handover,
+    place: tuple[tuple[Site, ...], ast.stmt, list[Loop]],
+    handover: Handover | None,
 ) -> None:
     m = call.m
-    handover.things = []  # it is in sight after all
-    now, (m.calls, m.statement) = (m.calls, m.statement), place
+    if handover:
+        handover.things = []  # it is in sight after all
+    now = m.calls, m.statement
+    m.calls, m.statement, loops = place
+    # What was one row at the time must be one row still.
+    ended = [loop for loop in loops if not loop.active]
+    for loop in ended:
+        loop.active = True
     enter(call, function, [instance, *call.args])
+    for loop in ended:
+        loop.active = False
     m.calls, m.statement = now

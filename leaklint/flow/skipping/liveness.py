@@ -18,7 +18,7 @@ from leaklint.project import signs
 from leaklint.project.outline import Mentions, nodes_in, outline_of
 
 if TYPE_CHECKING:
-    from leaklint.project.relevance import Relevance
+    from leaklint.project.relevance import Imports, Relevance
     from leaklint.sources import Source
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -31,7 +31,6 @@ class _Statement(NamedTuple):
     mentions: Mentions
     reads: frozenset[str]
     writes: frozenset[str]
-    trains: bool
     calls: list[ast.Call]
 
 
@@ -54,8 +53,7 @@ class Liveness:
         """Of the condition or loop that each statement stands in."""
         statements = list(self._read(source.tree.body, "", ""))
         self._imported = Mentions(self._imports).imports
-        evaluators = self._evaluators(source, statements, relevance)
-        if experiments := _experiments(statements, evaluators, relevance):
+        if experiments := _experiments(statements, self._imported, source, relevance):
             # A guard decides whether all that follows it is run.
             self._spread(statements, experiments + [s for s in statements if _is_a_guard(s.node)])
 
@@ -99,15 +97,6 @@ class Liveness:
                     self._heads.update(dict.fromkeys(inner, head))
                     yield from self._read(inner, function, owner)
 
-    def _evaluators(
-        self, source: Source, statements: list[_Statement], relevance: Relevance
-    ) -> set[tuple[str, ...]]:
-        names = {name for statement in statements for name in statement.mentions.reads}
-        if "*" not in self._imported:
-            known = {*self._imported, *outline_of(source.tree).definitions}
-            names = {name for name in names if name[0] in known}
-        return {n for n in sorted(names) if relevance.names_an_evaluation(n, self._imported)}
-
     def _spread(self, statements: list[_Statement], pending: list[_Statement]) -> None:
         writers: dict[str, list[_Statement]] = defaultdict(list)
         readers: dict[str, list[_Statement]] = defaultdict(list)
@@ -130,23 +119,73 @@ class Liveness:
 
 
 def _experiments(
-    statements: list[_Statement], evaluators: set[tuple[str, ...]], relevance: Relevance
+    statements: list[_Statement], imports: Imports, source: Source, relevance: Relevance
 ) -> list[_Statement]:
     """Those that split, train or score, or use an object whose class does."""
-    found: list[_Statement] = []
-    others: list[_Statement] = []
+    known = {*imports, *outline_of(source.tree).definitions}
+    names = {name for statement in statements for name in statement.mentions.reads}
+    meanings = {
+        name: relevance.definitions_of(name, imports)
+        for name in sorted(names)
+        if name[0] in known or "*" in imports
+    }
+    evaluators = {
+        name
+        for name, parts in meanings.items()
+        if any(relevance.reaches(signs.of_an_evaluation, part) for part in parts)
+    }
+    evaluating = [s for s in statements if not evaluators.isdisjoint(s.mentions.reads)]
+    holders = {name for statement in evaluating for name in statement.writes}
+    # A class that has a `fit`, and never predicts, trains no model.
+    fitters = {name for name, parts in meanings.items() if any("fit" in p[1].stores for p in parts)}
+    untrained = _only_bound_to(fitters, statements)
     # `p_val` is no held-out table where nothing speaks of training rows.
     has_sides = any(signs.of_a_split(word) for s in statements for word in s.mentions.words)
+    return evaluating + [
+        statement
+        for statement in statements
+        if _evaluates(statement.mentions)
+        or relevance.is_declared(statement.mentions.words)
+        or not holders.isdisjoint(statement.reads)
+        or any(_trains(call, untrained) for call in statement.calls)
+        or (has_sides and any(map(is_side_key, statement.writes)))
+    ]
+
+
+def _evaluates(mentions: Mentions) -> bool:
+    called = (word for word in mentions.words if word[:1] == "." or word in mentions.called)
+    return any(map(signs.of_an_evaluation, called))
+
+
+def _trains(call: ast.Call, untrained: set[str]) -> bool:
+    """`scaler.fit(X)` has no labels. `model.fit()` was given them earlier."""
+    match call.func:
+        case ast.Attribute(receiver, name) if signs.of_a_fit(f".{name}"):
+            is_model = getattr(receiver, "id", "") not in untrained
+            return is_model and len(call.args) + len(call.keywords) != 1
+    return False
+
+
+def _only_bound_to(classes: set[tuple[str, ...]], statements: list[_Statement]) -> set[str]:
+    """The variables that hold nothing but instances of these. `it = it.fit(X)` keeps one."""
+    made, others = set(), set()
     for statement in statements:
-        words = statement.mentions.words
-        is_one = statement.trains or (has_sides and any(map(is_side_key, statement.writes)))
-        is_one = is_one or any(word[:1] == "." and signs.of_an_evaluation(word) for word in words)
-        is_one = is_one or any(map(signs.of_an_evaluation, statement.mentions.called))
-        is_one = is_one or relevance.is_declared(words)
-        (found if is_one else others).append(statement)
-    evaluating = {s.node for s in statements if not evaluators.isdisjoint(s.mentions.reads)}
-    holders = {name for s in statements if s.node in evaluating for name in s.writes}
-    return found + [s for s in others if s.node in evaluating or not holders.isdisjoint(s.reads)]
+        match statement.node:
+            case ast.Assign([ast.Name(name)], ast.Call(ast.Attribute(ast.Name(it), "fit"))) if (
+                it == name
+            ):
+                pass
+            case ast.Assign([ast.Name(name)], ast.Call(callee)) if _dotted(callee) in classes:
+                made.add(name)
+            case _:
+                others |= statement.mentions.stores
+    return made - others
+
+
+def _dotted(node: ast.expr) -> tuple[str, ...]:
+    if isinstance(node, ast.Attribute):
+        return (*_dotted(node.value), node.attr)
+    return (getattr(node, "id", ""),)
 
 
 def _statement(node: ast.stmt, parts: list[ast.AST], writes: set[str]) -> _Statement:
@@ -154,20 +193,18 @@ def _statement(node: ast.stmt, parts: list[ast.AST], writes: set[str]) -> _State
     reads = {word.lstrip(".") for word in mentions.words if word[:1] == "."}
     reads.update(names[0] for names in mentions.reads)
     writes = writes | mentions.stores
-    trains, calls = False, []
+    calls = []
     for part in nodes_in(parts):
         if isinstance(part, ast.Attribute | ast.Subscript) and type(part.ctx) is not ast.Load:
             writes.update(_holders(part))
         elif isinstance(part, ast.Call):
             calls.append(part)
-            if signs.of_a_fit(f".{getattr(part.func, 'attr', '')}"):
-                trains = trains or len(part.args) + len(part.keywords) != 1
     # `rows.append(row)`, `scaler.fit(X)` and `fill(table, means)` are there to change something.
     if isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
         is_method = isinstance(call.func, ast.Attribute)
         for changed in [getattr(call.func, "value", call)] if is_method else call.args:
             writes.update(_holders(changed))
-    return _Statement(node, mentions, frozenset(reads - {"self"}), frozenset(writes), trains, calls)
+    return _Statement(node, mentions, frozenset(reads - {"self"}), frozenset(writes), calls)
 
 
 def _holders(node: ast.AST) -> list[str]:
