@@ -33,7 +33,7 @@ def is_excused(
         or _only_sizes_noise(step)
         or shaped_the_labels_of_residuals(step, experiment, ledger)
         or _compares_rows_of_one_date(step, experiment, cut)
-        or lacks_proof(step, experiment)
+        or lacks_proof(step, experiment, ledger)
         or _serves_a_picture(step, experiment)
         or _fills_leftovers(step, trained_by)
         or _is_for_a_report(step, experiment)

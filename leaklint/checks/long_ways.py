@@ -6,20 +6,28 @@ reshaping on the way to the model may have left it behind.
 
 from leaklint.domain.basis import FAR_AWAY
 from leaklint.domain.experiments import Experiment
+from leaklint.domain.ledger import Ledger
 from leaklint.domain.site import Site
-from leaklint.domain.steps import Kind, Step
+from leaklint.domain.steps import Kind, Step, Trait
 
 _PLAIN_NUMBERS = frozenset({Kind.STATISTIC, Kind.SCALE, Kind.BOUNDS})
 
 
-def lacks_proof(step: Step, experiment: Experiment) -> bool:
+def lacks_proof(step: Step, experiment: Experiment, ledger: Ledger) -> bool:
     """Far down, one doubt is too many. For a plain number in any other module, two are."""
     if step.learner.built:
         return False
     is_plain = step.kind in _PLAIN_NUMBERS and step.group_keys is None
     if is_plain and _depth_abroad(step.calls, step.site) and _doubts(experiment) > 1:
-        return True
+        if not _is_a_scaling(step, ledger.steps_in(experiment.used.steps)):
+            return True
     return is_lost_on_the_way(step.calls, step.site, experiment)
+
+
+def _is_a_scaling(step: Step, others: list[Step]) -> bool:
+    """`(X - X.mean()) / X.std()` is plain to see, wherever it stands."""
+    partners = (other for other in (step, *others) if other.applied is step.applied)
+    return any(Trait.DIVIDES in partner.traits for partner in partners)
 
 
 def is_lost_on_the_way(calls: tuple[Site, ...], site: Site, experiment: Experiment) -> bool:

@@ -202,9 +202,10 @@ def test_what_another_module_fits_and_sums_up_is_a_score_by_its_name(fit, functi
 @pytest.mark.parametrize(
     ("step", "columns", "use", "found"),
     [
-        ("X / X.max()", "[names]", "score(X_b, y_b)", 1),
-        ("X / X.max()", "", "predict(X_b)", 1),
-        ("X / X.max()", "[names]", "predict(X_b)", 0),
+        ("X - X.mean()", "[names]", "score(X_b, y_b)", 1),
+        ("X - X.mean()", "", "predict(X_b)", 1),
+        ("X - X.mean()", "[names]", "predict(X_b)", 0),
+        ("(X - X.mean()) / X.std()", "[names]", "predict(X_b)", 1),
         ("MinMaxScaler().fit_transform(X)", "[names]", "predict(X_b)", 1),
     ],
 )

@@ -247,7 +247,7 @@ class Model(Estimator):
 
     def train(self, call: Call, features: Table, labels: Table | None) -> Fit:
         m = call.m
-        if self.params.get("ignored_features") or self.params.get("ignore_column"):
+        if self.params.get("ignored_features"):
             features = features.uncertain()
         fit = Fit(self._reading(m, features), labels, call.site, m.calls)
         fit.family, fit.model, fit.is_repeated = self.family, self.identity, m.loops > 0

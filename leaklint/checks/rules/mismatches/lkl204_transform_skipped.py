@@ -59,7 +59,7 @@ def _bears_on(evidence: Evidence, step: Step, experiment: Experiment) -> bool:
         return False
     if step.learner.built:
         return True
-    if lacks_proof(step, experiment):
+    if lacks_proof(step, experiment, evidence.record.ledger):
         return False
     # Only a library's model is known to want in `predict` what it was given in `fit`.
     return fit.guess is None and step.traits.isdisjoint(_JITTER)
