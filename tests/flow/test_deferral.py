@@ -49,6 +49,9 @@ class Centre:
         return self
     def transform(self, X):
         return X - self.middle
+class Show:
+    def fit(self, X, y):
+        bulk(0)
 class Assessor:
     def __init__(self):
         bulk(0)
@@ -103,6 +106,16 @@ def test_what_reaches_an_experiment_is_entered(lines):
 )
 def test_what_reaches_an_experiment_inside_large_code_is_entered(lines):
     assert codes(lines) == ["LKL103"]
+
+
+def test_a_fit_with_labels_is_an_experiment_unless_its_class_never_predicts(entered):
+    assert (codes("A = centred(X.copy())\nShow().fit(A, y)"), entered) == ([], [])
+    assert codes("X['near'] = y * 2\nA = centred(X)\nRidge().fit(A, y)") == ["LKL307"]
+
+
+def test_a_call_that_waits_still_gets_one_row_at_a_time():
+    loop = "step = Centre()\nfor row in X.values:\n    step.fit(row)\nX = X - step.middle\n"
+    assert codes(loop + SCORE) == []
 
 
 def test_a_score_inside_large_code_is_seen():

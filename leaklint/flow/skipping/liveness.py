@@ -9,29 +9,18 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from leaklint.flow.blocks import aborts, leaves
-from leaklint.flow.guesses.sides import is_side_key
+from leaklint.flow.skipping.experiments import Statement, experiments_among
 from leaklint.flow.skipping.plain_code import blocks_of, head_of
-from leaklint.project import signs
-from leaklint.project.outline import Mentions, nodes_in, outline_of
+from leaklint.project.outline import Mentions, nodes_in
 
 if TYPE_CHECKING:
-    from leaklint.project.relevance import Imports, Relevance
+    from leaklint.project.relevance import Relevance
     from leaklint.sources import Source
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-
-
-class _Statement(NamedTuple):
-    """A simple statement, or the head of a compound one."""
-
-    node: ast.stmt
-    mentions: Mentions
-    reads: frozenset[str]
-    writes: frozenset[str]
-    calls: list[ast.Call]
 
 
 @lru_cache(maxsize=1)
@@ -49,11 +38,11 @@ class Liveness:
         self._parameters: dict[str, set[str]] = defaultdict(set)
         """The functions and classes that take each."""
         self._imports: list[ast.stmt] = []
-        self._heads: dict[ast.stmt, _Statement] = {}
+        self._heads: dict[ast.stmt, Statement] = {}
         """Of the condition or loop that each statement stands in."""
         statements = list(self._read(source.tree.body, "", ""))
         self._imported = Mentions(self._imports).imports
-        if experiments := _experiments(statements, self._imported, source, relevance):
+        if experiments := experiments_among(statements, self._imported, source, relevance):
             # A guard decides whether all that follows it is run.
             self._spread(statements, experiments + [s for s in statements if _is_a_guard(s.node)])
 
@@ -75,7 +64,7 @@ class Liveness:
         """Whether a change to it in place would be seen."""
         return not self._names.isdisjoint(_holders(argument))
 
-    def _read(self, block: list[ast.stmt], function: str, owner: str) -> Iterator[_Statement]:
+    def _read(self, block: list[ast.stmt], function: str, owner: str) -> Iterator[Statement]:
         for node in block:
             if isinstance(node, ast.ClassDef):
                 yield from self._read(node.body, "", node.name)
@@ -97,9 +86,9 @@ class Liveness:
                     self._heads.update(dict.fromkeys(inner, head))
                     yield from self._read(inner, function, owner)
 
-    def _spread(self, statements: list[_Statement], pending: list[_Statement]) -> None:
-        writers: dict[str, list[_Statement]] = defaultdict(list)
-        readers: dict[str, list[_Statement]] = defaultdict(list)
+    def _spread(self, statements: list[Statement], pending: list[Statement]) -> None:
+        writers: dict[str, list[Statement]] = defaultdict(list)
+        readers: dict[str, list[Statement]] = defaultdict(list)
         for statement in statements:
             for name in statement.writes - self._imported.keys():
                 writers[name].append(statement)
@@ -118,77 +107,7 @@ class Liveness:
                         pending += readers.pop(function, ())
 
 
-def _experiments(
-    statements: list[_Statement], imports: Imports, source: Source, relevance: Relevance
-) -> list[_Statement]:
-    """Those that split, train or score, or use an object whose class does."""
-    known = {*imports, *outline_of(source.tree).definitions}
-    names = {name for statement in statements for name in statement.mentions.reads}
-    meanings = {
-        name: relevance.definitions_of(name, imports)
-        for name in sorted(names)
-        if name[0] in known or "*" in imports
-    }
-    evaluators = {
-        name
-        for name, parts in meanings.items()
-        if any(relevance.reaches(signs.of_an_evaluation, part) for part in parts)
-    }
-    evaluating = [s for s in statements if not evaluators.isdisjoint(s.mentions.reads)]
-    holders = {name for statement in evaluating for name in statement.writes}
-    # A class that has a `fit`, and never predicts, trains no model.
-    fitters = {name for name, parts in meanings.items() if any("fit" in p[1].stores for p in parts)}
-    untrained = _only_bound_to(fitters, statements)
-    # `p_val` is no held-out table where nothing speaks of training rows.
-    has_sides = any(signs.of_a_split(word) for s in statements for word in s.mentions.words)
-    return evaluating + [
-        statement
-        for statement in statements
-        if _evaluates(statement.mentions)
-        or relevance.is_declared(statement.mentions.words)
-        or not holders.isdisjoint(statement.reads)
-        or any(_trains(call, untrained) for call in statement.calls)
-        or (has_sides and any(map(is_side_key, statement.writes)))
-    ]
-
-
-def _evaluates(mentions: Mentions) -> bool:
-    called = (word for word in mentions.words if word[:1] == "." or word in mentions.called)
-    return any(map(signs.of_an_evaluation, called))
-
-
-def _trains(call: ast.Call, untrained: set[str]) -> bool:
-    """`scaler.fit(X)` has no labels. `model.fit()` was given them earlier."""
-    match call.func:
-        case ast.Attribute(receiver, name) if signs.of_a_fit(f".{name}"):
-            is_model = getattr(receiver, "id", "") not in untrained
-            return is_model and len(call.args) + len(call.keywords) != 1
-    return False
-
-
-def _only_bound_to(classes: set[tuple[str, ...]], statements: list[_Statement]) -> set[str]:
-    """The variables that hold nothing but instances of these. `it = it.fit(X)` keeps one."""
-    made, others = set(), set()
-    for statement in statements:
-        match statement.node:
-            case ast.Assign([ast.Name(name)], ast.Call(ast.Attribute(ast.Name(it), "fit"))) if (
-                it == name
-            ):
-                pass
-            case ast.Assign([ast.Name(name)], ast.Call(callee)) if _dotted(callee) in classes:
-                made.add(name)
-            case _:
-                others |= statement.mentions.stores
-    return made - others
-
-
-def _dotted(node: ast.expr) -> tuple[str, ...]:
-    if isinstance(node, ast.Attribute):
-        return (*_dotted(node.value), node.attr)
-    return (getattr(node, "id", ""),)
-
-
-def _statement(node: ast.stmt, parts: list[ast.AST], writes: set[str]) -> _Statement:
+def _statement(node: ast.stmt, parts: list[ast.AST], writes: set[str]) -> Statement:
     mentions = Mentions(parts)
     reads = {word.lstrip(".") for word in mentions.words if word[:1] == "."}
     reads.update(names[0] for names in mentions.reads)
@@ -204,7 +123,7 @@ def _statement(node: ast.stmt, parts: list[ast.AST], writes: set[str]) -> _State
         is_method = isinstance(call.func, ast.Attribute)
         for changed in [getattr(call.func, "value", call)] if is_method else call.args:
             writes.update(_holders(changed))
-    return _Statement(node, mentions, frozenset(reads - {"self"}), frozenset(writes), calls)
+    return Statement(node, mentions, frozenset(reads - {"self"}), frozenset(writes), calls)
 
 
 def _holders(node: ast.AST) -> list[str]:
