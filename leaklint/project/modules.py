@@ -40,22 +40,26 @@ class ModuleFinder:
 
     @cached_property
     def outlook(self) -> Hashable:
-        """Equal for entries from which every import of another module leads to the same file."""
+        """Equal for entries from which imports lead to the same files, but for those beside it."""
         added = self._added_by(self._entry, self.entry_path), self._added_on_import
-        return self._folder, added, self.root, self._source_roots, self.installed.key
+        return added, self.root, self._source_roots, self.installed.key
 
     def may_be_local(self, name: str, level: int) -> bool:
         top = name.partition(".")[0]
         return bool(level) or not (top in sys.stdlib_module_names or self._is_library(top))
 
-    def locate(self, name: str, level: int, importer: Source) -> str | None:
-        """The file of a module, or the folder of a package that has no `__init__.py`."""
+    def locate(self, name: str, level: int, importer: Source, *, beside: bool = True) -> str | None:
+        """The file of a module, or the folder of a package that has no `__init__.py`.
+
+        Without `beside`, the entry's folder is not searched for another module's import.
+        """
         if not self.may_be_local(name, level):
             return None
-        key = (name, level, importer.path)
-        return self.project.once(
-            key, partial(self._locate_anywhere, name, level, importer), self._found
-        )
+        work = partial(self._locate_anywhere, name, level, importer, beside)
+        return self.project.once((name, level, importer.path, beside), work, self._found)
+
+    def is_beside_entry(self, name: str) -> bool:
+        return self._search(name, (self._folder,)) is not None
 
     def submodule(self, package: str, name: str) -> str | None:
         if os.path.basename(package) == "__init__.py":
@@ -78,8 +82,8 @@ class ModuleFinder:
         is_followed = self.installed.names and source is not self._entry
         return not (is_followed and self.installed.holds(source.path))
 
-    def _locate_anywhere(self, name: str, level: int, importer: Source) -> str | None:
-        found = self._locate(name, level, importer)
+    def _locate_anywhere(self, name: str, level: int, importer: Source, beside: bool) -> str | None:
+        found = self._locate(name, level, importer, beside)
         # As for Python, a bare folder of that name gives way to an installed package.
         if not level and self.installed.names and not (found and found.endswith(".py")):
             return self._installed(name) or found
@@ -102,7 +106,7 @@ class ModuleFinder:
             self.project.note_content(path)
         return self._sources[path]
 
-    def _locate(self, name: str, level: int, importer: Source) -> str | None:
+    def _locate(self, name: str, level: int, importer: Source, beside: bool) -> str | None:
         path = self.real_path_of(importer)
         folder = os.path.dirname(path)
         if level:
@@ -111,7 +115,7 @@ class ModuleFinder:
         own, entry = self._added_by(importer, path), self._added_by(self._entry, self.entry_path)
         # A script is run from its own folder, or from one above it.
         folders = (*own.first, *entry.first, folder, *self._source_roots, *entry.last, *own.last)
-        folders += (*_upwards(folder, self.root), self._folder)
+        folders += _upwards(folder, self.root) + ((self._folder,) if beside else ())
         return self._search(name, folders) or self._search(name, self._added_on_import)
 
     def _added_by(self, source: Source, path: str) -> Additions:

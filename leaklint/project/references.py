@@ -24,16 +24,23 @@ class References(NamedTuple):
     passes_a_folder: bool
     """Or a module whose names are not all in sight."""
     calls_a_variable: bool
+    not_found: frozenset[str] = frozenset()
+    """Modules that may yet lie beside the entry."""
 
 
 def references_of(
-    part: Part, entry: Source, finder: ModuleFinder | None, declared: Collection[str]
+    part: Part,
+    entry: Source,
+    finder: ModuleFinder | None,
+    declared: Collection[str],
+    *,
+    beside: bool = True,
 ) -> References:
     path, mentions = part
     source = finder.read(path) if finder else entry
     if source is None:  # it has gone during the run
         return References((), True, True, True)
-    search = _Search(finder, declared)
+    search = _Search(finder, declared, beside)
     for name, *attributes in mentions.reads:
         for target in mentions.imports.get(name, ()):
             search.follow(source, target, attributes)
@@ -42,7 +49,8 @@ def references_of(
     known = (outline.definitions, outline.on_import.imports, mentions.imports, vars(builtins))
     calls_a_variable = any(all(name not in names for names in known) for name in mentions.called)
     parts = tuple(sorted(search.parts, key=_order))
-    return References(parts, search.imports_a_sign, search.passes_a_folder, calls_a_variable)
+    signs_seen = search.imports_a_sign, search.passes_a_folder, calls_a_variable
+    return References(parts, *signs_seen, frozenset(search.not_found))
 
 
 def _order(part: Part) -> tuple[str, int]:
@@ -51,7 +59,14 @@ def _order(part: Part) -> tuple[str, int]:
 
 
 class _Search:
-    def __init__(self, finder: ModuleFinder | None, declared: Collection[str]) -> None:
+    def __init__(
+        self,
+        finder: ModuleFinder | None,
+        declared: Collection[str],
+        beside: bool,
+    ) -> None:
+        self.not_found: set[str] = set()
+        self._beside = beside
         self.parts: set[Part] = set()
         self.imports_a_sign = self.passes_a_folder = False
         self._finder = finder
@@ -77,7 +92,9 @@ class _Search:
         if signs.of_an_experiment(target.member) or target.member in self._declared:
             self.imports_a_sign = True
         finder = self._finder
-        path = finder and finder.locate(target.module, target.level, importer)
+        path = finder and finder.locate(target.module, target.level, importer, beside=self._beside)
+        if finder and not target.level and not (path or "").endswith(".py"):
+            self.not_found.update([target.module] if finder.may_be_local(target.module, 0) else ())
         names = [target.member, *attributes] if target.member else attributes
         for position, name in enumerate(names):
             if not (finder and path) or (key := (path, *names[position:])) in self._seen:

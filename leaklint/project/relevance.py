@@ -198,7 +198,9 @@ class Relevance:
                 self._references[mentions] = work()
             else:
                 key = (mentions, finder.outlook, self._declared)
-                self._references[mentions] = finder.project.once(key, work)
+                shared = finder.project.once(key, partial(work, beside=False))
+                holds_here = not any(map(finder.is_beside_entry, sorted(shared.not_found)))
+                self._references[mentions] = shared if holds_here else work()
         return self._references[mentions]
 
 

@@ -260,3 +260,11 @@ def test_a_large_class_is_entered_if_its_constructor_got_the_rows(entered):
         script = "from lib import Big\n" + LOAD + f"Big(X - X.mean(), y).{call}\n"
         write_all({"lib.py": library, "main.py": script})
         assert [code for _, _, code in places("main.py")] == ["LKL103"]
+
+
+def test_a_summary_is_not_shared_where_a_module_beside_the_entry_changes_it(entered):
+    library = IMPORTS + "import far\n" + BULK + "def work(X):\n    bulk(X)\n    return far.go(X)\n"
+    script = "from lib import work\nX, y = fetch()\nX = work(X)\n" + SCORE
+    scaling = "def go(X):\n    return StandardScaler().fit_transform(X)"
+    write_all({"lib.py": library, "a/main.py": script, "b/main.py": script, "b/far.py": scaling})
+    assert [path for path, _, _ in places("a", "b/main.py", "--jobs", "1")] == ["b/main.py"]
