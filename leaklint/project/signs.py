@@ -19,7 +19,6 @@ _EXPERIMENT = (
     r"|^\.(?:predict|cv$)|[Cc]olumn_?[Tt]ransformer|find_pipelines"
 )
 _DIVISION = rf"{_SPLITS}|{_TRAINING_ROWS}|test_split|^\.cv$"
-_SCORES = r"(?:^\.|_)(?:score|error|loss|matrix|report|curve)$|^\.evaluate$"
 _LEARNING = (
     rf"{_SPLITS}|test_split|^\.?(?:partial_)?fit(?:_transform|_resample|_predict|_on_texts)?$"
     r"|^\.?(?:nan|reduce_)?(?:mean|median|mode|std|var|quantile|percentile|average|iqr)$"
@@ -44,11 +43,6 @@ def of_a_split(word: str) -> bool:
 
 def of_an_evaluation(word: str) -> bool:
     return word.startswith(".predict_") or word in _ASKING or of_a_split(word)
-
-
-@lru_cache(maxsize=50_000)
-def of_a_score(word: str) -> bool:
-    return re.search(_SCORES, word) is not None
 
 
 @lru_cache(maxsize=50_000)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from leaklint import audit_paths
 from leaklint.flow.python import calls
 from leaklint.project import relevance
 from tests.project.samples import LOAD, SCORE, places, write_all
@@ -40,7 +41,7 @@ def assess(A, b):
     print(cross_val_score(Ridge(), A, b))
 def report(truth, guesses):
     bulk(0)
-    print(r2_score(truth, guesses))
+    print((truth == guesses).mean())
 class Centre:
     def __init__(self):
         bulk(0)
@@ -52,6 +53,9 @@ class Centre:
 class Show:
     def fit(self, X, y):
         bulk(0)
+class Guesser(Show):
+    def predict(self, X):
+        return X
 class Assessor:
     def __init__(self):
         bulk(0)
@@ -116,6 +120,18 @@ def test_a_fit_with_labels_is_an_experiment_unless_its_class_never_predicts(ente
 def test_a_call_that_waits_still_gets_one_row_at_a_time():
     loop = "step = Centre()\nfor row in X.values:\n    step.fit(row)\nX = X - step.middle\n"
     assert codes(loop + SCORE) == []
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "Centre().fit(X)\n" + SCORE,
+        "A, B, a, b = train_test_split(X, y)\nr2_score(b, Guesser().fit(A, a).predict(B))",
+    ],
+)
+def test_a_score_is_not_clear_after_large_code_was_taken_on_trust(lines):
+    assert codes(lines) == []
+    assert [score.verdict for score in audit_paths("main.py").scores] == ["unknown"]
 
 
 def test_a_score_inside_large_code_is_seen():

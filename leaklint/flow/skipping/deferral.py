@@ -96,6 +96,8 @@ def _is_needed(call: Call, function: Function, instance: Instance | None) -> boo
     if not (_is_bare(instance) if instance else is_direct):
         return True
     tables = _tables_in(call)
+    if any(table.steps & m.ledger.mask_of(MarkKind.PREDICTION) for table in tables):
+        return True  # it may score them by hand
     is_discarded = is_direct and type(m.statement) is ast.Expr and m.statement.value is node
     gives_something = not (is_discarded or (instance and _only_sets_up(function.node)))
     if gives_something and (is_wanted(m) or any(map(_is_a_side, tables))):
@@ -110,8 +112,6 @@ def _is_needed(call: Call, function: Function, instance: Instance | None) -> boo
 def _signs_of_work(m: Machine, tables: list[Table]) -> Iterator[signs.Sign]:
     """What would make the call part of an experiment by itself."""
     yield signs.of_an_evaluation
-    if any(table.steps & m.ledger.mask_of(MarkKind.PREDICTION) for table in tables):
-        yield signs.of_a_score
     unseen = m.ledger.mask_of(MarkKind.UNSEEN)
     if any(shows_rows(table) or table.steps & ~unseen for table in tables):
         yield signs.of_a_fit

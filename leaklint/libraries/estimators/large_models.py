@@ -46,6 +46,7 @@ def answers_for(call: Call, instance: Instance, name: str) -> bool:
 def method(call: Call, instance: Instance, name: str) -> Value:
     if not isinstance(model := instance.stand_in, LargeModel):
         model = instance.stand_in = LargeModel(instance.of.name, {})
+        model.unlisted()
     features, labels = examples_in(call, call.arg(0, *FEATURES), call.arg(1, *LABELS))
     if _fits(name):
         if features is not None:
