@@ -45,7 +45,7 @@ SHAPES = {
         _FILL.replace("df", "train") + _FILL.replace("df", "test"),
         'LogisticRegression().fit(train.drop(columns="y"), train["y"]).predict(test)\n',
     ),
-    "withheld": (_ONE_TABLE, _FILL, "df = df.dropna()\n" + _TO_MODEL),
+    "withheld": (_ONE_TABLE, _FILL, "df = df.dropna().reset_index()\n" + _TO_MODEL),
 }
 WORK = {
     "check": Details(),

@@ -233,6 +233,10 @@ class Program:
         return self._render(text, node, inside)
 
     @cached_property
+    def has_lambdas(self) -> bool:
+        return any("lambda" in cell.text for cell in self.source.cells.values())
+
+    @cached_property
     def is_marimo(self) -> bool:
         return not self.source.is_notebook and "marimo.App(" in self.source.cells[None].text
 

@@ -26,6 +26,9 @@ _CHARTS = frozenset(
     """plot hist boxplot bar barh pie scatter corr skew kurt median groupby select_dtypes abs
     enumerate range""".split()  # noqa: SIM905
 )
+_COUNTING = frozenset(
+    "isnull isna notnull notna nunique value_counts duplicated describe shape dtypes".split()  # noqa: SIM905
+)
 _PLOTTING = ("matplotlib", "seaborn", "plotly", "missingno")
 
 
@@ -62,6 +65,19 @@ def only_shows(program: Program, statement: ast.stmt, plots: bool) -> bool:
             start(user) > start(statement) and only_shows(program, user, plots) for user in users
         )
     return isinstance(statement, ast.Expr)
+
+
+def is_shown_as_it_is(program: Program, table: ast.expr) -> bool:
+    """Whether no code takes its values one by one, where a gap in a text would fail."""
+    match up := program.parents[table]:
+        case ast.Attribute(attr=name):
+            return name in _COUNTING or is_shown_as_it_is(program, up)
+        case ast.Subscript() | ast.Tuple():
+            return is_shown_as_it_is(program, up)
+        case ast.Call(func=function):
+            is_whole = name_of(function) in ("print", "display", "len", "type", "Counter")
+            return is_whole or (function is table and is_shown_as_it_is(program, up))
+    return isinstance(up, ast.Expr | ast.FormattedValue)
 
 
 def _looks_up_in_result(node: ast.AST) -> bool:

@@ -38,6 +38,7 @@ class Reached(NamedTuple):
     """The columns that are altered, if the rest of the table is not."""
     caller: ast.Call | None = None
     """The call that took it into the helper where it is now."""
+    goes_on: bool = True
 
 
 def spread(program: Program, altered: list[Altered]) -> list[tuple[ast.expr, Reached]]:
@@ -52,7 +53,9 @@ def spread(program: Program, altered: list[Altered]) -> list[tuple[ast.expr, Rea
             flow.reach(node, Reached(aspects))
     for node, how in flow.found:  # which grows meanwhile
         flow.pass_on(node, how)
-    return flow.found + [(one.node, Reached(one.aspects)) for one in altered if not one.goes_on]
+    return flow.found + [
+        (one.node, Reached(one.aspects, goes_on=False)) for one in altered if not one.goes_on
+    ]
 
 
 class _Flow:

@@ -4,16 +4,15 @@ import ast
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from itertools import takewhile
 
 from leaklint.fixes.change import require
 from leaklint.fixes.code.imports import imports_of
 from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.syntax import (
-    COMPOSITES,
     FITTING,
     INLINE_SCOPES,
     SCORING,
-    assigned_name,
     assigned_value,
     called,
     end,
@@ -54,6 +53,18 @@ class Mentions:
         return found
 
     @cached_property
+    def deferred(self) -> list[ast.Name]:
+        """Those in a lambda that is kept, and so reads whatever the variable holds by then."""
+        program = self._program
+
+        def is_kept(name: ast.Name) -> bool:
+            around = takewhile(lambda up: not isinstance(up, ast.stmt), program.ancestors(name))
+            holders = (program.parents[up] for up in around if isinstance(up, ast.Lambda))
+            return any(not isinstance(up, ast.Call | ast.keyword) for up in holders)
+
+        return list(filter(is_kept, self.names)) if program.has_lambdas else []
+
+    @cached_property
     def stores(self) -> "Mentions":
         return Mentions(self._program, [name for name in self.names if is_stored(name)])
 
@@ -86,7 +97,7 @@ def _binding_scopes(program: Program, name: str) -> set[ast.AST]:
     return set(map(program.scope, bindings)) - set(map(program.scope, shared))
 
 
-def _owner(program: Program, name: str, scope: ast.AST) -> ast.AST:
+def owning_scope(program: Program, name: str, scope: ast.AST) -> ast.AST:
     """The scope whose variable a name means, seen from `scope`."""
     while scope is not program.source.tree and scope not in _binding_scopes(program, name):
         scope = program.scope(scope)
@@ -98,7 +109,9 @@ def _variables(program: Program, name: str) -> dict[ast.AST, Mentions]:
     found: dict[ast.AST, list[ast.Name]] = {}
     for mention in program.mentions.get(name, ()):
         if not is_inline_variable(program, mention):
-            found.setdefault(_owner(program, name, program.scope(mention)), []).append(mention)
+            found.setdefault(owning_scope(program, name, program.scope(mention)), []).append(
+                mention
+            )
     return {owner: Mentions(program, names) for owner, names in found.items()}
 
 
@@ -109,7 +122,7 @@ def variable(program: Program, name: str, at: ast.AST) -> Mentions:
 
 @remembered
 def _variable(program: Program, name: str, scope: ast.AST) -> Mentions:
-    owner = _owner(program, name, scope)
+    owner = owning_scope(program, name, scope)
     return _variables(program, name).get(owner) or Mentions(program, [])
 
 
@@ -122,6 +135,9 @@ def readers(
     by_scope = (among or variable(program, name, statement)).by_scope
     found = [m for other, names in by_scope.items() if other is not scope for m in names]
     own = by_scope.get(scope, [])
+    found += within(
+        (among or variable(program, name, statement)).deferred, (0, 0), start(statement)
+    )
     loops = program.loops_around(statement)
     resets: list[ast.stmt] = []
     last = None
@@ -313,48 +329,3 @@ def _written_through(program: Program, mentions: Mentions) -> Mentions:
         if not isinstance(program.parents[name], ast.Assign | ast.Tuple | ast.List | ast.For)
     )
     return Mentions(program, sorted(in_place, key=start))
-
-
-def has_other_name(program: Program, name: str, statement: ast.stmt) -> bool:
-    """Whether what a statement does to an object may be seen without this name for it."""
-    given = definition(program, name, statement)
-    value = getattr(given, "value", None) if assigned_name(given) else None
-    is_picked = isinstance(value, ast.Subscript) and _is_container(program, value.value)
-    if isinstance(value, ast.Name) or is_picked or (given is None and _is_handed(program, name)):
-        return True
-    is_object = called(value)[:1].isupper() and called(value) not in ("DataFrame", "Series")
-    escapes = _escapes(program, variable(program, name, statement), is_object)
-    return bool(within(escapes, end(given) if given else (0, 0), start(statement)))
-
-
-def _is_container(program: Program, node: ast.expr) -> bool:
-    return isinstance(value_of(program, node), ast.List | ast.Dict | ast.Tuple | ast.DictComp)
-
-
-@remembered
-def _is_handed(program: Program, name: str) -> bool:
-    """A parameter, an import or the variable of a loop."""
-    stores = filter(is_stored, program.mentions.get(name, ()))
-    return name in program.declared or any(hasattr(program.statement(n), "body") for n in stores)
-
-
-@remembered
-def _escapes(program: Program, mentions: Mentions, is_object: bool) -> list[ast.Name]:
-    """Where it gets a second name, or goes into a container or another object that is kept.
-
-    Any call may keep an estimator, as `partial` does, and so may a method that is not called.
-    """
-
-    def is_kept(node: ast.AST) -> bool:
-        up = program.parents[node]
-        if isinstance(up, ast.List | ast.Tuple | ast.Dict | ast.keyword):
-            return is_kept(up)
-        if isinstance(up, ast.Call) and up.func is not node:
-            is_appended = called(up) == "append" and isinstance(program.parents[up], ast.Expr)
-            is_taken = is_object and called(up) not in ("print", "display", "type")
-            return is_appended or is_taken or called(up) in COMPOSITES
-        if isinstance(up, ast.Attribute) and is_object and not up.attr.endswith("_"):
-            return is_kept(up)
-        return isinstance(up, ast.Assign | ast.arguments)
-
-    return [name for name in mentions.names if not is_stored(name) and is_kept(name)]

@@ -39,6 +39,7 @@ _TAKING_ANY_TABLE = frozenset(
     """sklearn imblearn xgboost lightgbm catboost torch keras tensorflow shap statsmodels
     yellowbrick mlxtend scikitplot streamlit logging mlflow""".split()  # noqa: SIM905
 )
+_INDEXED = (("DataFrame", Aspect.LENGTH), ("Series", Aspect.LENGTH), ("Series", Aspect.COLUMNS))
 _COUNTING = ("train_size", "samples", "lengths")
 # These hand a value on, test it or show it. What they make of it is judged in its turn.
 _PASSING_ON = (
@@ -107,7 +108,8 @@ def _judge_call(
     name, is_function = called(call), is_library_function(program, call)
     if name == "reshape":
         return Use.SURE if _follows_the_size(program, around, call, aspect) else Use.UNKNOWN
-    if name in ("DataFrame", "Series") and aspect is Aspect.LENGTH:
+    # A series of weights has an entry for each column.
+    if (name, aspect) in _INDEXED:
         if (index := argument(call, 1, "index")) and not around.is_derived(index):
             return Use.UNKNOWN
     if name in _MODELLING or name in PRINTING or name in PREDICTING or name in TRANSFORMS:

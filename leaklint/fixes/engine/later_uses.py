@@ -29,6 +29,7 @@ from leaklint.fixes.code.syntax import (
 from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.variables import definition, value_of
 from leaklint.fixes.code.written_sizes import written_number, written_position, written_size
+from leaklint.fixes.engine.fitted_models import asks_for_many_columns, has_set_width
 from leaklint.fixes.engine.known_uses import FEWEST_ROWS, Use, judge_use
 from leaklint.fixes.engine.surroundings import Surroundings, is_size
 from leaklint.fixes.steps.splits import as_split
@@ -231,7 +232,7 @@ class _Uses(Surroundings):
                 return any(isinstance(target, ast.Subscript) for target in targets)
         return not isinstance(up, ast.Expr | ast.Return | ast.Tuple | ast.FormattedValue)
 
-    def needs_columns(self, node: ast.expr, _: Reached) -> bool:
+    def needs_columns(self, node: ast.expr, how: Reached) -> bool:
         program, up = self._program, self.user(node)
         named = None
         if getattr(node, "attr", "") in _BY_WORD and isinstance(up, ast.Subscript):
@@ -258,7 +259,7 @@ class _Uses(Surroundings):
             return isinstance(up.ctx, ast.Store) and bool(given and written_size(program, given))
         elif isinstance(up, ast.Call):
             named = column_names(program, dropped_columns(up))
-            if self._call_needs_columns(up, node):
+            if self._call_needs_columns(up, node, how):
                 return True
         elif isinstance(up, ast.BinOp):
             if any(written_size(program, one) > 1 for one in self.partners(node)):
@@ -267,7 +268,7 @@ class _Uses(Surroundings):
         made = (name for name in named or () if program.strings.get(name, (0, 0)) > self._first)
         return any(made) or self._is_compared(node, 2)
 
-    def _call_needs_columns(self, call: ast.Call, node: ast.expr) -> bool:
+    def _call_needs_columns(self, call: ast.Call, node: ast.expr, how: Reached) -> bool:
         program, name = self._program, called(call)
         if name in _RESHAPING:
             return any(written_number(program, one) > 1 for one in self._dimensions(call, node)[1:])
@@ -275,16 +276,20 @@ class _Uses(Surroundings):
             listed = argument(call, 2, "columns")
             return listed is not None and not self.is_derived(listed)
         if name in ("fit", "fit_transform") and node is not call.func:
-            built = value_of(program, receiver(call) or call)
-            asked = argument(built, 0, "n_components", "k") if isinstance(built, ast.Call) else None
-            is_modest = name == "fit" or written_number(program, asked) < FEWEST_ROWS
+            is_modest = not asks_for_many_columns(program, call)
             self._change.is_unsafe_unless(is_modest, "a later step may ask for too many columns")
+            if how.goes_on and has_set_width(program, self, call):
+                return True
         is_input = name in _FEEDING_A_NETWORK and node is not call.func
         return is_input and has_network_of_set_width(program)
 
     def _refuses_negatives(self, call: ast.Call, node: ast.expr) -> bool:
         """The training rows keep their range, but a fit may be given others."""
         program, name = self._program, called(call)
+        # Within a pipeline, a function or a Box-Cox transform may meet them.
+        is_hidden = "FunctionTransformer" in program.calls_by_name or "box-cox" in program.strings
+        if is_hidden and (name in PREDICTING or name.endswith((*SCORING, "fit", "_predict"))):
+            return node is not call.func
         if name not in ("fit", "fit_transform", "cross_val_score", "transform"):
             return name in _REFUSING_NEGATIVES
         subject = value_of(program, receiver(call) or argument(call, 0) or call)

@@ -92,6 +92,8 @@ class Mender:
         for unsafe in (False, True)[: 1 + self._unsafe]:
             for rewrite in planning.REWRITES:
                 own = [one for one in targets if one.code in rewrite.codes]
+                if rewrite.is_unsafe and not unsafe:
+                    continue
                 yield rewrite, own[::-1] if rewrite.last_first else own, unsafe
 
     def _improved(self, start: Judged, targets: list[Detection]) -> Judged | None:

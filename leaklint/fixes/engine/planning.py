@@ -21,6 +21,8 @@ class Rewrite(NamedTuple):
     codes: str
     last_first: bool = False
     """Steps that each move to right below a split keep their order if the last goes first."""
+    is_unsafe: bool = False
+    """Always, so that it need not be planned where that level is known or not asked for."""
 
     @property
     def function(self) -> Callable[[Program, Detection], Change]:
@@ -41,12 +43,12 @@ REWRITES = (
     Rewrite("training_part", "LKL101"),
     Rewrite("lookups.lookup_from_training_part", "LKL101 LKL102 LKL104"),
     Rewrite("unstack", "LKL102"),
-    Rewrite("split_by_index", "LKL101"),
+    Rewrite("split_by_index", "LKL101", is_unsafe=True),
     Rewrite("training_rows", "LKL101 LKL102"),
-    Rewrite("helpers.pass_training_rows", "LKL101"),
-    Rewrite("series.leading_rows", "LKL101"),
+    Rewrite("helpers.pass_training_rows", "LKL101", is_unsafe=True),
+    Rewrite("series.leading_rows", "LKL101", is_unsafe=True),
     Rewrite("lookups.lookup_from_training_rows", "LKL101 LKL102 LKL104"),
-    Rewrite("split_by_index:where_it_cannot_be_repeated", "LKL101"),
+    Rewrite("split_by_index:where_it_cannot_be_repeated", "LKL101", is_unsafe=True),
     Rewrite("lookups.unmerge", "LKL101 LKL104"),
     Rewrite("reuse_fit", "LKL201 LKL202 LKL203"),
     Rewrite("reuse_scaling", "LKL201"),
@@ -95,6 +97,8 @@ def fix_levels(source: Source, detections: list[Detection]) -> dict[int, Level]:
     program = None
     for position, detection in enumerate(detections):
         for rewrite in rewrites_for(detection):
+            if rewrite.is_unsafe and position in levels:
+                continue
             program = program or Program(source)
             # Not even a bug in a rewrite may cost a finding. `--fix` would report that bug.
             with suppress(Exception):

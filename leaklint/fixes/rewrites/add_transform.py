@@ -43,6 +43,8 @@ def add_transform(program: Program, detection: Detection) -> Change:
         Kind.SCALE,
         Kind.IMPUTE,
     ):  # the rows may have been cut to the model's width
+        is_text = step.kind is Kind.VOCABULARY
+        change.is_unsafe_unless(is_text, "the step may refuse gaps or values that the model took")
         is_same = layout_of(program, data).named == layout_of(program, transform.data).named
         require(is_same and name_of(data), "the rows may not have the columns that the step takes")
     code = f"{name}.transform({program.quote(data)})" + ".toarray()" * transform.is_densified

@@ -5,12 +5,12 @@ import ast
 from leaklint.checks.detection import Detection
 from leaklint.domain.overlap import overlap
 from leaklint.fixes.change import Aspect, Change, require
+from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import called, name_of, receiver
 from leaklint.fixes.code.transforms import resampling
 from leaklint.fixes.code.variables import (
     definition,
-    has_other_name,
     is_steady,
     may_change,
     readers,

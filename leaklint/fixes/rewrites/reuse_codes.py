@@ -9,6 +9,7 @@ from leaklint.domain.steps import Step
 from leaklint.fixes.change import Aspect, Change, Doubt, applies_if, require
 from leaklint.fixes.code.column_history import history
 from leaklint.fixes.code.columns import columns_picked, loop_over
+from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.showing import is_look
 from leaklint.fixes.code.syntax import (
@@ -20,7 +21,7 @@ from leaklint.fixes.code.syntax import (
     name_of,
     receiver,
 )
-from leaklint.fixes.code.variables import has_other_name, is_steady, readers, value_of
+from leaklint.fixes.code.variables import is_steady, readers, value_of
 from leaklint.fixes.code.written_sizes import written_number
 from leaklint.fixes.edits.naming import fresh_name, imported, snake_case
 from leaklint.fixes.edits.unused import remove_if_unused

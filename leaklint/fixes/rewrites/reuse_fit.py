@@ -7,13 +7,13 @@ from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind, Step
 from leaklint.fixes.change import Altered, Aspect, Change, Doubt, applies_if, require
 from leaklint.fixes.code.columns import is_column_key
+from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.spreading import spread
 from leaklint.fixes.code.syntax import FITTING, INLINE_SCOPES, alike, called, end, start
 from leaklint.fixes.code.variables import (
     changes,
     definition,
-    has_other_name,
     is_steady,
     readers,
     value_of,
@@ -30,6 +30,7 @@ from leaklint.fixes.steps.training_counterparts import (
     have_same_columns,
     require_same_keys,
     require_same_layout,
+    require_same_preparation,
     selection,
 )
 
@@ -101,6 +102,9 @@ def _note_effects(program: Program, change: Change, counterpart: Step, step: Ste
     require_row_count_unread(program)
     if step.kind is not Kind.VOCABULARY:
         require_same_layout(program, change, *map(learning.data_of, (counterpart, step)))
+    if all(isinstance(learning.data_of(one), ast.Subscript) for one in (counterpart, step)):
+        if step.kind is not Kind.VOCABULARY:
+            require_same_preparation(program, *map(learning.data_of, (counterpart, step)))
     outputs = outputs_of(program, step)
     is_narrowing = step.kind in (Kind.PROJECT, Kind.SELECT, Kind.FILTER)
     require(alike(*built) or not is_narrowing, "the two objects may give other columns")

@@ -15,6 +15,7 @@ from leaklint.fixes.steps.training_counterparts import (
     counterparts_of,
     have_same_columns,
     require_same_keys,
+    require_same_preparation,
 )
 from leaklint.fixes.steps.training_table import (
     NO_COUNTERPART,
@@ -45,6 +46,7 @@ def reuse_statistic(program: Program, detection: Detection) -> Change:
             place = as_loaded(program, detection, table, _columns(program, step, table))
         else:
             _require_same_columns(program, change, counterparts[0], step)
+            require_same_preparation(program, *map(learning.data_of, (counterparts[0], step)))
             if program.dominates(program.statement(counterparts[0].site.node), statement):
                 named[key] = _variable(program, change, counterparts, step)
                 _use(program, change, node, named[key])

@@ -192,8 +192,10 @@ def _strata(
         require(is_older or not (calls and may_make_it), _UNKNOWN_YET)
     is_whole = all(_ignores(program, one, min(names)) for one in filters)
     require(is_whole, "the label may have gaps above the step")
+    # An encoder makes a class of the gaps, which a split refuses.
+    suffix = ".map(str)" * ("LabelEncoder" in program.calls_by_name)
     is_literal = isinstance(column, ast.Subscript) and isinstance(column.slice, ast.Constant)
-    return f"{table.id}[{program.text(column.slice) if is_literal else repr(min(names))}]"  # type: ignore[attr-defined]
+    return f"{table.id}[{program.text(column.slice) if is_literal else repr(min(names))}]{suffix}"  # type: ignore[attr-defined]
 
 
 def _recoded(program: Program, labels: ast.expr) -> ast.expr:

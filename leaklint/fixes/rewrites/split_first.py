@@ -9,11 +9,12 @@ from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind
 from leaklint.fixes.change import Aspect, Change, Doubt, Inapplicable, Line, require
 from leaklint.fixes.code.columns import FRAME_ATTRIBUTES, column_names, is_column_key
+from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.showing import is_look
 from leaklint.fixes.code.syntax import alike, assigned_name, name_of, root, shape, start
 from leaklint.fixes.code.table_types import type_of
-from leaklint.fixes.code.variables import has_other_name, is_steady, readers
+from leaklint.fixes.code.variables import is_steady, readers
 from leaklint.fixes.edits.layout import move_unchanged
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.column_loops import column_loop, moved_in_loop

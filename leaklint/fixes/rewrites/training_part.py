@@ -6,6 +6,7 @@ from bisect import bisect_left
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Trait
 from leaklint.fixes.change import Change, Inapplicable, applies_if, require
+from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.syntax import (
     alike,
@@ -17,7 +18,7 @@ from leaklint.fixes.code.syntax import (
     root,
     start,
 )
-from leaklint.fixes.code.variables import Mentions, has_other_name, is_steady, readers, variable
+from leaklint.fixes.code.variables import Mentions, is_steady, readers, variable
 from leaklint.fixes.edits.layout import move_unchanged
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.splits import Split, as_split, training_side

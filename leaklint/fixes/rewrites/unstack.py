@@ -26,6 +26,7 @@ from leaklint.fixes.edits.naming import fresh_name
 from leaklint.fixes.edits.unused import remove_if_unused
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.later_split import tables_with_same_rows
+from leaklint.fixes.steps.training_counterparts import require_same_layout
 
 
 def unstack(program: Program, detection: Detection) -> Change:
@@ -45,6 +46,13 @@ def unstack(program: Program, detection: Detection) -> Change:
         stack = next((n for n in _spine(program, data) if _parts(value_of(program, n))), None)
         if stack is not None and _is_as_stacked(program, stack):
             part = _training_part(change, detection, step, value_of(program, stack))
+            if (
+                learning.is_fitted(step)
+                and stack is data
+                and called(value_of(program, stack)) == "concat"
+            ):
+                for other in _parts(value_of(program, stack)):  # which may bring columns of its own
+                    require_same_layout(program, change, part, other)
             narrowed = {_with_repeated_key(program, stack, part): program.quote(part)}
         else:
             stack, narrowed = None, _first_rows(program, change, detection, step)

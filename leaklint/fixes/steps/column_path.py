@@ -12,7 +12,7 @@ from leaklint.fixes.code.columns import (
     picks_text_columns,
 )
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.showing import only_shows
+from leaklint.fixes.code.showing import is_shown_as_it_is, only_shows
 from leaklint.fixes.code.syntax import (
     argument,
     assigned_name,
@@ -77,7 +77,7 @@ class ColumnPath:
             if carrier is not None and carrier in self._ends:
                 self._ends.remove(carrier)
                 continue
-            if carrier is None or self._is_only_shown(statement):
+            if carrier is None or self._is_only_shown(statement, mention):
                 continue
             is_next = program.are_siblings(statement, since) and start(statement) > start(since)
             split = as_split(program, statement)
@@ -90,7 +90,7 @@ class ColumnPath:
                 code = program.text(statement).partition("\n")[0]
                 raise Doubt(f"`{code[:57] + '...' * (len(code) > 57)}` needs the step's result")
 
-    def _is_only_shown(self, statement: ast.stmt) -> bool:
+    def _is_only_shown(self, statement: ast.stmt, table: ast.Name) -> bool:
         """It will show the raw columns. Also a count that is given a name before it is printed."""
         program = self._program
         if not self._is_numeric:
@@ -98,6 +98,8 @@ class ColumnPath:
             if is_formatted or _NEEDING_NUMBERS.intersection(
                 map(called, program.calls_in(statement))
             ):
+                return False
+            if not is_shown_as_it_is(program, table):
                 return False
         if only_shows(program, statement, False):
             return True

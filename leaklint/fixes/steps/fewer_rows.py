@@ -33,7 +33,7 @@ _CHOOSING_A_NUMBER = frozenset(
     {"SelectKBest", "SelectPercentile", "RFE", "SequentialFeatureSelector"}
 )
 _NEEDING_ROWS = frozenset({"n_components", "min_df", "n_neighbors", "n_clusters", "n_bins"})
-_FEW_ROWS = 30
+_FEW_ROWS = 10
 _REFUSING_NEGATIVES = ("Embedding", "CategoricalNB", "OneHotEncoder", "chi2", "MultinomialNB")
 _BOUNDING = frozenset(
     """MinMaxScaler minmax_scale OrdinalEncoder min max amin amax nanmin nanmax
@@ -48,7 +48,7 @@ def prepare_for_fewer_rows(program: Program, change: Change, step: Step) -> None
     else:
         make_transferable(program, change, step)
     if step.kind is Kind.RESAMPLE:
-        _prepare_sampler(program, change, built)
+        _prepare_sampler(program, change)
     require_row_count_unread(program)
     for given in arguments(built) if built else ():
         code = program.text(value_of(program, given))
@@ -64,6 +64,9 @@ def prepare_for_fewer_rows(program: Program, change: Change, step: Step) -> None
     if _learns_width(program, step, built):
         is_capped = built and (keyword(built, "max_features") or keyword(built, "num_words"))
         change.alters(Aspect.COLUMNS, *outputs_of(program, step), is_likely=not is_capped)
+    elif step.kind is Kind.PROJECT and built and not argument(built, 0, "n_components"):
+        # A table that is wider than it is long has a component for each row.
+        change.alters(Aspect.COLUMNS, *outputs_of(program, step), is_likely=False)
     elif step.kind is Kind.IMPUTE and built and not _names_its_columns(program, step):
         # It drops a column that has no value in the training rows.
         change.alters(Aspect.COLUMNS, *outputs_of(program, step)[:1], is_likely=False)
@@ -148,16 +151,10 @@ def _is_weighted(program: Program) -> bool:
     return any(getattr(node, "arg", "") == "sample_weight" for node in program.parents)
 
 
-def _prepare_sampler(program: Program, change: Change, built: ast.Call | None) -> None:
+def _prepare_sampler(program: Program, change: Change) -> None:
     require(not _is_weighted(program), "the rows' weights are made for the resampled rows")
-    # SMOTE and its kin need some neighbours in every class.
-    is_copying = called(built) == "RandomOverSampler"
-    change.is_unsafe_unless(is_copying, "a class may be too small without its held-out rows")
-    if built is None:
-        return
-    strategy = argument(built, 0, "sampling_strategy", "ratio")
-    is_counted = strategy and isinstance(value_of(program, strategy), ast.Dict | ast.DictComp)
-    change.is_unsafe_unless(not is_counted, "the sampler asks for a set number of rows")
+    # SMOTE needs neighbours in every class, and a split or a fold needs some rows of each.
+    change.risks.append("a class may be too small without the rows that were made for it")
 
 
 def _names_its_columns(program: Program, step: Step) -> bool:

@@ -26,7 +26,14 @@ def followers(
     pending = list(users)
     for user in pending:
         statement = program.statement(user)
-        if statement in moving or statement in found or start(user) >= end(split.statement):
+        if statement in moving or statement in found:
+            continue
+        if start(user) >= end(split.statement):
+            is_sure = program.dominates(split.statement, statement)
+            is_sure = is_sure or not _may_be_skipped(
+                program, min(moving, key=start), split.statement
+            )
+            require(is_sure, f"code that needs `{user.id}` may run without the split")
             continue
         name = assigned_name(statement)
         calls = set(map(called, program.calls_in(statement)))
@@ -46,3 +53,12 @@ def followers(
         is_same &= all(one in found or one in moving for one in passed)
         require(is_same and names.isdisjoint(parts.rebound), "code before the split cannot move")
     return sorted(found, key=start)
+
+
+def _may_be_skipped(program: Program, step: ast.stmt, split: ast.stmt) -> bool:
+    """Whether the code can leave the block between the two, and go on."""
+    is_caught = any(getattr(up, "handlers", None) for up in program.enclosing(split))
+    jumps = (
+        one for one in program.between(step, split) if isinstance(one, ast.Break | ast.Continue)
+    )
+    return is_caught or any(holds(program.loops_around(one)[0], split) for one in jumps)

@@ -10,6 +10,7 @@ from leaklint.fixes.change import Change, Inapplicable, Line, applies_if, requir
 from leaklint.fixes.code.call_effects import TRANSFORMS, effect_of
 from leaklint.fixes.code.columns import is_column_key, loop_over
 from leaklint.fixes.code.imports import is_library_function
+from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import (
     alike,
@@ -25,7 +26,7 @@ from leaklint.fixes.code.syntax import (
     start,
 )
 from leaklint.fixes.code.table_types import PANDAS, type_of
-from leaklint.fixes.code.variables import has_other_name, is_steady, readers, value_of
+from leaklint.fixes.code.variables import is_steady, readers, value_of
 from leaklint.fixes.edits.layout import (
     comments_above,
     is_right_below,

@@ -59,6 +59,10 @@ def as_split(program: Program, statement: ast.stmt | None) -> Split | None:
 
 def splitter_at(program: Program, change: Change, call: ast.Call, earlier: ast.stmt) -> str:
     """How to call a split's function further up, where it may not be imported yet."""
+    caught = (one for up in program.enclosing(earlier) for one in getattr(up, "handlers", ()))
+    read = {name for one in caught for line in one.body for name in program.ids_in(line)}
+    tables = {name for given in call.args for name in program.ids_in(given)}
+    require(read.isdisjoint(tables), "the split may fail, and its handler needs the step's result")
     name = name_of(root(call.func))
     sources = [source for source, _ in imports_of(program, name)]
     if not sources or is_imported_by(program, name, earlier):

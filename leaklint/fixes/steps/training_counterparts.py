@@ -1,6 +1,7 @@
 """For a step that learns from held-out rows, the one that did the same for the training rows."""
 
 import ast
+import re
 from contextlib import suppress
 from itertools import chain
 
@@ -11,8 +12,15 @@ from leaklint.domain.steps import Step
 from leaklint.domain.tables import Table
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.code.call_effects import TRANSFORMS
+from leaklint.fixes.code.column_history import history
 from leaklint.fixes.code.column_layout import layout_of
-from leaklint.fixes.code.columns import column_names, columns_picked, is_column_key, loop_over
+from leaklint.fixes.code.columns import (
+    column_names,
+    columns_picked,
+    concerning,
+    is_column_key,
+    loop_over,
+)
 from leaklint.fixes.code.imports import is_library_function
 from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.syntax import (
@@ -24,10 +32,16 @@ from leaklint.fixes.code.syntax import (
     name_of,
     receiver,
     shape,
+    start,
+    within,
 )
 from leaklint.fixes.code.variables import changes, definition, is_steady, value_of
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.splits import as_split
+
+_ACTS = (ast.Call, ast.operator)
+# These change single values or the type, and leave the others on their scale.
+_MENDING = frozenset({"fillna", "astype", "to_numeric", "clip", "where", "round"})
 
 
 def counterparts_of(
@@ -115,6 +129,31 @@ def selection(program: Program, step: Step) -> frozenset[str]:
 def have_same_columns(program: Program, counterpart: Step, step: Step) -> bool:
     """Whether the code shows that the two steps get the same columns, in the same order."""
     return are_alike(program, learning.data_of(counterpart), learning.data_of(step))
+
+
+def require_same_preparation(program: Program, fitted: ast.expr, other: ast.expr) -> None:
+    """A statistic of logarithms or of codes does not suit a column that is still raw."""
+    pasts = [_recodings(program, learning.table_in(program, data)) for data in (fitted, other)]
+    require(pasts[0] == pasts[1], "the two columns have been prepared in other ways")
+
+
+def _recodings(program: Program, table: ast.Name) -> list[str]:
+    """The calls and operators of each statement so far that gave its columns other values."""
+    columns, statement = columns_picked(program, table), program.statement(table)
+    if columns is None:
+        return []
+    past = history(program, table.id, statement, columns)
+    own = concerning(program, table.id, table, columns).changing.names
+    found = []
+    for write in past.writes if past else within(own, (0, 0), start(statement)):
+        user = program.statement(write)
+        is_whole = isinstance(program.parents[write], ast.Subscript | ast.Attribute)
+        if columns_picked(program, write) and is_whole and user is not statement:
+            words = [called(n) or type(n).__name__ for n in ast.walk(user) if isinstance(n, _ACTS)]
+            is_part = getattr(program.parents[write], "attr", "") in ("loc", "at")
+            found += [] if is_part or not _MENDING.isdisjoint(words) else [" ".join(words)]
+    found = [re.sub("fit_transform|transform|get_indexer Index", "coded", one) for one in found]
+    return sorted(filter(None, found))
 
 
 def require_same_layout(

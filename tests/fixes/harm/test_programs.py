@@ -22,6 +22,12 @@ BY_THE_DATA = {
     "numbers as text are scaled, and the rest made dummies",
     "an imputer drops a column that only held-out rows fill",
     "a rare class is oversampled",
+    "a projection asks for every dummy",
+    "a wide table of few rows is projected",
+    "a wide table keeps all its components",
+    "copies are balanced, and neighbours are counted",
+    "copies are balanced, and a rare class stratifies the split",
+    "the skipped rows have gaps that the model takes and the step refuses",
     "more folds than a class has real rows",
 }
 

@@ -7,6 +7,7 @@ from leaklint.domain.steps import Step
 from leaklint.fixes.change import Change, Doubt, Inapplicable, applies_if, require
 from leaklint.fixes.code.column_history import history
 from leaklint.fixes.code.columns import column_names
+from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import (
     alike,
@@ -18,7 +19,7 @@ from leaklint.fixes.code.syntax import (
     name_of,
     receiver,
 )
-from leaklint.fixes.code.variables import has_other_name, is_steady, readers, value_of
+from leaklint.fixes.code.variables import is_steady, readers, value_of
 from leaklint.fixes.edits.layout import take_code
 from leaklint.fixes.edits.naming import imported
 from leaklint.fixes.steps import learning

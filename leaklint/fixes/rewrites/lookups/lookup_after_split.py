@@ -5,9 +5,10 @@ import ast
 from leaklint.checks.detection import Detection
 from leaklint.fixes.change import Change, Doubt, Line, require
 from leaklint.fixes.code.columns import column_names, concerning
+from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import alike, assigned_name, called, holds, name_of, receiver
-from leaklint.fixes.code.variables import changes, has_other_name, readers
+from leaklint.fixes.code.variables import changes, readers
 from leaklint.fixes.edits.layout import move
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.column_path import CARRIED, ColumnPath

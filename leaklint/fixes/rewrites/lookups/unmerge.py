@@ -5,6 +5,7 @@ import ast
 from leaklint.checks.detection import Detection
 from leaklint.fixes.change import Change, Inapplicable, applies_if, require
 from leaklint.fixes.code.columns import column_names
+from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import (
     alike,
@@ -16,7 +17,7 @@ from leaklint.fixes.code.syntax import (
     name_of,
     receiver,
 )
-from leaklint.fixes.code.variables import has_other_name, is_steady, readers, value_of
+from leaklint.fixes.code.variables import is_steady, readers, value_of
 from leaklint.fixes.edits.layout import move
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.lookups import per_key

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from leaklint.domain.steps import Kind
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.code.columns import column_names, is_column_key
+from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import (
     FITTING,
@@ -19,7 +20,7 @@ from leaklint.fixes.code.syntax import (
     start,
     within,
 )
-from leaklint.fixes.code.variables import changes, has_other_name, is_steady, value_of, variable
+from leaklint.fixes.code.variables import changes, is_steady, value_of, variable
 from leaklint.fixes.edits.naming import fresh_name, imported
 from leaklint.fixes.steps.folds.pipeline_members import (
     fits_in_pipeline,

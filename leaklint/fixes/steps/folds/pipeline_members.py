@@ -51,6 +51,8 @@ def needs_column_names(program: Program) -> bool:
     """In a pipeline, a model gets a step's bare array and not the frame that was made of it."""
     calls = (call for each in program.calls_by_name.values() for call in each)
     by_name = ("ColumnTransformer", "make_column_transformer", "FunctionTransformer")
+    if any(_names_columns(word) for word in program.strings if word != "cols"):  # `**options`
+        return True
     return any(isinstance(one, ast.ClassDef) for one in program.parents) or any(
         called(call) in by_name or any(_names_columns(given.arg or "") for given in call.keywords)
         for call in calls

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from leaklint.fixes.change import Change, Doubt, Inapplicable, require
 from leaklint.fixes.code.alternatives import alternatives
+from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.spreading import PREDICTING
 from leaklint.fixes.code.syntax import (
@@ -20,7 +21,7 @@ from leaklint.fixes.code.syntax import (
     parameters_given,
     receiver,
 )
-from leaklint.fixes.code.variables import definition, has_other_name, readers, value_of, variable
+from leaklint.fixes.code.variables import definition, readers, value_of, variable
 from leaklint.fixes.edits.layout import operand
 
 PREFIX = "model__"
@@ -120,7 +121,7 @@ def _reads_only_scores(program: Program, use: ast.AST) -> bool:
         key = use.slice.value if isinstance(use.slice, ast.Constant) else "param_"
         return not str(key).startswith("param") or (key == "params" and _is_listed(program, use))
     words = (*program.strings, *program.attribute_reads)
-    is_read = any(word.startswith("param_") or word == "params" for word in words)
+    is_read = any(word.startswith("param_") or word in ("param", "params") for word in words)
     return called(use) in ("DataFrame", "from_dict") and not is_read
 
 
@@ -153,16 +154,14 @@ def _is_bound_by_loop(program: Program, name: ast.Name) -> bool:
 
 def _is_printed(program: Program, node: ast.AST) -> bool:
     up = program.parents[node]
-    if isinstance(up, ast.Tuple):
+    if isinstance(up, ast.Tuple) or called(up) == "str":
         return _is_printed(program, up)
     if isinstance(up, ast.BinOp) or called(up) == "format":  # but for `"%(C)s"` and `"{0[C]}"`
+        if called(node) == "str":  # `"best: " + str(search.best_params_)`
+            return True
         template = getattr(getattr(up, "left", None) or receiver(up), "value", None)
         return isinstance(template, str) and not re.search(r"%\(|{\w*[.[]", template)
-    return isinstance(up, ast.FormattedValue | ast.Expr) or called(up) in (
-        "print",
-        "display",
-        "str",
-    )
+    return isinstance(up, ast.FormattedValue | ast.Expr) or called(up) in ("print", "display")
 
 
 def _grids(program: Program, grid: ast.expr) -> list[ast.expr]:
