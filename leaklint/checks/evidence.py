@@ -125,7 +125,8 @@ class Evidence:
             to_training = relate(step.rows, trained)
             saw_training = to_training is Relation.OVERLAPPING
             # What shapes neither the training nor a score has leaked into nothing.
-            is_idle = experiment.implied or not (experiment.scored or step.learner.built)
+            prepares = step.learner.built or step.kind is Kind.IMPUTE
+            is_idle = experiment.implied or not (experiment.scored or prepares)
             if is_idle and not trains and saw_training:
                 continue
             if saw_training or (trains and (Trait.EXTENDS in step.traits or _chooses(step))):

@@ -91,6 +91,9 @@ def _series(call: Call) -> Value:
         return Table(()).shaped(Form.SERIES)
     if (dtype := call.arg(None, "dtype")) is not None:
         table = with_type(call, table, dtype)
+    if table.form is Form.INDEX and all(path.cut and path.cut.whole for path in table.rows):
+        # A splitter's row numbers still pick rows: `X.take(cudf.Series(train))`.
+        return table.copy()
     return renamed(table, name).shaped(Form.SERIES)
 
 
