@@ -10,7 +10,7 @@ from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table, statistic
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek, steps_in
-from leaklint.flow.data.scoring import mark_chosen, mark_scored
+from leaklint.flow.data.scoring import experiments_behind, mark_chosen, mark_scored
 from leaklint.flow.machine import Machine
 from leaklint.flow.python.containers import update_mapping
 from leaklint.flow.python.iteration import Zipped, symbolic_pass
@@ -80,7 +80,8 @@ def metric(call: Call) -> Value:
             steps |= table.steps if table.steps & predictions else 0
             truth = truth or (None if table.steps & predictions else table)
     # Two sets of predictions may only be checked against each other, as after saving a model.
-    are_alike = len(call.args) > 1 and all(steps_in(m, it) & predictions for it in call.args[:2])
+    rows = [{use.used.rows for use in experiments_behind(m, steps_in(m, it))} for it in call.args]
+    are_alike = len(rows) > 1 and not rows[0].isdisjoint(rows[1])
     mark_scored(m, steps, call.site, Proof.UNSEEN if are_alike else Proof.METRIC, truth)
     if not steps and len(call.args) > 1 and all(_is_traced(m, value) for value in call.args):
         m.record.baselines.append(call.site)
