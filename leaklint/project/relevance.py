@@ -33,7 +33,7 @@ class Relevance:
     """As seen from one file. `declared` are further signs, such as names from the settings."""
 
     def __init__(self, source: Source, finder: ModuleFinder | None, declared: Iterable[str]):
-        self._source = source
+        self.linted = source
         self._finder = finder
         names = [name.rpartition(".")[2] for name in declared]
         self._declared = frozenset({*names, *(f".{name}" for name in names)})
@@ -47,11 +47,11 @@ class Relevance:
         self._sizes: dict[ast.AST | Mentions, int] = {}
 
     def is_linted(self, source: Source) -> bool:
-        return source is self._source
+        return source is self.linted
 
     def of_file(self) -> bool:
         # Most files that matter say so at once, and a wrong yes only costs time.
-        texts = (cell.text for cell in self._source.cells.values())
+        texts = (cell.text for cell in self.linted.cells.values())
         if any(".fit(" in text or "_train" in text for text in texts):
             return True
         return any(map(self._leads_to_an_experiment, self._own_parts()))
@@ -64,6 +64,10 @@ class Relevance:
             return True
         mentions = outline.of(holder)
         return mentions.shares_state or self._leads_to_an_experiment(self._part(source, mentions))
+
+    def may_load(self, source: Source, function: ast.AST) -> bool:
+        mentions = outline_of(source.tree).of(function)
+        return self.reaches(signs.of_loading, self._part(source, mentions))
 
     def is_large(self, source: Source, function: ast.AST) -> bool:
         """Whether it, or its class, leads to as much code as a library's function does."""
@@ -120,8 +124,8 @@ class Relevance:
         """The functions and classes that a dotted name of this file may stand for."""
         mentions = Mentions([])
         mentions.reads, mentions.imports = {name}, imports
-        part = self._part(self._source, mentions)
-        parts = references_of(part, self._source, self._finder, self._declared).parts
+        part = self._part(self.linted, mentions)
+        parts = references_of(part, self.linted, self._finder, self._declared).parts
         return [found for found in parts if found[1].is_definition]
 
     def may_reach(self, sign: Sign, code: list[tuple[Source, ast.AST]], methods: Methods) -> bool:
@@ -144,10 +148,10 @@ class Relevance:
         return self._leads_to(start, sign, next_to, self._by_name.setdefault(sign, {}))
 
     def _own_parts(self) -> list[Part]:
-        outline = outline_of(self._source.tree)
+        outline = outline_of(self.linted.tree)
         defined = (outline.of(node) for nodes in outline.definitions.values() for node in nodes)
         every = (outline.on_import, outline.as_script, *defined)
-        return [self._part(self._source, mentions) for mentions in every]
+        return [self._part(self.linted, mentions) for mentions in every]
 
     def _part(self, source: Source, mentions: Mentions) -> Part:
         return (self._finder.real_path_of(source) if self._finder else source.path), mentions
@@ -193,7 +197,7 @@ class Relevance:
         path, mentions = part
         if mentions not in self._references:
             finder = self._finder
-            work = partial(references_of, part, self._source, finder, self._declared)
+            work = partial(references_of, part, self.linted, finder, self._declared)
             if finder is None or path == finder.entry_path or finder.installed.names:
                 self._references[mentions] = work()
             else:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 Sign = Callable[[str], bool]
 STORING = ("to_csv", "to_parquet", "to_pickle", "to_feather", "write_csv", "save", "dump")
+_READERS = r"\.?(?:read_(?:csv|parquet|sql|excel|table|feather|json|hdf)|scan_|loadtxt|genfromtxt)"
 _ASKING = (".predict", ".backward", ".score", ".evaluate", ".decision_function")
 _TRAINING_ROWS = r"(?<![ns]s)(?<!res)[Tt]rain|TRAIN(?!T)|(?<![a-z])trn|[xXyY]_tr$|tr_[xXyY]$"
 _SPLITS = (
@@ -53,6 +54,11 @@ def of_learning(word: str) -> bool:
 @lru_cache(maxsize=50_000)
 def of_a_fit(word: str) -> bool:
     return re.search(rf"{_SPLITS}|^\.(?:(?:partial_)?fit(?:_predict)?|backward)$", word) is not None
+
+
+@lru_cache(maxsize=50_000)
+def of_loading(word: str) -> bool:
+    return re.match(_READERS, word) is not None
 
 
 def of_storing(word: str) -> bool:

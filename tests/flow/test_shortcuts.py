@@ -64,6 +64,16 @@ def test_a_large_function_is_entered_only_for_rows_that_are_followed(entered):
     assert "show" not in entered
 
 
+@pytest.mark.parametrize("call", ["fill(fetch())", "load()", "prepared()"])
+def test_a_large_function_is_entered_for_rows_that_it_loads_or_the_file_hands_it(entered, call):
+    library = IMPORTS + BULK + f"def fill(X):\n    bulk(0)\n{FILL}    return X\n"
+    library += "def load():\n    return fill(pd.read_csv('rows.csv'))\n"
+    library += "def prepared():\n    return load()\n"
+    script = f"from lib import *\nX = {call}\ny = X.pop('y')\n" + SCORE
+    write_all({"lib.py": library, "main.py": script})
+    assert places("main.py") == [("main.py", 2, "LKL101")]
+
+
 def test_a_large_function_that_leads_to_a_fit_is_entered_for_any_rows(entered):
     scale = "def scale(X):\n    bulk(X)\n    return StandardScaler().fit_transform(X)\n"
     script = "from lib import scale\nX, y = fetch()\nX = scale(X)\n" + SCORE
@@ -219,6 +229,8 @@ def test_what_only_checks_or_logs_is_not_entered(entered):
         "means = {}\nmeans['all'] = X.mean()\nX = X - means['all']",
         "means = []\nmeans.append(X.mean())\nX = X - means[0]",
         "means = []\nsame = means\nmeans.append(X.mean())\nX = X - same[0]",
+        "last = None\nfor t in (X, X):\n    if last is not None:\n"
+        "        last['a'] = t['a'].mean()\n    last = t",
         "same = X\nsame['a'] = X['a'].fillna(X['a'].mean())",
         "middle = X.mean()\ndef centred():\n    return X - middle\nX = centred()",
         "try:\n    if True:\n        raise KeyError\nexcept KeyError:\n    X = X - X.mean()",
@@ -228,13 +240,14 @@ def test_what_changes_a_table_is_run(entered, body):
     assert prepared_by(body) == ["LKL101"]
 
 
-def test_a_score_that_is_only_printed_is_worked_out(entered):
-    library = "def report(guesses, y):\n    hits = sum(guesses == y)\n    print(hits)\n"
+@pytest.mark.parametrize("call", ["report(m.predict(B), b)", "assess(m, B, b)"])
+def test_a_score_that_is_only_printed_is_seen(entered, call):
+    library = IMPORTS + "def report(guesses, y):\n    print(np.mean(guesses == y))\n"
+    library += "def assess(model, X, y):\n    report(model.predict(X), y)\n"
     split = "A, B, a, b = train_test_split(X, y)\n"
-    script = "from lib import report\n" + LOAD + split + "report(SVC().fit(X, y).predict(B), b)\n"
+    script = "from lib import *\n" + LOAD + split + f"m = SVC().fit(X, y)\n{call}\n"
     write_all({"lib.py": library, "main.py": script})
-    places("main.py")
-    assert entered == ["report"]
+    assert [code for _, _, code in places("main.py")] == ["LKL301"]
 
 
 def test_a_large_model_is_entered_if_its_own_split_follows_a_step(entered):

@@ -11,7 +11,7 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from leaklint.domain.marks import MarkKind
-from leaklint.domain.symbols import Loop, Value
+from leaklint.domain.symbols import Loop, Thing, Value
 from leaklint.domain.tables import Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
@@ -83,9 +83,7 @@ def _as_large_code(enter: Enter, call: Call, function: Function, args: list[Valu
 def is_wanted(m: Machine) -> bool:
     """Whether the running statement may hand something on to an experiment."""
     source = m.frame.scope.source
-    return not m.relevance.is_linted(source) or liveness_of(source, m.relevance).of_statement(
-        m.statement
-    )
+    return not m.relevance.is_linted(source) or liveness_of(m.relevance).of_statement(m.statement)
 
 
 def _is_needed(call: Call, function: Function, instance: Instance | None) -> bool:
@@ -106,7 +104,7 @@ def _is_needed(call: Call, function: Function, instance: Instance | None) -> boo
         return False
     if any(_leads_to(sign, call, function, instance) for sign in _signs_of_work(m, tables)):
         return True
-    return instance is None and _may_share(call, function, is_discarded and not tables)
+    return instance is None and _may_share(call, function, is_discarded)
 
 
 def _signs_of_work(m: Machine, tables: list[Table]) -> Iterator[signs.Sign]:
@@ -115,7 +113,7 @@ def _signs_of_work(m: Machine, tables: list[Table]) -> Iterator[signs.Sign]:
     unseen = m.ledger.mask_of(MarkKind.UNSEEN)
     if any(shows_rows(table) or table.steps & ~unseen for table in tables):
         yield signs.of_a_fit
-    if liveness_of(m.frame.scope.source, m.relevance).has_experiments:
+    if liveness_of(m.relevance).has_experiments:
         yield signs.of_storing
 
 
@@ -123,10 +121,11 @@ def _is_bare(instance: Instance) -> bool:
     return all(base.startswith(_BARE_BASES) for base in instance.of.outside_bases)
 
 
-def _may_share(call: Call, function: Function, is_for_effect: bool) -> bool:
+def _may_share(call: Call, function: Function, is_discarded: bool) -> bool:
     """`configure(scale=True)` sets a global, and `register(step)` may file its argument away."""
-    if not liveness_of(call.m.frame.scope.source, call.m.relevance).has_experiments:
+    if not liveness_of(call.m.relevance).has_experiments:
         return False
+    is_for_effect = is_discarded and not any(isinstance(value, Thing) for value in call.values())
     if is_for_effect or outline_of(function.scope.source.tree).of(function.node).shares_state:
         return True
     return any(isinstance(value, _FILED_AWAY) for value in call.values())
@@ -150,7 +149,7 @@ def _is_a_side(table: Table) -> bool:
 
 def _may_change_an_argument(call: Call) -> bool:
     m, node = call.m, call.site.node
-    liveness = liveness_of(m.frame.scope.source, m.relevance)
+    liveness = liveness_of(m.relevance)
     if not isinstance(node, ast.Call):
         return False
     if not any(isinstance(value, _CHANGEABLE) or peek(m, value) for value in call.values()):

@@ -26,10 +26,15 @@ class Statement(NamedTuple):
     calls: list[ast.Call]
 
 
+class Experiments(NamedTuple):
+    evaluating: list[Statement]
+    """They split, score or store rows, or use an object whose class does."""
+    training: list[Statement]
+
+
 def experiments_among(
     statements: list[Statement], imports: Imports, source: Source, relevance: Relevance
-) -> list[Statement]:
-    """Those that split, train or score, or use an object whose class does."""
+) -> Experiments:
     known = {*imports, *outline_of(source.tree).definitions}
     names = {name for statement in statements for name in statement.mentions.reads}
     meanings = {
@@ -49,15 +54,16 @@ def experiments_among(
     untrained = fitters | _only_bound_to(fitters, statements)
     # `p_val` is no held-out table where nothing speaks of training rows.
     has_sides = any(signs.of_a_split(word) for s in statements for word in s.mentions.words)
-    return evaluating + [
+    evaluating += [
         statement
         for statement in statements
         if _evaluates(statement.mentions)
         or relevance.is_declared(statement.mentions.words)
         or not holders.isdisjoint(statement.reads)
-        or any(_trains(call, untrained) for call in statement.calls)
         or (has_sides and any(map(is_side_key, statement.writes)))
     ]
+    training = [s for s in statements if any(_trains(call, untrained) for call in s.calls)]
+    return Experiments(evaluating, training)
 
 
 def _evaluates(mentions: Mentions) -> bool:

@@ -52,7 +52,7 @@ class Arms:
             source, statement = at.site
             return (
                 not self._relevance.is_linted(source)
-                or liveness_of(source, self._relevance).of_statement(statement)
+                or liveness_of(self._relevance).of_statement(statement)
                 or may(signs.of_an_experiment)
             )
         if is_private:
@@ -63,7 +63,7 @@ class Arms:
 
     def _is_wanted(self, at: Cap, estimators: list[Class]) -> bool:
         call = at.own_site
-        liveness = liveness_of(call.source, self._relevance)
+        liveness = liveness_of(self._relevance)
         arguments = () if estimators else getattr(call.node, "args", ())
         return liveness.of_call(call.node) or any(map(liveness.of_argument, arguments))
 

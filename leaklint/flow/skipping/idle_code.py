@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from leaklint.domain.marks import MarkKind
 from leaklint.domain.symbols import Value
 from leaklint.flow.call_stack import Frame
 from leaklint.flow.skipping.plain_code import FunctionNode, Line, lines_of
@@ -20,8 +21,15 @@ _BUILTINS = frozenset(
     isinstance issubclass len list max min print range repr round set sorted str sum tuple type
     zip""".split()  # noqa: SIM905
 )
-_COMPUTING = ("numpy.", "pandas.api.", "scipy.sparse.", "sklearn.utils.", "sklearn.base.is_")
-_CHECKING = ("check_", "assert_", "_check", "warn")
+_FAMILIAR = (
+    "rich.",
+    "numpy.",
+    "pandas.api.",
+    "scipy.sparse.",
+    "sklearn.utils.",
+    "sklearn.base.is_",
+)
+_CHECKING = ("check_", "assert_", "_check", "warn", "print")
 _JUMPS = (ast.Return, ast.Break, ast.Continue)
 
 
@@ -31,60 +39,77 @@ def idle_statements(m: Machine, function: Function, receiver: Value) -> frozense
         return frozenset()
     key = node, kind and kind.name
     if key not in m.relevance.idle:
-        m.relevance.idle[key] = _sliced(m, function, node, kind)
+        # It may make predictions on its way, and score them.
+        m.relevance.idle[key] = _sliced(_Judge(m, kind, may_be_scored=True), function, node)
     return m.relevance.idle[key]
 
 
 def is_inert(m: Machine, function: Function, receiver: Value) -> bool:
     """Whether a call of it does nothing but give its result."""
-    return _is_inert(m, function, _class_of(function, receiver))
+    has_predictions = bool(m.ledger.mask_of(MarkKind.PREDICTION))
+    return _Judge(m, _class_of(function, receiver), has_predictions).is_inert(function)
 
 
 def _class_of(function: Function, receiver: Value) -> Class | None:
     return receiver.of if function.owner and type(receiver) is Instance else None
 
 
-def _is_inert(m: Machine, function: Function, kind: Class | None) -> bool:
-    node, known = function.node, m.relevance.inert
-    key = node, kind and kind.name
-    if key not in known:
-        known[key] = False  # for a function that calls itself
-        if not isinstance(node, ast.Lambda) and (function.style or not node.decorator_list):
-            lines = lines_of(node)
-            known[key] = all(line.is_plain for line in lines) and all(
-                _calls_nothing(m, function, line, kind) for line in lines
-            )
-    return known[key]
+class _Judge(NamedTuple):
+    m: Machine
+    kind: Class | None
+    """That of `self`."""
+    may_be_scored: bool
+    """Predictions may be about."""
+
+    def is_inert(self, function: Function) -> bool:
+        node, known = function.node, self.m.relevance.inert
+        key = node, self.kind and self.kind.name, self.may_be_scored
+        if key not in known:
+            known[key] = False  # for a function that calls itself
+            if not isinstance(node, ast.Lambda) and (function.style or not node.decorator_list):
+                lines = lines_of(node)
+                known[key] = all(map(self.is_plain, lines)) and all(
+                    self.calls_nothing(function, line) for line in lines
+                )
+        return known[key]
+
+    def is_plain(self, line: Line) -> bool:
+        return line.is_plain and not (line.may_score and self.may_be_scored)
+
+    def calls_nothing(self, function: Function, line: Line) -> bool:
+        for node, is_discarded in line.callees:
+            callee = _looked_up(self.m, function, node, self.kind)
+            if type(callee) is Function:
+                if not (self if callee.owner else self._replace(kind=None)).is_inert(callee):
+                    return False
+            elif not _is_harmless(self.m, callee, is_discarded):
+                return False
+        return True
 
 
-def _sliced(
-    m: Machine, function: Function, node: FunctionNode, kind: Class | None
-) -> frozenset[ast.stmt]:
+def _sliced(judge: _Judge, function: Function, node: FunctionNode) -> frozenset[ast.stmt]:
     lines = lines_of(node)
-    pending = [
-        position
-        for position, line in enumerate(lines)
-        if not line.is_plain or _decides_the_way(line, lines)
-    ]
-    needed: set[int] = set()
     binders: dict[str, list[int]] = {}
     for position, line in enumerate(lines):
         for name in line.binds:
             binders.setdefault(name, []).append(position)
+    needed: set[int] = set()
 
-    def spread() -> None:
-        while pending:
-            if (position := pending.pop()) not in needed and position >= 0:
+    def need(first: int) -> None:
+        pending = [first]
+        for position in pending:
+            if position >= 0 and position not in needed:
                 needed.add(position)
-                reads = lines[position].reads
                 pending.append(lines[position].head)
-                pending.extend(n for name in reads for n in binders.pop(name, ()))
+                pending += (n for name in lines[position].reads for n in binders.pop(name, ()))
 
-    spread()
     for position, line in enumerate(lines):
-        if position not in needed and not _calls_nothing(m, function, line, kind):
-            pending.append(position)
-            spread()
+        if not judge.is_plain(line) or _decides_the_way(line, lines):
+            need(position)
+    # Looking a callee up may load its module, and so comes last.
+    for position, line in enumerate(lines):
+        if position not in needed and not judge.calls_nothing(function, line):
+            need(position)
     # Inside a statement that is run, an arm that raises still ends the call.
     return frozenset(
         line.node
@@ -102,13 +127,6 @@ def _decides_the_way(line: Line, lines: list[Line]) -> bool:
         if isinstance(line.node, ast.Try):
             return True
     return False
-
-
-def _calls_nothing(m: Machine, function: Function, line: Line, kind: Class | None) -> bool:
-    return all(
-        _is_harmless(m, _looked_up(m, function, callee, kind), is_discarded, kind)
-        for callee, is_discarded in line.callees
-    )
 
 
 def _looked_up(m: Machine, function: Function, callee: ast.expr, kind: Class | None) -> Value:
@@ -139,9 +157,7 @@ def _is_local(name: str, function: FunctionNode) -> bool:
     )
 
 
-def _is_harmless(m: Machine, callee: Value, is_discarded: bool, kind: Class | None) -> bool:
-    if type(callee) is Function:
-        return _is_inert(m, callee, kind if callee.owner else None)
+def _is_harmless(m: Machine, callee: Value, is_discarded: bool) -> bool:
     if type(callee) is not External or m.library.is_declared(callee.name):
         return False
     package, name = callee.name.partition(".")[0], callee.name.rpartition(".")[2]
@@ -149,5 +165,5 @@ def _is_harmless(m: Machine, callee: Value, is_discarded: bool, kind: Class | No
         return name in _BUILTINS
     if signs.of_a_write(f".{name}") or "random" in callee.name or name == "isclose":
         return False
-    is_known = package in sys.stdlib_module_names or callee.name.startswith(_COMPUTING)
+    is_known = package in sys.stdlib_module_names or callee.name.startswith(_FAMILIAR)
     return is_known and (not is_discarded or name.startswith(_CHECKING))

@@ -24,8 +24,8 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
 @lru_cache(maxsize=1)
-def liveness_of(source: Source, relevance: Relevance) -> Liveness:
-    return Liveness(source, relevance)
+def liveness_of(relevance: Relevance) -> Liveness:
+    return Liveness(relevance.linted, relevance)
 
 
 class Liveness:
@@ -42,7 +42,9 @@ class Liveness:
         """Of the condition or loop that each statement stands in."""
         statements = list(self._read(source.tree.body, "", ""))
         self._imported = Mentions(self._imports).imports
-        if experiments := experiments_among(statements, self._imported, source, relevance):
+        evaluating, training = experiments_among(statements, self._imported, source, relevance)
+        self.has_an_evaluation = bool(evaluating)
+        if experiments := evaluating + training:
             # A guard decides whether all that follows it is run.
             self._spread(statements, experiments + [s for s in statements if _is_a_guard(s.node)])
 

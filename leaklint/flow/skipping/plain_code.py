@@ -14,7 +14,7 @@ _REPORTING = frozenset({"print", "warn", "debug", "info", "warning", "error", "e
 _ASKING = frozenset(dir(str)) | {"get", "keys", "values", "items", "copy", "any", "all", "issubset"}
 _ASKING |= {"min", "max", "sum", "astype", "tolist", "unique", "isna", "isnull", "exists", "is_dir"}
 _GROWING = frozenset({"append", "extend", "add", "update"})
-_FRESH = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
+_FRESH = (ast.Constant, ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
 _ACTING = (ast.Yield, ast.YieldFrom, ast.Await, ast.NamedExpr)
 _IN_PLACE = ("inplace", "out", "copy")
 _SEE_EVERY_LOCAL = frozenset({"locals", "vars", "eval", "exec"})
@@ -25,7 +25,8 @@ class Line(NamedTuple):
     reads: frozenset[str]
     binds: frozenset[str]
     is_plain: bool
-    """It changes nothing but local variables and scores nothing, if its `callees` do not."""
+    """It changes nothing but local variables, if its `callees` do not."""
+    may_score: bool
     callees: tuple[tuple[ast.expr, bool], ...]
     """Each with whether its result is thrown away."""
     head: int
@@ -47,9 +48,12 @@ class _Reader:
         self.lines: list[Line] = []
         self._function = function
         self._fresh: set[str] = set()
-        """Lists and dicts that the function has made itself."""
+        """Numbers, lists and dicts that the function has made itself."""
         self._others = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
         self._read(function.body, -1)
+        if self._fresh & self._others:  # in a loop, a later binding reaches an earlier line
+            self.lines = []
+            self._read(function.body, -1)
         is_open = any(not _SEE_EVERY_LOCAL.isdisjoint(line.reads) for line in self.lines)
         if is_open or any(isinstance(line.node, ast.Global | ast.Nonlocal) for line in self.lines):
             self.lines = [line._replace(is_plain=False) for line in self.lines]
@@ -68,12 +72,13 @@ class _Reader:
         filled: set[str] = set()
         callees = []
         is_plain = isinstance(node, _PLAIN_STATEMENTS)
-        # A comparison in a condition or a complaint is no score.
-        may_score = not isinstance(node, ast.If | ast.While | ast.Raise | ast.Assert)
+        may_score = False
         is_definition = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
         pending: list[ast.AST] = [node] if is_definition else head_of(node)
         if isinstance(node, ast.Raise | ast.Assert):
             pending = []  # they are never evaluated
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            binds.update((alias.asname or alias.name).partition(".")[0] for alias in node.names)
         for part in nodes_in(pending):
             if type(part) is ast.Name:
                 (reads if type(part.ctx) is ast.Load else binds).add(part.id)
@@ -90,17 +95,21 @@ class _Reader:
                 holder = getattr(part.value, "id", "")
                 filled.add(holder)
                 is_plain = is_plain and self._is_fresh(holder)
-            elif isinstance(part, _ACTING) or (may_score and _may_compare(part)):
+            elif isinstance(part, _ACTING):
                 is_plain = False
+            elif _may_compare(part):
+                may_score = may_score or not isinstance(node, ast.If | ast.While)
         if isinstance(node, ast.AugAssign):
             reads |= binds
-            is_plain = is_plain and _is_text(node.value)
-        if isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, _FRESH):
+            may_score = not _is_text(node.value)  # `if guess == label: hits += 1`
+            is_plain = is_plain and (not may_score or all(map(self._is_fresh, binds)))
+        elif isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, _FRESH):
             self._fresh |= binds
         else:
             self._others |= binds
         binds |= filled
-        return Line(node, frozenset(reads), frozenset(binds), is_plain, tuple(callees), head)
+        names = frozenset(reads), frozenset(binds)
+        return Line(node, *names, is_plain, may_score, tuple(callees), head)
 
     def _is_fresh(self, name: str) -> bool:
         return name in self._fresh and name not in self._others
@@ -115,6 +124,7 @@ class _Reader:
 _PLAIN_STATEMENTS = (
     *(ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr, ast.Pass, ast.Assert, ast.Raise),
     *(ast.If, ast.For, ast.While, ast.Try, ast.Return, ast.Break, ast.Continue),
+    *(ast.Delete, ast.Import, ast.ImportFrom),
 )
 
 

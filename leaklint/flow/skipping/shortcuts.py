@@ -17,6 +17,7 @@ from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.guesses.scores import called_name
 from leaklint.flow.skipping.idle_code import is_inert
+from leaklint.flow.skipping.liveness import liveness_of
 from leaklint.flow.values import Class, External, Function, Instance, Mapping, Seq, Unknown
 from leaklint.project.outline import outline_of
 
@@ -83,6 +84,10 @@ def _is_passed_over(call: Call, function: Function, args: list[Value]) -> bool:
     is_inner = _is_deep_in_a_library(call, args)
     if not (is_inner or relevance.is_large(source, node)) or relevance.of_function(source, node):
         return False
+    # The linted file's own calls get here only if it needs them, and a loader makes its own rows.
+    if not is_inner and liveness_of(relevance).has_an_evaluation:
+        if call.m.in_linted_file or relevance.may_load(source, node):
+            return False
     holders: list[Seq | Mapping | Instance] = []
     values = [*args, *call.kwargs.values()]
     for value in values:
