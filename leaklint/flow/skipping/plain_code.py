@@ -11,7 +11,7 @@ from leaklint.project.outline import nodes_in
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 _REPORTING = frozenset({"print", "warn", "debug", "info", "warning", "error", "exception"})
-_ASKING = frozenset(dir(str)) | {"get", "keys", "values", "items", "copy", "any", "all", "issubset"}
+_ASKING = frozenset((*dir(str), *dir(frozenset), "get", "keys", "values", "items", "any", "all"))
 _ASKING |= {"min", "max", "sum", "astype", "tolist", "unique", "isna", "isnull", "exists", "is_dir"}
 _GROWING = frozenset({"append", "extend", "add", "update"})
 _FRESH = (ast.Constant, ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
@@ -101,8 +101,9 @@ class _Reader:
                 may_score = may_score or not isinstance(node, ast.If | ast.While)
         if isinstance(node, ast.AugAssign):
             reads |= binds
-            may_score = not _is_text(node.value)  # `if guess == label: hits += 1`
-            is_plain = is_plain and (not may_score or all(map(self._is_fresh, binds)))
+            is_plain = is_plain and (_is_text(node.value) or all(map(self._is_fresh, binds)))
+            # `if guess == label: hits += 1`
+            may_score = may_score or (head >= 0 and isinstance(self.lines[head].node, ast.If))
         elif isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, _FRESH):
             self._fresh |= binds
         else:
@@ -141,7 +142,10 @@ def _may_compare(node: ast.AST) -> bool:
     if isinstance(node, ast.Compare):
         is_equality = isinstance(node.ops[0], ast.Eq | ast.NotEq)
         return is_equality and not isinstance(node.comparators[0], ast.Constant)
-    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub)
+    if not (isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub)):
+        return False
+    is_a_set = getattr(getattr(node.left, "func", None), "id", "") == "set"
+    return not (is_a_set or isinstance(node.right, ast.Constant))
 
 
 def _is_text(node: ast.expr) -> bool:
