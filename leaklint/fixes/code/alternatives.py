@@ -3,7 +3,14 @@
 import ast
 
 from leaklint.fixes.code.program import Program, remembered
-from leaklint.fixes.code.syntax import called, is_constant, name_of, receiver
+from leaklint.fixes.code.syntax import (
+    arguments,
+    called,
+    is_constant,
+    name_of,
+    parameters_given,
+    receiver,
+)
 from leaklint.fixes.code.variables import is_steady, value_of, variable
 
 
@@ -16,7 +23,7 @@ def alternatives(program: Program, node: ast.expr) -> list[ast.expr]:
             given, user = program.statement(value), program.statement(node)
             found = [value] if is_steady(program, [node.id], given, user) else None
         case ast.Name():
-            found = _of_counter(program, node)
+            found = _of_counter(program, node) or _of_parameter(program, node)
         case ast.Subscript(value=whole, slice=key):
             found = _flat([_picked(one, key) for one in alternatives(program, whole)])
     return [node] if found is None else [v for one in found for v in alternatives(program, one)]
@@ -51,6 +58,20 @@ def _of_counter(program: Program, name: ast.Name) -> list[ast.expr] | None:
             items = [ast.Tuple([k, v]) if called(loop.iter) == "items" else v for k, v in pairs]
         found += [_unpacked(loop.target, one, name.id) for one in items] if items else [None]
     return _flat(found)
+
+
+def _of_parameter(program: Program, name: ast.Name) -> list[ast.expr] | None:
+    helper, own = program.scope(name), variable(program, name.id, name)
+    if not isinstance(helper, ast.FunctionDef) or own.changing.names:
+        return None
+    calls = program.calls_by_name.get(helper.name, [])
+    given = [
+        one
+        for call in calls
+        for one in arguments(call)
+        if parameters_given(helper, call, one) == [name.id] and program.scope(call) is not helper
+    ]
+    return given if len(given) == len(program.mentions.get(helper.name, ())) > 0 else None
 
 
 def _unpacked(target: ast.expr, value: ast.expr, name: str) -> list[ast.expr] | None:

@@ -38,6 +38,7 @@ class Rewrite(NamedTuple):
 REWRITES = (
     Rewrite("unwrap_column", "LKL401"),
     Rewrite("resample_training", "LKL105", last_first=True),
+    Rewrite("resample_by_hand", "LKL105", is_unsafe=True),
     Rewrite("split_first", "LKL101 LKL104", last_first=True),
     Rewrite("lookups.lookup_after_split", "LKL101 LKL104", last_first=True),
     Rewrite("training_part", "LKL101"),

@@ -33,6 +33,7 @@ _CHOOSING_A_NUMBER = frozenset(
     {"SelectKBest", "SelectPercentile", "RFE", "SequentialFeatureSelector"}
 )
 _NEEDING_ROWS = frozenset({"n_components", "min_df", "n_neighbors", "n_clusters", "n_bins"})
+_CODING_UNSEEN = ("ignore", "infrequent_if_exist", "use_encoded_value", "value", "warn", "error")
 _FEW_ROWS = 10
 _REFUSING_NEGATIVES = ("Embedding", "CategoricalNB", "OneHotEncoder", "chi2", "MultinomialNB")
 _BOUNDING = frozenset(
@@ -57,8 +58,8 @@ def prepare_for_fewer_rows(program: Program, change: Change, step: Step) -> None
         require(not (is_counted and is_about_rows), "an argument is computed from all the rows")
         is_many = is_about_rows and written_number(program, given) > _FEW_ROWS
         change.is_unsafe_unless(not is_many, f"`{code}` may be more than the training rows allow")
-    if built and "nan" in ast.unparse(keyword(built, "unknown_value") or ast.Pass()).lower():
-        change.risks.append("an unseen category would become a gap")
+    if built and not _gives_unseen_a_value(program, built):
+        change.risks.append("an unseen category may become a gap")
     if step.learner.name in _BOUNDING:
         change.alters(Aspect.RANGE, *outputs_of(program, step))
     if _learns_width(program, step, built):
@@ -155,6 +156,14 @@ def _prepare_sampler(program: Program, change: Change) -> None:
     require(not _is_weighted(program), "the rows' weights are made for the resampled rows")
     # SMOTE needs neighbours in every class, and a split or a fold needs some rows of each.
     change.risks.append("a class may be too small without the rows that were made for it")
+
+
+def _gives_unseen_a_value(program: Program, built: ast.Call) -> bool:
+    how, code = (keyword(built, name) for name in ("handle_unknown", "unknown_value"))
+    is_known = how is None or is_constant(value_of(program, how), *_CODING_UNSEEN)
+    return is_known and (
+        code is None or program.text(value_of(program, code)).lstrip("-").isdigit()
+    )
 
 
 def _names_its_columns(program: Program, step: Step) -> bool:

@@ -14,6 +14,12 @@ def helper_and_call(program: Program, step: Step) -> tuple[ast.FunctionDef, ast.
     call = step.calls[-1].node if step.calls else None
     if not isinstance(helper, ast.FunctionDef) or not isinstance(call, ast.Call):
         raise Inapplicable("the step is not in a helper")
+    require_plain_helper(program, helper, call)
+    return helper, call
+
+
+def require_plain_helper(program: Program, helper: ast.FunctionDef, call: ast.Call) -> None:
+    """One that can be given another parameter."""
     is_plain = program.parents[helper] is program.source.tree and not helper.decorator_list
     if not is_plain or name_of(call.func) != helper.name or call not in program.parents:
         raise Inapplicable("the step is not in a plain function of this file")
@@ -23,7 +29,6 @@ def helper_and_call(program: Program, step: Step) -> tuple[ast.FunctionDef, ast.
     require(is_listed and not is_unpacking(call), "the helper's arguments are not written out")
     is_lazy = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(helper))
     require(not is_lazy, "the helper is a generator")
-    return helper, call
 
 
 def added_parameter(

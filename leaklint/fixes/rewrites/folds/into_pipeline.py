@@ -6,6 +6,7 @@ from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind
 from leaklint.fixes.change import Aspect, Change, Doubt, Inapplicable, require
 from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.spreading import PREDICTING
 from leaklint.fixes.code.syntax import (
     argument,
     arguments,
@@ -18,6 +19,7 @@ from leaklint.fixes.code.syntax import (
 )
 from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.variables import is_steady_throughout, value_of, variable
+from leaklint.fixes.edits.layout import take_code, with_keyword
 from leaklint.fixes.edits.naming import fresh_name, imported
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.folds.before_folds import Chain, RawNames, chain_behind
@@ -28,12 +30,14 @@ from leaklint.fixes.steps.folds.searches import (
     search_fitted_by,
     unprefix_best_parameters,
 )
-from leaklint.fixes.steps.folds.validations import Validation, validation_of
+from leaklint.fixes.steps.folds.validations import Validation, given_steps, validation_of
 from leaklint.fixes.steps.folds.validators import VALIDATORS, require_portable_options
+from leaklint.fixes.steps.helper_calls import added_parameter, earlier_parameter
 from leaklint.libraries.estimators.classes import LEARNING
 
 # Fitted twice on the same rows, these may come out differently unless they have a seed.
 _BY_CHANCE = (Kind.PROJECT, Kind.SELECT, Kind.TARGET)
+_OTHER_COLUMNS = "the best model would not take the same columns"
 _CERTAIN = frozenset({"PCA", "SelectKBest", "SelectPercentile"})
 
 
@@ -56,12 +60,10 @@ def _into_pipeline(
     learners = {program.statement(step.site.node) for step in steps}
     raw_names: RawNames = {}
     chains = []
+    handed: dict[ast.Call, str] = {}
     predictions: list[ast.Call] = []
-    for call, validation in _folds(program, detection):
-        search = None if validation else search_fitted_by(program, call)
-        given = validation or Validation(
-            (), call, argument(call, 0, "X"), argument(call, 1, "y"), program.statement(call)
-        )
+    for call, given in _folds(program, detection):
+        search = None if given.calls else search_fitted_by(program, call)
         chain = chain_behind(
             program, change, given.features, given.labels, given.at, learners, column_steps
         )
@@ -81,10 +83,12 @@ def _into_pipeline(
         is_whole = not chain.resamples
         change.is_unsafe_unless(is_whole, "a class may have fewer rows than there are folds")
         chain.pass_raw(change, raw_names)
-        if search is None:
+        predicting = (one for one in given.calls if called(one) == "cross_val_predict")
+        predictions += predicting if chain.resamples else ()
+        if given.helper_call:
+            handed[given.helper_call] = _hand_steps_to_helper(program, change, given, search, chain)
+        elif search is None:
             _wrap_validated(program, change, given, chain)
-            predicting = (one for one in given.calls if called(one) == "cross_val_predict")
-            predictions += predicting if chain.resamples else ()
         else:
             _wrap_searched(program, change, search, chain)
             _serve_later_code(program, change, search, chain, call, raw_names)
@@ -93,9 +97,13 @@ def _into_pipeline(
         inputs = (link.data for link in chain.links[1:] if link.statement not in learners)
         for node in (*inputs, chain.features):
             change.altered += (one._replace(node=node, goes_on=False) for one in within_folds)
+    if handed:
+        require(len({chain.resamples for chain in chains}) == 1, "the helper needs two pipelines")
     for chain in sorted(chains, key=lambda one: -len(one.links)):
         chain.remove_unused(change, chains, raw_names)
         change.exclusive |= chain.statements()
+    for call, steps_given in handed.items():
+        change.replaced[call] = with_keyword(take_code(program, change, call), steps_given)
     # There is one prediction for each raw row now, so no resampled label may be left to meet them.
     is_paired = predictions and not all(chain.is_removed for chain in chains)
     require(
@@ -106,16 +114,54 @@ def _into_pipeline(
     return change
 
 
-def _folds(program: Program, detection: Detection) -> list[tuple[ast.Call, Validation | None]]:
+def _folds(program: Program, detection: Detection) -> list[tuple[ast.Call, Validation]]:
     """Each search's `fit`, and each place that hands a model to a cross-validation."""
-    found: dict[ast.AST, tuple[ast.Call, Validation | None]] = {}
+    found: dict[object, tuple[ast.Call, Validation]] = {}
     for fit in dict.fromkeys(fault.experiment.fit for fault in detection.faults):
         call = fit.site.node
         if not isinstance(call, ast.Call) or is_unpacking(call):
             raise Inapplicable("the folds are not made by a call of scikit-learn")
-        validation = validation_of(program, call, fit) if called(call) in VALIDATORS else None
-        found[validation.model if validation else call] = call, validation
+        if called(call) in VALIDATORS:
+            given = validation_of(program, call, fit)
+        else:
+            search_fitted_by(program, call)
+            tables = argument(call, 0, "X"), argument(call, 1, "y")
+            given = given_steps(
+                program, Validation((), call, *tables, program.statement(call)), fit
+            )
+        found[given.model, given.helper_call] = call, given
     return list(found.values())
+
+
+def _hand_steps_to_helper(
+    program: Program, change: Change, given: Validation, search: Search | None, chain: Chain
+) -> str:
+    """The argument for its call. `Pipeline([*steps, ("model", model)])` also works with none."""
+    model = search.model if search else given.model
+    helper = program.scope(model)
+    assert isinstance(helper, ast.FunctionDef)
+    require(not earlier_parameter(program, helper, "steps", "()"), "the helper has steps already")
+    added = (code.partition("=")[0] for code in change.appended.values() if code.endswith("=()"))
+    name = next(added, "") if helper in change.exclusive else ""
+    name = name or added_parameter(program, change, helper, "steps", "()")
+    maker = imported(program, change, f"{_package(chain)}.pipeline.Pipeline", helper)
+    is_first = model not in change.replaced
+    change.replaced[model] = f'{maker}([*{name}, ("model", {program.quote(model)})])'
+    pairs = (f'("{word}", {code})' for word, code in chain.steps(change, given.at).items())
+    if search and is_first:
+        for grid in search.grids:
+            prefix_parameters(program, change, grid)
+        unprefix_best_parameters(program, change, search)
+    if search:
+        uses = [program.parents[rows] for rows in search.used_on]
+        is_plain = all(called(use) in PREDICTING for use in uses)
+        users = [*search.handed_on, *filter(None, map(receiver, uses))]
+        is_same = is_plain and _is_repeatable(program, chain)
+        require(is_same or not (users or search.best_models), _OTHER_COLUMNS)
+        for node in (*search.shown_models, *search.best_models):
+            change.replaced[node] = f"{program.quote(node)}[-1]"
+        change.replaced |= {node: f"{program.quote(node)}.best_estimator_[-1]" for node in users}
+    return f"{name}=[{', '.join(pairs)}]"
 
 
 def _serve_later_code(
@@ -145,7 +191,7 @@ def _serve_later_code(
     is_below = all(program.dominates(statement, program.statement(node)) for node in users)
     is_once &= not is_constant(keyword(search.built, "refit"), False)
     is_named = subject and all(isinstance(one, ast.Name) for one in arguments(fit))
-    require(is_once and is_below and is_named, "the best model would not take the same columns")
+    require(is_once and is_below and is_named, _OTHER_COLUMNS)
     name = fresh_name(program, change, "tuned_model")
     clone = imported(program, change, "sklearn.base.clone", statement)
     given = ", ".join(map(program.text, (*fit.args, *fit.keywords)))  # type: ignore[arg-type]

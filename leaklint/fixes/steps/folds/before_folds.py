@@ -105,7 +105,7 @@ class Chain:
     def pass_raw(self, change: Change, raw_names: RawNames) -> None:
         """Hand the cross-validation what the first step was given."""
         if self.columns:
-            change.replaced[self.features] = self.columns.raw
+            change.replaced[self.features] = self.columns.raw + self.columns.part
         elif self.split:
             change.replaced[self.features] = self._split_too(change, raw_names, *self.split)
         else:

@@ -1,17 +1,20 @@
 """Steps that overwrite some columns of a frame, as one `ColumnTransformer`."""
 
 import ast
+from collections.abc import Callable
 from typing import NamedTuple
 
 from leaklint.domain.steps import Kind
 from leaklint.fixes.change import Change, Doubt, require
-from leaklint.fixes.code.columns import column_names, is_column_key
+from leaklint.fixes.code.columns import column_names, dropped_columns, is_column_key
 from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.row_labels import labels_of
 from leaklint.fixes.code.syntax import (
     FITTING,
     alike,
     arguments,
+    assigned_value,
     called,
     end,
     is_in_place,
@@ -20,7 +23,7 @@ from leaklint.fixes.code.syntax import (
     start,
     within,
 )
-from leaklint.fixes.code.variables import changes, is_steady, value_of, variable
+from leaklint.fixes.code.variables import changes, definition, is_steady, value_of, variable
 from leaklint.fixes.edits.naming import fresh_name, imported
 from leaklint.fixes.steps.folds.pipeline_members import (
     fits_in_pipeline,
@@ -28,6 +31,7 @@ from leaklint.fixes.steps.folds.pipeline_members import (
     imputer_for,
     needs_column_order,
 )
+from leaklint.fixes.steps.splits import as_split
 from leaklint.libraries.estimators.classes import LEARNING
 
 BY_COLUMN = "make_column_transformer"
@@ -48,6 +52,8 @@ class ColumnSteps(NamedTuple):
     """A copy of the frame from before them."""
     transformer: str
     statements: frozenset[ast.stmt]
+    part: str
+    """What takes the features' rows and columns from that copy, if they are not all of it."""
 
 
 def column_steps_before(
@@ -60,6 +66,8 @@ def column_steps_before(
     """The last changes to a frame. They stay, for the code that needs their result."""
     if not isinstance(table, ast.Name):
         raise Doubt(_CHANGED)
+    features = table
+    table, user, kept = _picked_from(program, features, user)
     changing = variable(program, table.id, user).changing.by_scope.get(program.scope(user), [])
     steps: list[_ColumnStep] = []
     for write in reversed(within(changing, (0, 0), start(user))):
@@ -71,8 +79,19 @@ def column_steps_before(
     require(steps, _CHANGED)
     first, last = steps[0].statement, steps[-1].statement
     require(is_steady(program, [table.id], last, user), "the table changes")
+    part = ""
+    if features is not table:
+        require(labels_of(program, table), "the rows may not have labels of their own")
+        require(all(column_names(program, step.key) for step in steps), _CHANGED)
+        are_kept = [{kept(name) for name in column_names(program, s.key) or ()} for s in steps]
+        require(all(len(each) == 1 for each in are_kept), _CHANGED)
+        steps = [step for step, each in zip(steps, are_kept, strict=True) if True in each]
+        require(steps, _CHANGED)
+        part = f".loc[{features.id}.index, {features.id}.columns]"
     if last in made:
-        return made[last]
+        own = {one for step in steps for one in (step.statement, step.learner)}
+        require(made[last].statements == own, "the folds take other columns of the table")
+        return made[last]._replace(part=part)
     require(not has_other_name(program, table.id, last), "the table also goes by another name")
     require(not needs_column_order(program), "the model may need the order of its columns")
     is_named = all(column_names(program, step.key) for step in steps)
@@ -92,8 +111,36 @@ def column_steps_before(
     change.insert_before(first, f"{raw} = {table.id}.copy()")
     change.insert_after(_end_of_pair(program, last), *code)
     statements = (one for step in steps for one in (step.statement, step.learner))
-    made[last] = ColumnSteps(raw, name, frozenset(statements))
+    made[last] = ColumnSteps(raw, name, frozenset(statements), part)
     return made[last]
+
+
+def _picked_from(
+    program: Program, table: ast.Name, user: ast.stmt
+) -> tuple[ast.Name, ast.stmt, Callable[[str], bool]]:
+    """The frame whose rows and columns a table has, unchanged, and which columns those are."""
+    lists: list[tuple[frozenset[str], bool]] = []
+    while (given := definition(program, table.id, user)) and is_steady(
+        program, [table.id], given, user
+    ):
+        value = assigned_value(given, table.id)
+        if split := as_split(program, given):
+            value = split.call.args[split.targets.index(table.id) // 2]
+        value = receiver(value) if called(value) == "copy" else value
+        if isinstance(value, ast.Subscript) and isinstance(
+            value_of(program, value.slice), ast.List
+        ):
+            source, key, is_kept = value.value, value.slice, True
+        elif isinstance(value, ast.Call) and (dropped := dropped_columns(value)):
+            source, key, is_kept = receiver(value) or value, dropped, False
+        else:
+            source, key, is_kept = value or table, ast.List([]), False
+        named = column_names(program, key)
+        if not isinstance(source, ast.Name) or source is table or named is None:
+            break
+        lists.append((named, is_kept))
+        table, user = source, given
+    return table, user, lambda name: all((name in named) == is_kept for named, is_kept in lists)
 
 
 def _end_of_pair(program: Program, statement: ast.stmt) -> ast.stmt:

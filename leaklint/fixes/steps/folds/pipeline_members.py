@@ -118,7 +118,11 @@ def imputer_for(program: Program, change: Change, value: ast.expr, user: ast.stm
         return ""
     name, learner = name_of(root(table)), program.statement(fill)
     among = concerning(program, name, user, column_names(program, getattr(table, "slice", None)))
-    if not alike(receiver(fill), table) or any(changes(program, name, learner, user, among)):
+    source = receiver(fill)
+    match source:  # an earlier fix has let it learn from the training rows
+        case ast.Subscript(value=ast.Attribute(value=column, attr="iloc"), slice=ast.Name(id=rows)):
+            source = column if rows.startswith("train_rows") else source
+    if not alike(source, table) or any(changes(program, name, learner, user, among)):
         return ""
     maker = imported(program, change, "sklearn.impute.SimpleImputer", user)
     return f'{maker}(strategy="{_STRATEGIES[called(fill)]}")'

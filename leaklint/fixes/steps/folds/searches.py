@@ -25,7 +25,7 @@ from leaklint.fixes.code.variables import definition, readers, value_of, variabl
 from leaklint.fixes.edits.layout import operand
 
 PREFIX = "model__"
-_SEARCHES = frozenset(
+SEARCHES = frozenset(
     {"GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV"}
 )
 _UNCHANGED = frozenset({"best_score_", "best_index_", "classes_", "n_splits_"})
@@ -51,7 +51,7 @@ class Search(NamedTuple):
 def search_fitted_by(program: Program, fit: ast.Call) -> Search:
     subject, statement = receiver(fit), program.statement(fit)
     built = subject and value_of(program, subject)
-    if not isinstance(built, ast.Call) or called(built) not in _SEARCHES or is_unpacking(built):
+    if not isinstance(built, ast.Call) or called(built) not in SEARCHES or is_unpacking(built):
         raise Inapplicable("the folds are not made by a call of scikit-learn")
     require(len(fit.args) + len(fit.keywords) <= 2, "an argument is meant for the bare model")
     require(not keyword(built, "resource"), "an argument is meant for the bare model")

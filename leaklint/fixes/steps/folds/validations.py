@@ -14,10 +14,13 @@ from leaklint.fixes.code.syntax import (
     is_unpacking,
     name_of,
     parameters_given,
+    receiver,
     start,
 )
-from leaklint.fixes.code.variables import is_steady_throughout, variable
+from leaklint.fixes.code.variables import is_steady_throughout, value_of, variable
+from leaklint.fixes.steps.folds.searches import SEARCHES
 from leaklint.fixes.steps.folds.validators import VALIDATORS, model_of
+from leaklint.fixes.steps.helper_calls import require_plain_helper
 
 _SHARED = "the helper does more than cross-validate the model"
 
@@ -30,6 +33,8 @@ class Validation(NamedTuple):
     labels: ast.expr | None
     at: ast.stmt
     """The statement at which the features' variable is read."""
+    helper_call: ast.Call | None = None
+    """Set where the helper keeps its own model, and has to be given the steps."""
 
 
 def validation_of(program: Program, call: ast.Call, fit: Fit) -> Validation:
@@ -62,6 +67,9 @@ def validation_of(program: Program, call: ast.Call, fit: Fit) -> Validation:
                 return one
         raise Doubt(_SHARED)
 
+    is_handed = name_of(model) in (one.arg for one in helper.args.args)
+    if not is_handed or variable(program, name_of(model), call).names != list(map(model_of, calls)):
+        return given_steps(program, own, fit)
     return Validation(
         calls,
         given(0, "estimator"),
@@ -69,6 +77,33 @@ def validation_of(program: Program, call: ast.Call, fit: Fit) -> Validation:
         labels and given(2, "y"),
         program.statement(outer),
     )
+
+
+def given_steps(program: Program, own: Validation, fit: Fit) -> Validation:
+    """For folds in a helper whose table is a parameter: the caller's tables. Otherwise `own`."""
+    helper, outer = program.scope(own.at), fit.calls[-1].node if fit.calls else None
+    if not isinstance(helper, ast.FunctionDef) or not isinstance(outer, ast.Call):
+        return own
+    if name_of(own.features) not in (one.arg for one in helper.args.args):
+        return own
+    if variable(program, name_of(own.features), own.at).stores.names:
+        return own
+    require_plain_helper(program, helper, outer)
+
+    def given(inside: ast.expr | None) -> ast.expr:
+        for use in variable(program, name_of(inside), own.at).names:
+            up = program.parents[use]
+            call = program.parents[up] if isinstance(up, ast.keyword) else up
+            built = called(value_of(program, receiver(call) or use))
+            is_folds = called(call) in VALIDATORS or (called(call) == "fit" and built in SEARCHES)
+            require(is_folds, _SHARED)
+        for one in arguments(outer):
+            if parameters_given(helper, outer, one) == [name_of(inside)]:
+                return one
+        raise Doubt(_SHARED)
+
+    features, labels = given(own.features), own.labels and given(own.labels)
+    return Validation(own.calls, own.model, features, labels, program.statement(outer), outer)
 
 
 def _first_call(
