@@ -14,9 +14,12 @@ _PLAIN_NUMBERS = frozenset({Kind.STATISTIC, Kind.SCALE, Kind.BOUNDS})
 
 
 def lacks_proof(step: Step, experiment: Experiment, ledger: Ledger) -> bool:
-    """Far down, one doubt is too many. For a plain number in any other module, two are."""
+    """Far down, one doubt is too many. For a plain number in any other module, two are.
+
+    A fitted transformer is given up only far down, and with every doubt.
+    """
     if step.learner.built:
-        return False
+        return _depth_abroad(step.calls, step.site) >= FAR_AWAY and _doubts(experiment) == 3
     is_plain = step.kind in _PLAIN_NUMBERS and step.group_keys is None
     if is_plain and _depth_abroad(step.calls, step.site) and _doubts(experiment) > 1:
         if not _is_a_scaling(step, ledger.steps_in(experiment.used.steps)):
@@ -41,4 +44,5 @@ def _depth_abroad(calls: tuple[Site, ...], site: Site) -> int:
 def _doubts(experiment: Experiment) -> int:
     """Which columns the model gets, whether it reads them, and whether anything is scored."""
     is_unscored = experiment.scored is None
-    return (not experiment.used.exact) + (experiment.fit.guess is not None) + is_unscored
+    is_exact = experiment.used.exact and experiment.fit.features.exact
+    return (not is_exact) + (experiment.fit.guess is not None) + is_unscored

@@ -221,3 +221,12 @@ def test_a_bundled_data_set_that_comes_filled_is_one_finding():
     example = "from tools.datasets import load_rows\nX, y = load_rows()\n" + SCORE
     write_all({"tools/datasets.py": loader, "a.py": example, "b.py": example})
     assert places() == [("tools/datasets.py", 4, "LKL101")]
+
+
+@pytest.mark.parametrize(("use", "found"), [("score(X_b, y_b)", 1), ("predict(X_b)", 0)])
+def test_a_transformer_far_down_bears_all_doubts_but_one(use, found):
+    chain = "".join(f"def level{n}(X):\n    return level{n + 1}(X)\n" for n in range(1, 4))
+    write("prep.py", f"{chain}def level4(X):\n    return MinMaxScaler().fit_transform(X)\n")
+    score = SCORE.replace("Ridge", "acme.Model").replace("score(X_b, y_b)", use)
+    write("a.py", f"import acme\nfrom prep import level1\n{LOAD}X = level1(X)[:, names]\n{score}")
+    assert len(places()) == found

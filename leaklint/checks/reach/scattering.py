@@ -9,6 +9,7 @@ from leaklint.checks import wording
 from leaklint.checks.detection import Label
 from leaklint.checks.evidence import Evidence
 from leaklint.checks.long_ways import is_lost_on_the_way
+from leaklint.checks.reach.examples import own_readings
 from leaklint.domain.derivation import Derivation, Event, Motion, Scatter
 from leaklint.domain.experiments import Experiment
 from leaklint.domain.overlap import parting_cut
@@ -115,7 +116,7 @@ def _leaves_rows_unrelated(
         return False
     # After `sort_values("surname")`, only a lag of the label suggests a time all the same.
     reader = Reader()
-    label = reader.reach(labels.derivation())
+    label = own_readings(reader.reach(labels.derivation()))
     sources = {reading.source for reading in label}
     columns = (column.made for column in features.every_column())
     readings = (*label, *(reading for made in columns for reading in reader.reach(made)))
@@ -146,5 +147,5 @@ def _reads_several_rows(roots: list[Derivation]) -> bool:
     return any(
         offsets.setdefault(reading.source, reading.first) != reading.first
         for reading in readings
-        if reading.is_point
+        if reading.is_point and not any(event.motion in _ALONG_TIME for event in reading.events)
     )
