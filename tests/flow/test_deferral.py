@@ -56,6 +56,16 @@ class Show:
 class Guesser(Show):
     def predict(self, X):
         return X
+def middle_of(X):
+    bulk(0)
+    return X.mean()
+def subtract(X, amounts):
+    X -= amounts
+class Filler:
+    def __init__(self, X):
+        self.X = X
+    def go(self):
+        fill_in_place(self.X)
 class Assessor:
     def __init__(self):
         bulk(0)
@@ -91,6 +101,12 @@ def codes(script):
         "def keep(rows):\n    global X\n    X = rows\nkeep(centred(X))",
         "for X in [centred(X)]:\n    pass",
         "fill_in_place(X)",
+        "for part in [X]:\n    fill_in_place(part)",
+        "same = X\nsame['a'] = centred(same[['a']].copy())",
+        "parts = {'all': X}\nparts['all']['a'] = centred(X.copy())",
+        "def tidy(rows):\n    rows['a'] = centred(rows.copy())\ntidy(X)",
+        "import lib\nlib.subtract(X, middle_of(X.copy()))",
+        "it = Filler(X)\nit.go()",
         "turn_on()\nX = as_set_up(X)",
         "register(StandardScaler())\nX = as_set_up(X)",
         "store(X)\nX = pd.read_csv('centred.csv')",

@@ -1,4 +1,4 @@
-"""Calls from the linted file into large code, which are entered only if an experiment needs them.
+"""Calls from the linted file into other modules, which are entered if an experiment needs them.
 
 A method that is not needed yet waits on its instance, and runs once something reads that.
 """
@@ -19,6 +19,7 @@ from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.guesses.scores import called_name
 from leaklint.flow.skipping.liveness import liveness_of
 from leaklint.flow.skipping.shortcuts import shows_rows
+from leaklint.flow.text import is_text
 from leaklint.flow.values import Class, Function, Instance, LibraryObject, Mapping, Seq, Unknown
 from leaklint.project import relevance, signs
 from leaklint.project.outline import outline_of
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 
 WORTH_ASKING = 60
 """Less code than this, in calls, takes no longer to enter than to ask about."""
-_CHANGEABLE = (Seq, Mapping, Instance, LibraryObject)
+_CHANGEABLE = (Table, Unknown, Seq, Mapping, Instance, LibraryObject)
 _BARE_BASES = ("builtins.object", "abc.", "typing.", "sklearn.base.")
 _FILED_AWAY = (Function, Class, LibraryObject)
 
@@ -45,9 +46,9 @@ def call_from_linted_file(call: Call, function: Function, args: list[Value], ent
     is_large = size >= relevance.LARGE
     enter = partial(_as_large_code, enter) if is_large else enter
     name = getattr(function.node, "name", "")
-    # As a library's are, these two are taken to leave their arguments alone.
-    is_trusted = is_large and (name.startswith("fit") or name == "__init__")
-    if _is_needed(call, function, instance) or (not is_trusted and _may_change_an_argument(call)):
+    # As a library's does, its `fit` is taken to leave the arguments alone.
+    is_trusted = is_large and name.startswith("fit")
+    if _is_needed(call, function, instance) or not (is_trusted or _spares_input(call, instance)):
         if instance:
             instance.catch_up()
         return enter(call, function, args)
@@ -147,14 +148,19 @@ def _is_a_side(table: Table) -> bool:
     return any(path.nearest_role for path in table.rows)
 
 
-def _may_change_an_argument(call: Call) -> bool:
-    m, node = call.m, call.site.node
-    liveness = liveness_of(m.relevance)
-    if not isinstance(node, ast.Call):
-        return False
-    if not any(isinstance(value, _CHANGEABLE) or peek(m, value) for value in call.values()):
-        return False
-    return any(map(liveness.of_argument, (*node.args, *(word.value for word in node.keywords))))
+def _spares_input(call: Call, instance: Instance | None) -> bool:
+    """Whether it can change no live argument, nor a table that its instance was given."""
+    node, given = call.site.node, []
+    if isinstance(node, ast.Call) and any(map(_is_changeable, call.values())):
+        given = [*node.args, *(word.value for word in node.keywords)]
+    made_with = instance.made_with.values() if instance and instance.made_with else []
+    if isinstance(func := getattr(node, "func", None), ast.Attribute):
+        given += [func.value] if any(type(value) is Table for value in made_with) else []
+    return not any(map(liveness_of(call.m.relevance).of_argument, given))
+
+
+def _is_changeable(value: Value) -> bool:
+    return isinstance(value, _CHANGEABLE) and not is_text(value)
 
 
 @lru_cache(maxsize=1024)

@@ -23,6 +23,8 @@ class Statement(NamedTuple):
     mentions: Mentions
     reads: frozenset[str]
     writes: frozenset[str]
+    changes: frozenset[str]
+    """Those of `writes` whose objects it may change in place."""
     calls: list[ast.Call]
 
 

@@ -6,12 +6,14 @@ Scopes and order are left aside, so the answer errs towards yes.
 from __future__ import annotations
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from leaklint.flow.blocks import aborts, leaves
+from leaklint.flow.guesses.scores import called_name
 from leaklint.flow.skipping.experiments import Statement, experiments_among
 from leaklint.flow.skipping.plain_code import blocks_of, head_of
 from leaklint.project.outline import Mentions, nodes_in
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     from leaklint.project.relevance import Relevance
     from leaklint.sources import Source
 
+_ONLY_LOOKS = r"^(?:print|display|fit|score|predict|plot|scatter|hist|imshow)"
+_HOLDERS = ("dict", "list", "tuple", "get")
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -35,8 +39,12 @@ class Liveness:
         self._calls: set[ast.AST] = set()
         self._used: set[str] = set()
         """Unlike `model` in `model.fit(X, y)`, which is only told to do something."""
+        self._shared: set[str] = set()
+        """The live names, and any others that may stand for the same objects."""
         self._parameters: dict[str, set[str]] = defaultdict(set)
-        """The functions and classes that take each."""
+        """By function or class."""
+        self._takers: dict[str, set[str]] = defaultdict(set)
+        """The other way round."""
         self._imports: list[ast.stmt] = []
         self._heads: dict[ast.stmt, Statement] = {}
         """Of the condition or loop that each statement stands in."""
@@ -64,7 +72,7 @@ class Liveness:
 
     def of_argument(self, argument: ast.expr) -> bool:
         """Whether a change to it in place would be seen."""
-        return not self._names.isdisjoint(_holders(argument))
+        return not self._shared.isdisjoint(_holders(argument))
 
     def _read(self, block: list[ast.stmt], function: str, owner: str) -> Iterator[Statement]:
         for node in block:
@@ -75,7 +83,8 @@ class Liveness:
                 spec = node.args
                 for parameter in ast.walk(spec):
                     if isinstance(parameter, ast.arg):
-                        self._parameters[parameter.arg].add(name)
+                        self._parameters[name].add(parameter.arg)
+                        self._takers[parameter.arg].add(name)
                 defaults = [*spec.defaults, *filter(None, spec.kw_defaults)]
                 yield _statement(node, [*defaults], {name})
                 yield from self._read(node.body, name, "")
@@ -89,43 +98,71 @@ class Liveness:
                     yield from self._read(inner, function, owner)
 
     def _spread(self, statements: list[Statement], pending: list[Statement]) -> None:
-        writers: dict[str, list[Statement]] = defaultdict(list)
-        readers: dict[str, list[Statement]] = defaultdict(list)
+        writers, changers, readers = (defaultdict[str, list[Statement]](list) for _ in range(3))
         for statement in statements:
-            for name in statement.writes - self._imported.keys():
-                writers[name].append(statement)
-            for name in statement.reads:
-                readers[name].append(statement)
+            for names, index in (
+                (statement.writes - self._imported.keys(), writers),
+                (statement.changes - self._imported.keys(), changers),
+                (statement.reads, readers),
+            ):
+                for name in names:
+                    index[name].append(statement)
         for statement in pending:
-            if statement.node not in self._statements:
-                self._statements.add(statement.node)
-                pending += filter(None, [self._heads.get(statement.node)])
-                self._calls.update(statement.calls)
-                self._used |= statement.reads - {_told_by(statement.node)}
-                for name in (statement.reads | statement.writes) - self._names:
-                    self._names.add(name)
-                    pending += writers[name]
-                    for function in self._parameters.get(name, ()):
-                        pending += readers.pop(function, ())
+            if statement.node in self._statements:
+                continue
+            self._statements.add(statement.node)
+            pending += filter(None, [self._heads.get(statement.node)])
+            self._calls.update(statement.calls)
+            self._used |= statement.reads - {_told_by(statement.node)}
+            for name in (statement.reads | statement.writes) - self._names:
+                self._names.add(name)
+                pending += writers[name]
+                for function in self._takers.pop(name, ()):
+                    pending += readers[function]
+                for alias in self._new_aliases(name, readers):
+                    pending += changers[alias]
+
+    def _new_aliases(self, name: str, readers: dict[str, list[Statement]]) -> list[str]:
+        """`for table in (train, test):` and `tidy(train)` give one object further names."""
+        found = [] if name in self._shared else [name]
+        self._shared.add(name)
+        for known in found:
+            for statement in readers[known]:
+                names = set(statement.mentions.stores if _may_alias(statement.node) else ())
+                for called in statement.reads:
+                    names.update(self._parameters.get(called, ()))
+                found += names - self._shared
+                self._shared |= names
+        return found
 
 
-def _statement(node: ast.stmt, parts: list[ast.AST], writes: set[str]) -> Statement:
+def _statement(node: ast.stmt, parts: list[ast.AST], gives: set[str]) -> Statement:
     mentions = Mentions(parts)
     reads = {word.lstrip(".") for word in mentions.words if word[:1] == "."}
     reads.update(names[0] for names in mentions.reads)
-    writes = writes | mentions.stores
+    changes = set(mentions.stores if isinstance(node, ast.AugAssign) else ())
     calls = []
     for part in nodes_in(parts):
         if isinstance(part, ast.Attribute | ast.Subscript) and type(part.ctx) is not ast.Load:
-            writes.update(_holders(part))
+            changes.update(_holders(part))
         elif isinstance(part, ast.Call):
             calls.append(part)
     # `rows.append(row)`, `scaler.fit(X)` and `fill(table, means)` are there to change something.
     if isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
-        is_method = isinstance(call.func, ast.Attribute)
-        for changed in [getattr(call.func, "value", call)] if is_method else call.args:
-            writes.update(_holders(changed))
-    return Statement(node, mentions, frozenset(reads - {"self"}), frozenset(writes), calls)
+        changed = [call.func.value] if isinstance(call.func, ast.Attribute) else []
+        if not re.search(_ONLY_LOOKS, called_name(call)):
+            changed += (*call.args, *(word.value for word in call.keywords))
+        changes.update(name for holder in changed for name in _holders(holder))
+    writes = frozenset(gives | mentions.stores | changes)
+    return Statement(node, mentions, frozenset(reads - {"self"}), writes, frozenset(changes), calls)
+
+
+def _may_alias(node: ast.stmt) -> bool:
+    """A loop's items, a part of a holder, or an instance that keeps its arguments."""
+    value = getattr(node, "value", None)
+    if isinstance(value, ast.Call):
+        return called_name(value)[:1].isupper() or called_name(value) in _HOLDERS
+    return not isinstance(value, ast.BinOp | ast.Compare)
 
 
 def _holders(node: ast.AST) -> list[str]:
@@ -133,6 +170,8 @@ def _holders(node: ast.AST) -> list[str]:
     attribute = ""
     while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred):
         attribute, node = getattr(node, "attr", attribute), node.value
+    if isinstance(node, ast.List | ast.Tuple):
+        return [name for item in node.elts for name in _holders(item)]
     name = getattr(node, "id", "")
     return [attribute if name == "self" else name] if name else []
 
