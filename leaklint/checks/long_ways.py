@@ -44,5 +44,6 @@ def _depth_abroad(calls: tuple[Site, ...], site: Site) -> int:
 def _doubts(experiment: Experiment) -> int:
     """Which columns the model gets, whether it reads them, and whether anything is scored."""
     is_unscored = experiment.scored is None
+    is_guessed = experiment.fit.guess is not None or experiment.implied
     is_exact = experiment.used.exact and experiment.fit.features.exact
-    return (not is_exact) + (experiment.fit.guess is not None) + is_unscored
+    return (not is_exact) + is_guessed + is_unscored

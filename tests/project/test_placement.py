@@ -230,3 +230,13 @@ def test_a_transformer_far_down_bears_all_doubts_but_one(use, found):
     score = SCORE.replace("Ridge", "acme.Model").replace("score(X_b, y_b)", use)
     write("a.py", f"import acme\nfrom prep import level1\n{LOAD}X = level1(X)[:, names]\n{score}")
     assert len(places()) == found
+
+
+def test_a_transformer_far_down_needs_a_model_or_its_columns_in_sight():
+    chain = "".join(f"def level{n}(X):\n    return level{n + 1}(X)\n" for n in range(1, 4))
+    write("prep.py", f"{chain}def level4(X):\n    return MinMaxScaler().fit_transform(X)\n")
+    split = "X_train, X_test = train_test_split(level1(X)[:, names])\n"
+    write("a.py", f"from prep import level1\n{LOAD}{split}")
+    assert places() == []
+    write("a.py", f"from prep import level1\n{LOAD}{split.replace('[:, names]', '')}")
+    assert places() == [("a.py", 4, "LKL101")]
