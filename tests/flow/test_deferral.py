@@ -19,6 +19,9 @@ def centred(X):
 def fill_in_place(X):
     bulk(0)
     X.fillna(X.mean(), inplace=True)
+def scale_in_place(X):
+    bulk(0)
+    X[["a"]] = StandardScaler().fit_transform(X[["a"]])
 def is_off():
     bulk(0)
     return False
@@ -148,6 +151,10 @@ def test_a_call_that_waits_still_gets_one_row_at_a_time():
 def test_a_score_is_not_clear_after_large_code_was_taken_on_trust(lines):
     assert codes(lines) == []
     assert [score.verdict for score in audit_paths("main.py").scores] == ["unknown"]
+
+
+def test_a_change_to_the_sides_of_a_split_is_entered_with_no_model_in_sight():
+    assert codes("A, B = train_test_split(X)\nscale_in_place(A)\nscale_in_place(B)") == ["LKL201"]
 
 
 def test_a_score_inside_large_code_is_seen():

@@ -150,6 +150,8 @@ def _is_a_side(table: Table) -> bool:
 
 def _spares_input(call: Call, instance: Instance | None) -> bool:
     """Whether it can change no live argument, nor a table that its instance was given."""
+    if any(map(_is_a_side, _tables_in(call))):
+        return False  # a split implies an experiment, even with no model in sight
     node, given = call.site.node, []
     if isinstance(node, ast.Call) and any(map(_is_changeable, call.values())):
         given = [*node.args, *(word.value for word in node.keywords)]

@@ -114,7 +114,7 @@ class Liveness:
             pending += filter(None, [self._heads.get(statement.node)])
             self._calls.update(statement.calls)
             self._used |= statement.reads - {_told_by(statement.node)}
-            for name in (statement.reads | statement.writes) - self._names:
+            for name in statement.reads - self._names:
                 self._names.add(name)
                 pending += writers[name]
                 for function in self._takers.pop(name, ()):
