@@ -58,8 +58,8 @@ def prepare_for_fewer_rows(program: Program, change: Change, step: Step) -> None
         require(not (is_counted and is_about_rows), "an argument is computed from all the rows")
         is_many = is_about_rows and written_number(program, given) > _FEW_ROWS
         change.is_unsafe_unless(not is_many, f"`{code}` may be more than the training rows allow")
-    if built and not _gives_unseen_a_value(program, built):
-        change.risks.append("an unseen category may become a gap")
+    is_coded = built is None or _gives_unseen_a_value(program, built)
+    require(is_coded, "an unseen category would become a gap")
     if step.learner.name in _BOUNDING:
         change.alters(Aspect.RANGE, *outputs_of(program, step))
     if _learns_width(program, step, built):

@@ -37,6 +37,11 @@ CASES = {
     "no transform for other rows": ONE_TABLE + "X = TSNE().fit_transform(X)\n" + SPLIT + SCORE,
     "two statements on a line": ONE_TABLE + "X = scale(X); print(1)\n" + UNSEEDED + SCORE,
     "a timed statement": ONE_TABLE + "%time X = scale(X)\n" + UNSEEDED + SCORE,
+    "an unseen category becomes a gap": ONE_TABLE
+    + "from category_encoders import OrdinalEncoder\n"
+    + 'X = OrdinalEncoder(handle_unknown="return_nan").fit_transform(df[["city"]])\n'
+    + SPLIT
+    + SCORE,
     "the object was fitted to something else": FITTED
     + 's.fit(df[["power"]])\nX_test = StandardScaler().fit_transform(X_test)\n'
     + SCORE,
@@ -112,3 +117,8 @@ def test_a_finding_that_stays_does_not_hold_back_another():
     )
     assert [finding.code for finding in findings(program)] == ["LKL103", "LKL201"]
     assert [finding.code for finding in findings(fixed(program))] == ["LKL103"]
+
+
+def test_no_level_lets_an_unseen_category_become_a_gap():
+    program = IMPORTS + CASES["an unseen category becomes a gap"]
+    assert reasons(program, unsafe=True) == ["an unseen category would become a gap"]
