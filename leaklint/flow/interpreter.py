@@ -30,7 +30,6 @@ from leaklint.flow.machine import Machine
 from leaklint.flow.python import calls, expressions, statements
 from leaklint.flow.python.calls import run_function
 from leaklint.flow.python.imports import run_module
-from leaklint.flow.skipping.idle_arms import Arms
 from leaklint.flow.stages import Link, run_writers
 from leaklint.flow.values import Class, Function, Instance, Seq, Unknown
 from leaklint.project.relevance import Relevance
@@ -106,8 +105,12 @@ def _run_top_level(
 
 
 def _runs_again(m: Machine, made: list[Record], spent_before: int) -> bool:
-    is_long = 2 * m.budget.spent - spent_before > THOROUGH  # after one more run like this
-    if not m.exploration.plan_next(m.record, Arms(m, made).is_worth_a_run if is_long else None):
+    is_worth_a_run = None
+    if 2 * m.budget.spent - spent_before > THOROUGH:  # after one more run like this
+        from leaklint.flow.skipping.idle_arms import Arms
+
+        is_worth_a_run = Arms(m, made).is_worth_a_run
+    if not m.exploration.plan_next(m.record, is_worth_a_run):
         return False
     is_cheap = m.exploration.has_experiments and m.budget.spent < CHEAP
     if len(made) < (MOST_CHEAP_RUNS if is_cheap else MOST_RUNS) and not m.budget.is_low:

@@ -103,8 +103,13 @@ class Project:
         """Work that many files share. Each of them comes to depend on what it read."""
         memory = self._remembered if memory is None else memory
         if key not in memory:
-            with self.noting() as facts:
-                memory[key] = work(), facts
+            # As `noting` does, which would double the time of a look-up.
+            outer, self._noted = self._noted, set()
+            try:
+                memory[key] = work(), self._noted
+            finally:
+                outer |= self._noted
+                self._noted = outer
         result: _T
         result, facts = memory[key]
         self._noted |= facts

@@ -56,7 +56,10 @@ class ModuleFinder:
         if not self.may_be_local(name, level):
             return None
         work = partial(self._locate_anywhere, name, level, importer, beside)
-        return self.project.once((name, level, importer.path, beside), work, self._found)
+        # The modules of one folder see the same files, unless one of them changes `sys.path`.
+        is_apart = importer is self._entry or may_add(importer)
+        viewer = importer.path if is_apart else importer.path.rpartition(os.sep)[0]
+        return self.project.once((name, level, viewer, beside), work, self._found)
 
     def is_beside_entry(self, name: str) -> bool:
         return self._search(name, (self._folder,)) is not None

@@ -45,7 +45,8 @@ def check_in_workers(
                 yield from ((inputs[number], check(inputs[number])) for number in waiting)
                 return
             # The queues shorten towards the end, so that the workers finish together.
-            queued = min(_MOST_QUEUED, 1 + len(waiting) // (16 * count))
+            share = len(waiting) // count
+            queued = min(_MOST_QUEUED, 2 + share // 16, 1 + share // 4)
             for worker in workers.values():
                 while waiting and len(worker.files) < queued:
                     worker.give(waiting.popleft())

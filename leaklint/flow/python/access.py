@@ -15,7 +15,6 @@ from leaklint.flow.data.cutting import some_of
 from leaklint.flow.data.formulas import note_item
 from leaklint.flow.guesses.sides import is_side_key
 from leaklint.flow.python import containers, imports
-from leaklint.flow.skipping import deferral
 from leaklint.flow.values import (
     Class,
     External,
@@ -66,7 +65,9 @@ def attribute_of(m: Machine, holder: Value, name: str, site: Site) -> Value:
 
 def _instance_attribute(m: Machine, instance: Instance, name: str, site: Site) -> Value:
     if instance.waiting:
-        if deferral.is_wanted(m):
+        from leaklint.flow.skipping.deferral import is_wanted
+
+        if is_wanted(m):
             instance.catch_up()
         elif not instance.of.holder_of(name):
             return Unknown(name)

@@ -26,9 +26,6 @@ from leaklint.flow.python import access, containers
 from leaklint.flow.python.builtin_functions import call_builtin
 from leaklint.flow.python.conditions import either_value
 from leaklint.flow.python.iteration import each_of, items_of
-from leaklint.flow.skipping.deferral import call_from_linted_file
-from leaklint.flow.skipping.idle_code import idle_statements
-from leaklint.flow.skipping.shortcuts import call_imported
 from leaklint.flow.values import (
     Class,
     External,
@@ -170,6 +167,9 @@ def run_function(call: Call, function: Function, args: list[Value]) -> Value:
     m = call.m
     source = m.frame.scope.source
     if function.scope.source is not source and m.relevance.is_linted(source):
+        # A file that calls no other module of its project never loads `skipping`.
+        from leaklint.flow.skipping.deferral import call_from_linted_file
+
         return call_from_linted_file(call, function, args, _call)
     return _call(call, function, args)
 
@@ -177,11 +177,15 @@ def run_function(call: Call, function: Function, args: list[Value]) -> Value:
 def _call(call: Call, function: Function, args: list[Value]) -> Value:
     m = call.m
     if m.budget.is_long and function.scope.source is not (m.calls or [call.site])[0].source:
+        from leaklint.flow.skipping.shortcuts import call_imported
+
         return call_imported(call, function, args, _enter_imported)
     return _enter(call, function, args)
 
 
 def _enter_imported(call: Call, function: Function, args: list[Value]) -> Value:
+    from leaklint.flow.skipping.idle_code import idle_statements
+
     return _enter(call, function, args, idle_statements(call.m, function, args[0] if args else 0))
 
 

@@ -13,7 +13,6 @@ from leaklint.domain.site import Site
 from leaklint.domain.symbols import Thing, Value
 from leaklint.flow.call_stack import Frame
 from leaklint.flow.limits import DEEPEST_CALL
-from leaklint.flow.skipping.top_level import top_level_of
 from leaklint.flow.values import External, Module, Scope, Unknown
 from leaklint.project.links.runs import run_at, runs_others
 from leaklint.project.relevance import handles_data
@@ -116,15 +115,16 @@ def load_module(m: Machine, name: str, path: str, site: Site) -> Module:
     elif source is not None and module.scope is not None:
         module.scope.names["__name__"] = name
         module.scope.is_explored = handles_data(source)
+        from leaklint.flow.skipping.top_level import top_level_of
+
         scope, top_level = module.scope, top_level_of(source.tree)
-        for key in top_level.waiting:
-            scope.names[key] = Imported(m, partial(_bound_late, m, scope, site, key))
+        for key, block in top_level.waiting.items():
+            scope.names[key] = Imported(m, partial(_bound_late, m, scope, site, key, block))
         _run_in(m, scope, site, top_level.at_once)
     return module
 
 
-def _bound_late(m: Machine, scope: Scope, site: Site, name: str) -> Value:
-    block = top_level_of(scope.source.tree).waiting[name]
+def _bound_late(m: Machine, scope: Scope, site: Site, name: str, block: list[ast.stmt]) -> Value:
     if len(block) == 1 and type(node := block[0]) is ast.ImportFrom:
         outer, m.calls = m.calls, (*m.calls, site)
         at, imported = Site(scope.source, node), node.names[0].name
