@@ -18,7 +18,7 @@ from leaklint.selection import DEFAULT_CODES
 from leaklint.settings import SettingsFinder
 from leaklint.sources import Source
 
-# A run that finds every result in the cache imports no part of the analysis.
+# A run that finds every result in the cache does not import the interpreter.
 if TYPE_CHECKING:
     from leaklint.analysis import Analysis
     from leaklint.audit.verdicts import Silence
