@@ -184,3 +184,24 @@ def test_what_rules_a_leak_out_is_entered(lines):
 )
 def test_what_is_only_shown_is_not_entered(entered, lines):
     assert (codes(f"{lines}\n{SCORE}"), entered) == ([], [])
+
+
+def test_in_large_code_a_question_about_the_data_gets_one_answer_in_a_run(entered):
+    library = LIBRARY + (
+        "def one(part): ...\ndef other(part): ...\n"
+        "def walk(X):\n    bulk(0)\n    for part in (X, X):\n"
+        "        if isinstance(kind_of(part), Odd):\n            one(part)\n"
+        "        else:\n            other(part)\n    return X\n"
+    )
+    write_all(
+        {"lib.py": library, "main.py": "from lib import *\n" + LOAD + "X = walk(X)\n" + SCORE}
+    )
+    assert places("main.py") == []
+    assert entered[entered.index("walk") :][:4] == ["walk", "bulk", "one", "one"]
+
+
+def test_an_imported_definition_is_not_run_until_it_is_used(entered):
+    library = "def size(): ...\nclass Unused:\n    width = size()\ndef used(X):\n    return X\n"
+    script = "from lib import used\n" + LOAD + "X = used(X)\n" + SCORE
+    write_all({"lib.py": library, "main.py": script})
+    assert (places("main.py"), entered) == ([], ["used"])
