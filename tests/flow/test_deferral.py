@@ -109,6 +109,7 @@ def codes(script):
         "parts = {'all': X}\nparts['all']['a'] = centred(X.copy())",
         "def tidy(rows):\n    rows['a'] = centred(rows.copy())\ntidy(X)",
         "import lib\nlib.subtract(X, middle_of(X.copy()))",
+        "parts = dict(a=X)\nfill_in_place(parts['a'])",
         "it = Filler(X)\nit.go()",
         "turn_on()\nX = as_set_up(X)",
         "register(StandardScaler())\nX = as_set_up(X)",
@@ -178,6 +179,7 @@ def test_what_rules_a_leak_out_is_entered(lines):
 @pytest.mark.parametrize(
     "lines",
     [
+        "print(X, centred(X.copy()))",
         "shown = centred(X.copy())\nprint(shown)",
         "step = Centre().fit(X)\nprint(step.middle, step.transform(X.copy()))",
     ],

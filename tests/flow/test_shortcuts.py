@@ -202,6 +202,8 @@ CHECKS = (
     "def fill_all(tables):\n    for table in tables:\n        fill(table)\n"
     "def put(X):\n    X['a'] = X['a'] - X['a'].mean()\n"
     "def scale(X):\n    X -= X.mean()\n"
+    "class Parter:\n    def split(self, X):\n        fill(X)\n"
+    "PARTER = Parter()\n"
 )
 
 
@@ -217,6 +219,11 @@ def test_what_only_checks_or_logs_is_not_entered(entered):
     assert (prepared_by(body), entered) == (["LKL101"], ["prepare"])
 
 
+def test_a_difference_of_sets_is_no_score(entered):
+    body = "extra = set(X) - set(range(size(X)))\nif extra:\n    raise ValueError"
+    assert (prepared_by(body), entered) == ([], ["prepare"])
+
+
 @pytest.mark.parametrize(
     "body",
     [
@@ -225,6 +232,7 @@ def test_what_only_checks_or_logs_is_not_entered(entered):
         "put(X)",
         "scale(X)",
         "unused = fill(X)",
+        "unused = PARTER.split(X)",
         "if fill(X):\n    raise ValueError",
         "means = {}\nmeans['all'] = X.mean()\nX = X - means['all']",
         "means = []\nmeans.append(X.mean())\nX = X - means[0]",
