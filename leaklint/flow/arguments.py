@@ -80,6 +80,12 @@ class Call:
         return next((word.value for word in node.keywords if word.arg in names), None)
 
     @property
+    def is_discarded(self) -> bool:
+        """It is a statement, so that its result goes nowhere."""
+        statement = self.m.statement
+        return type(statement) is ast.Expr and statement.value is self.site.node
+
+    @property
     def receiver_node(self) -> ast.expr | None:
         node = self.site.node
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):

@@ -18,6 +18,7 @@ from leaklint.flow.guesses.sides import is_side_key, name_side, side_named_by
 from leaklint.flow.values import LibraryObject, Mapping, Seq, Slice, Unknown
 
 if TYPE_CHECKING:
+    from leaklint.flow.arguments import Call
     from leaklint.flow.machine import Machine
 
 LARGEST_SCALED = 10
@@ -50,6 +51,11 @@ def peek(m: Machine, value: Value, depth: int = 0) -> Table | None:
     if isinstance(value, Seq | Mapping):
         return _gather(m, value, depth) if depth < DEEPEST_NESTING else None
     return value.as_table(m) if isinstance(value, LibraryObject) else None
+
+
+def tables_in(call: Call) -> list[Table]:
+    """The arguments that are already known to be tables."""
+    return [table for value in call.values() if (table := peek(call.m, value))]
 
 
 def steps_in(m: Machine, value: Value) -> int:

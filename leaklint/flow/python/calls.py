@@ -223,8 +223,8 @@ def _enter(
     if given and (table := peek(m, given)):
         note_private(m.record.experiments[earlier:], table, first_bit)
         del m.record.inner_experiments[inner:]
-    has_news = len(m.record.experiments) > earlier or len(m.record.fits) > fitted
-    if has_news and _is_inside_an_estimator(function, is_called=call.site.node is not node):
+    has_experimented = len(m.record.experiments) > earlier
+    if has_experimented and _is_inside_an_estimator(function, is_called=call.site.node is not node):
         note_tuning(m, m.record.experiments[earlier:], m.record.fits[fitted:])
     if frame.yielded is not None:
         return frame.yielded

@@ -14,7 +14,7 @@ from leaklint.domain.marks import MarkKind
 from leaklint.domain.symbols import Loop, Thing, Value
 from leaklint.domain.tables import Table
 from leaklint.flow.arguments import Call
-from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.coercion import tables_in
 from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.guesses.scores import called_name
 from leaklint.flow.skipping.liveness import liveness_of
@@ -55,7 +55,7 @@ def call_from_linted_file(call: Call, function: Function, args: list[Value], ent
     if instance is None:
         return Unknown()
     handover = hand_over(call, "") if is_trusted else None
-    loops = [table.loop for table in _tables_in(call) if table.loop and table.is_row]
+    loops = [table.loop for table in tables_in(call) if table.loop and table.is_row]
     place = call.m.calls, call.m.statement, loops
     late = partial(_run_late, call.snapshot(), function, instance, enter, place, handover)
     instance.waiting += (late,)
@@ -67,10 +67,6 @@ def _size_of(m: Machine, function: Function, instance: Instance | None) -> int:
     own = (instance and instance.of.own_method) or function
     source = own.scope.source
     return 0 if m.relevance.is_linted(source) else m.relevance.size_of(source, own.node)
-
-
-def _tables_in(call: Call) -> list[Table]:
-    return [table for value in call.values() if (table := peek(call.m, value))]
 
 
 def _as_large_code(enter: Enter, call: Call, function: Function, args: list[Value]) -> Value:
@@ -94,10 +90,10 @@ def _is_needed(call: Call, function: Function, instance: Instance | None) -> boo
     # A framework keeps the results of its own calls, and looks into what extends its classes.
     if not (_is_bare(instance) if instance else is_direct):
         return True
-    tables = _tables_in(call)
+    tables = tables_in(call)
     if any(table.steps & m.ledger.mask_of(MarkKind.PREDICTION) for table in tables):
         return True  # it may score them by hand
-    is_discarded = is_direct and type(m.statement) is ast.Expr and m.statement.value is node
+    is_discarded = is_direct and call.is_discarded
     gives_something = not (is_discarded or (instance and _only_sets_up(function.node)))
     if gives_something and (is_wanted(m) or any(map(_is_a_side, tables))):
         return True
@@ -150,7 +146,7 @@ def _is_a_side(table: Table) -> bool:
 
 def _spares_input(call: Call, instance: Instance | None) -> bool:
     """Whether it can change no live argument, nor a table that its instance was given."""
-    if any(map(_is_a_side, _tables_in(call))):
+    if any(map(_is_a_side, tables_in(call))):
         return False  # a split implies an experiment, even with no model in sight
     node, given = call.site.node, []
     if isinstance(node, ast.Call) and any(map(_is_changeable, call.values())):

@@ -46,7 +46,6 @@ def lines_of(function: FunctionNode) -> list[Line]:
 class _Reader:
     def __init__(self, function: FunctionNode) -> None:
         self.lines: list[Line] = []
-        self._function = function
         self._fresh: set[str] = set()
         """Numbers, lists and dicts that the function has made itself."""
         self._others = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}

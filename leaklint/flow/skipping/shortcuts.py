@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -71,8 +70,7 @@ def call_imported(call: Call, function: Function, args: list[Value], enter: Ente
 
 def _has_no_effect(call: Call, function: Function, args: list[Value]) -> bool:
     """`check(X)` or `log("done")`: it changes nothing, and its result is unused."""
-    statement = call.m.statement
-    if type(statement) is not ast.Expr or statement.value is not call.site.node:
+    if not call.is_discarded:
         return False
     is_direct = getattr(function.node, "name", "") == called_name(call.site.node)
     return is_direct and is_inert(call.m, function, args[0] if args else None)

@@ -10,7 +10,7 @@ from leaklint.domain.basis import Ground, Guess
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Table
 from leaklint.flow.arguments import Call
-from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.coercion import peek, tables_in
 from leaklint.flow.data.unseen import unseen_call
 from leaklint.flow.python.calls import run_method
 from leaklint.flow.values import Function, Instance
@@ -33,7 +33,7 @@ def answers_for(call: Call, instance: Instance, name: str) -> bool:
         is_fit = _fits(name) and call.arg(0, *FEATURES) is not None
         return is_fit and model is None and _is_large(call, instance) and _is_safe(call, instance)
     if _predicts(name):
-        if not (_tables_in(call) and _refits(instance.of.methods())):
+        if not (tables_in(call) and _refits(instance.of.methods())):
             return True
     elif _is_safe(call, instance):
         return True
@@ -75,13 +75,9 @@ def _is_large(call: Call, instance: Instance) -> bool:
     return not relevance.is_linted(source) and relevance.is_large(source, own.node)
 
 
-def _tables_in(call: Call | None) -> list[Table]:
-    return [table for value in call.values() if (table := peek(call.m, value))] if call else []
-
-
 def _is_safe(call: Call, instance: Instance) -> bool:
     """Its own splits would show that an earlier step saw the rows that they hold out."""
-    tables = _tables_in(call) + _tables_in(instance.made_with)
+    tables = tables_in(call) + (tables_in(instance.made_with) if instance.made_with else [])
     has_learned = any(call.m.learned(table.steps) for table in tables)
     return not (has_learned and _may_split(call, instance)) and not _may_hold_its_labels(call)
 

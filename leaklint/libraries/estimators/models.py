@@ -15,7 +15,7 @@ from leaklint.domain.steps import Kind, Learner
 from leaklint.domain.symbols import Value
 from leaklint.domain.tables import Column, Form, Table, statistic
 from leaklint.flow.arguments import Call
-from leaklint.flow.data.coercion import peek, steps_in, with_rows
+from leaklint.flow.data.coercion import peek, steps_in, tables_in, with_rows
 from leaklint.flow.data.combining import side_by_side
 from leaklint.flow.data.cutting import less_a_few, masked, split
 from leaklint.flow.data.deriving import is_shuffled, note_scatter
@@ -226,7 +226,7 @@ class Model(Estimator):
 
     def call(self, call: Call) -> Value:
         """A forward pass. It is training if the gradient of its result is then taken."""
-        tables = [table for value in call.values() if (table := peek(call.m, value))]
+        tables = tables_in(call)
         if not any(table.holds_rows for table in tables):
             first = call.table(0)
             tables = [first] if first else []

@@ -14,7 +14,7 @@ from leaklint.domain.steps import Kind
 from leaklint.domain.symbols import Loop, Value
 from leaklint.domain.tables import Column, Form, Table, blend
 from leaklint.flow.arguments import Call
-from leaklint.flow.data.coercion import peek
+from leaklint.flow.data.coercion import peek, tables_in
 from leaklint.flow.data.cutting import masked
 from leaklint.flow.data.deriving import computed
 from leaklint.flow.values import (
@@ -236,7 +236,7 @@ def pivot_table(call: Call, table: Table) -> Value:
 
 
 def crosstab(call: Call) -> Value:
-    tables = [table for value in call.values() if (table := peek(call.m, value))]
+    tables = tables_in(call)
     if not tables:
         return Unknown()
     both = tables[0].holding(None, {"counts": blend(table.blended() for table in tables[1:])})
