@@ -97,9 +97,9 @@ def _source(program: Program, node: ast.expr) -> tuple[ast.expr, Labels] | None:
             rows = key.elts[0] if isinstance(key, ast.Tuple) else key
             if is_everything(rows):
                 return table, same
-            return (table, chosen) if _is_mask(program, rows) else None
+            return (table, chosen) if is_mask(program, rows) else None
         case ast.Subscript(value=table, slice=key):
-            if _is_mask(program, key):
+            if is_mask(program, key):
                 return table, chosen
             return (table, same) if is_column_key(program, key) else None
         case ast.Attribute(value=table, attr=name) if name not in FRAME_ATTRIBUTES:
@@ -122,7 +122,7 @@ def _source(program: Program, node: ast.expr) -> tuple[ast.expr, Labels] | None:
     return None
 
 
-def _is_mask(program: Program, key: ast.expr) -> bool:
+def is_mask(program: Program, key: ast.expr) -> bool:
     match value := value_of(program, key):
         case ast.Compare() | ast.UnaryOp(op=ast.Invert()):
             return True
@@ -152,7 +152,7 @@ def _events(program: Program, table: Mentions) -> Mentions:
             case ast.Attribute(attr="loc"):
                 key = getattr(program.parents[up], "slice", None)
                 rows = key.elts[0] if isinstance(key, ast.Tuple) else None
-                return rows is not None and (is_everything(rows) or _is_mask(program, rows))
+                return rows is not None and (is_everything(rows) or is_mask(program, rows))
             case ast.Attribute(attr=attribute):
                 return attribute != "index" and getattr(program.parents[up], "func", 0) is not up
         return False
