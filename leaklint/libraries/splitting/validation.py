@@ -108,6 +108,10 @@ class Search(Estimator):
             return tuned_parameters(self.tuning)
         return self.best if name == "best_estimator_" and self.best else m.derived(name, self)
 
+    def store_attribute(self, call: Call, name: str, value: Value) -> None:
+        if name == "best_estimator_":
+            self.best = value
+
     def method(self, call: Call, name: str) -> Value:
         if name != "fit":
             return call.m.call_method(call, self.best, name) if self.best else Unknown()
