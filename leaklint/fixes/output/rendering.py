@@ -19,6 +19,7 @@ _TIGHT = (
     cst.BaseString,
     cst.BaseNumber,
     cst.DictComp,
+    cst.ListComp,
 )
 
 

@@ -25,11 +25,9 @@ from leaklint.fixes.edits.naming import imported
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.column_path import ColumnPath
 from leaklint.fixes.steps.folds.column_steps import BY_COLUMN
-from leaklint.fixes.steps.folds.pipeline_members import (
-    fits_in_pipeline,
-    imputer_for,
-    needs_column_order,
-)
+from leaklint.fixes.steps.folds.model_needs import needs_column_order, needs_frame
+from leaklint.fixes.steps.folds.pipeline_members import fits_in_pipeline
+from leaklint.fixes.steps.folds.stand_ins import whole_fill
 from leaklint.fixes.steps.folds.validators import VALIDATORS, model_of, require_portable_options
 from leaklint.fixes.steps.lookups import require_plain_mean, the_lookup
 
@@ -48,6 +46,7 @@ def columns_into_pipeline(program: Program, detection: Detection) -> Change:
     sites = dict.fromkeys(fault.experiment.fit.site.node for fault in detection.faults)
     calls = [call for call in sites if isinstance(call, ast.Call) and called(call) in VALIDATORS]
     applies_if(len(calls) == len(sites), "the folds are not those of `cross_val_score`")
+    applies_if("validation_curve" not in map(called, calls), "a parameter is named")
     require(not has_other_name(program, table, statement), "the table also goes by another name")
     features = [argument(call, 1, "X") for call in calls]
     is_numeric = step.learner.name in ("mean", "median") and detection.code != "LKL104"
@@ -85,10 +84,11 @@ def _member(
 ) -> str:
     """The code of an estimator that does what the statement did."""
     statement, call = program.statement(value), learning.call_of(step)
-    if imputer := imputer_for(program, change, value, statement):
-        is_inline = program.statement(call) is statement
-        require(alike(receiver(value), target) and is_inline, _NOT_COLUMNS)
-        return imputer
+    if isinstance(value, ast.Call) and (
+        imputer := whole_fill(program, value, lambda one: alike(one, target))
+    ):
+        require(program.statement(call) is statement, _NOT_COLUMNS)
+        return imputer.code(program, change, statement)
     data, subject = learning.data_of(step), learning.subject_of(call)
     is_same = isinstance(data, ast.Subscript) and alike(data.value, target.value)
     is_same &= column_names(program, getattr(data, "slice", None)) == column_names(
@@ -144,7 +144,8 @@ def _wrap(
                 program.text(first), f"{entry}, {program.text(first)}", 1
             )
             return
-    require(not needs_column_order(program), "the model may need the order of its columns")
+    is_free = not (needs_column_order(program) or needs_frame(program))
+    require(is_free, "the model may need the order of its columns")
     by_column = imported(program, change, f"sklearn.compose.{BY_COLUMN}", user)
     maker = imported(program, change, "sklearn.pipeline.make_pipeline", user)
     first_step = f'{by_column}({entry}, remainder="passthrough")'

@@ -1,14 +1,13 @@
-"""The whole-table steps between raw features and a cross-validation."""
+"""The steps between raw features and a cross-validation, and how the folds get those features."""
 
 import ast
+from copy import copy
 from itertools import islice
 
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import (
-    COMPOSITES,
-    FITTING,
     alike,
     assigned_name,
     called,
@@ -17,25 +16,19 @@ from leaklint.fixes.code.syntax import (
     receiver,
     start,
 )
-from leaklint.fixes.code.transforms import framed, resampling, transform_behind
-from leaklint.fixes.code.variables import (
-    changes,
-    definition,
-    is_steady,
-    readers,
-    value_of,
-)
-from leaklint.fixes.edits.layout import take_code
+from leaklint.fixes.code.table_types import type_of
+from leaklint.fixes.code.transforms import transform_behind
+from leaklint.fixes.code.variables import changes, is_steady, readers
+from leaklint.fixes.edits.layout import operand
 from leaklint.fixes.edits.naming import fresh_name, imported, snake_case
-from leaklint.fixes.steps.folds.column_steps import ColumnSteps, column_steps_before
-from leaklint.fixes.steps.folds.links import Link, link_behind, stand_in_behind
-from leaklint.fixes.steps.folds.pipeline_members import (
-    fits_in_pipeline,
-    needs_column_names,
-)
-from leaklint.fixes.steps.splits import Split, as_split
+from leaklint.fixes.steps.folds.column_steps import ColumnSteps
+from leaklint.fixes.steps.folds.column_trail import Found
+from leaklint.fixes.steps.folds.links import Link, Pick
+from leaklint.fixes.steps.folds.pipeline_members import member_code
+from leaklint.fixes.steps.splits import Split
 
 _NOT_YET = "the step is made after the search"
+_OTHERWISE = "the search predicts rows that were prepared in another way"
 RawNames = dict[tuple[ast.stmt, str], str]
 
 
@@ -54,18 +47,27 @@ class Chain:
         self.labels = labels
         self.resamples = any(link.labels for link in links)
         self._user = user
+        self.origin = features, user
+        """The table above the links, and the statement that reads it."""
+        self.trail: list[Found] = []
+        """The steps that overwrote single columns of that table."""
         self.columns: ColumnSteps | None = None
-        """Steps on single columns, which come before the links."""
-        self.split: tuple[Split, int] | None = None
-        """One that lies within the chain, and the side that goes on to the folds."""
+        """The same, once they are written out as a transformer."""
+        self.picks: list[Pick] = []
+        """The splits and slices that take the folds' rows, below the first step."""
         self.is_needed = False
         """Whether new code reads its result."""
         self.is_removed = False
         """Whether no step runs outside the folds any more."""
 
     def statements(self) -> set[ast.stmt]:
-        own = {s for link in self.links for s in (link.statement, link.fit) if s is not None}
-        return own.union(self.columns.statements if self.columns else ())
+        own = {one for link in self.links for one in link.statements}
+        return own.union(*(found.write.learners for found in self.trail))
+
+    def label_names(self) -> set[str]:
+        """The variables of the labels, before and after any sampler."""
+        each = (self.labels, *(link.labels for link in self.links))
+        return {name for one in each if one for name in self._program.ids_in(one)}
 
     def steps(self, change: Change, user: ast.stmt) -> dict[str, str]:
         """The code of each step of the pipeline, by a name for it."""
@@ -77,70 +79,93 @@ class Chain:
             steps[word if is_fine else f"step{len(steps) + 1}"] = code
 
         for link in self.links:
-            if link.stand_in:
-                add(snake_case(link.stand_in.partition("(")[0].rpartition(".")[2]), link.stand_in)
-                continue
-            add(
-                name_of(link.subject) or snake_case(called(link.subject)),
-                take_code(program, change, link.subject)
-                if isinstance(link.subject, ast.Call)
-                else name_of(link.subject),
+            code = link.stand_in or member_code(
+                program, change, link.subject, link.fit or link.statement, self._user
             )
+            if code in steps.values() and code.isidentifier():  # one object, fitted twice
+                code = f"{imported(program, change, 'sklearn.base.clone', user)}({code})"
+            maker = snake_case(code.partition("(")[0].rpartition(".")[2])
+            add(name_of(link.subject) or maker.removeprefix("make_"), code)
             if link.is_densified:
                 maker = imported(program, change, "sklearn.preprocessing.FunctionTransformer", user)
                 add("dense", f"{maker}(lambda matrix: matrix.toarray())")
         return steps
 
     def require_built_before(self, user: ast.stmt) -> None:
+        """For a search, which is built above the `fit` that gets the features."""
         program = self._program
-        is_below = not self.columns or max(map(start, self.columns.statements)) < start(user)
-        require(is_below, _NOT_YET)
+        require(not self.columns or start(self.columns.ready) < start(user), _NOT_YET)
         for link in self.links:
             require(not link.stand_in or start(link.statement) < start(user), _NOT_YET)
-            names = set() if link.stand_in else program.ids_in(link.subject)
-            for name in names - program.declared.keys():
-                is_same = definition(program, name, user) is definition(program, name, self._user)
-                require(is_same, _NOT_YET)
+            if not link.stand_in and start(user) < start(fitted := link.fit or link.statement):
+                for name in program.ids_in(link.subject) - program.declared.keys():
+                    require(is_steady(program, [name], user, fitted), _NOT_YET)
 
-    def pass_raw(self, change: Change, raw_names: RawNames) -> None:
-        """Hand the cross-validation what the first step was given."""
+    def raw_features(self, change: Change, raw_names: RawNames) -> str:
+        """What the first step was given, for the rows that the folds divide."""
+        users = [*(pick.statement for pick in self.picks), self._user]
         if self.columns:
-            change.replaced[self.features] = self.columns.raw + self.columns.part
-        elif self.split:
-            change.replaced[self.features] = self._split_too(change, raw_names, *self.split)
+            raw = self.columns.raw
         else:
-            first = self.links[0]
-            raw = self._raw(change, raw_names, first, first.data, self._user)
-            change.replaced[self.features] = raw
+            raw = self._raw(change, raw_names, self.links[0], self.links[0].data, users[0])
+        for pick in self.picks:
+            self.is_needed = True
+            if pick.split:
+                raw = self._split_too(change, raw_names, raw, pick.split, pick.side)
+                continue
+            assert pick.rows is not None
+            raw = f"{raw}[{self._program.text(pick.rows)}]"
+            if pick.statement is not self._user:
+                if (key := (pick.statement, raw)) not in raw_names:
+                    word = assigned_name(pick.statement) or "rows"
+                    raw_names[key] = fresh_name(self._program, change, word, "raw")
+                    change.insert_before(pick.statement, f"{raw_names[key]} = {raw}")
+                raw = raw_names[key]
+        return raw
+
+    def raw_labels(self, change: Change, raw_names: RawNames) -> str:
+        """What the sampler was given. Empty if there is none."""
         sampler = next((link for link in self.links if link.labels), None)
         if sampler and sampler.labels and self.labels:
-            labels = self._raw(change, raw_names, sampler, sampler.labels, self._user)
+            return self._raw(change, raw_names, sampler, sampler.labels, self._user)
+        return ""
+
+    def pass_raw(self, change: Change, raw_names: RawNames) -> None:
+        change.replaced[self.features] = self.raw_features(change, raw_names)
+        if self.labels and (labels := self.raw_labels(change, raw_names)):
             change.replaced[self.labels] = labels
 
-    def _split_too(self, change: Change, raw_names: RawNames, split: Split, side: int) -> str:
+    def _split_too(
+        self, change: Change, raw_names: RawNames, raw: str, split: Split, side: int
+    ) -> str:
         """The split divides the raw table along with the others."""
-        program, first = self._program, self.links[0]
-        self.is_needed = True
-        raw = self._raw(change, raw_names, first, first.data, split.statement)
-        if (key := (split.statement, raw)) not in raw_names:
-            last, target = split.call.args[-1], split.results[-1]
+        program, last, target = self._program, split.call.args[-1], split.results[-1]
+        keys = [(split.statement, f"{raw}, side {one}") for one in (0, 1)]
+        if keys[side] not in raw_names:
             require(last not in change.appended, "the split is given two raw tables")
-            name = fresh_name(program, change, name_of(self.features) or "train", "raw")
-            unused = fresh_name(program, change, "held_out_raw")
-            raw_names[key], pair = name, (name, unused)[:: 1 - 2 * side]
+            position = split.targets.index(name_of(self._picked(split))) // 2
+            for key, word in zip(keys, split.targets[2 * position :], strict=False):
+                raw_names[key] = fresh_name(program, change, word.strip("_") or "unused", "raw")
             change.appended[last] = raw
-            change.appended[target] = ", ".join(pair)
+            change.appended[target] = ", ".join(raw_names[key] for key in keys)
             change.exclusive.add(split.call)
-        return raw_names[key]
+        return raw_names[keys[side]]
+
+    def _picked(self, split: Split) -> ast.expr:
+        return next(pick.result for pick in self.picks if pick.split is split)
+
+    def has_raw_form(self, rows: ast.expr) -> bool:
+        try:
+            copy(self).pass_raw_held_out(Change(), {}, rows)
+        except Doubt:
+            return False
+        return True
 
     def pass_raw_held_out(self, change: Change, raw_names: RawNames, rows: ast.expr) -> None:
         """Rows that went through the same steps are handed over as they were before them."""
         program, user = self._program, self._program.statement(rows)
         node, at = rows, user
-        require(
-            not (self.columns or self.split),
-            "the search predicts rows that were prepared in another way",
-        )
+        require(not (self.columns or self.picks), _OTHERWISE)
         is_refit = called(program.parents[rows]) == "fit"
         require(not (is_refit and self.resamples), "the model is fitted again on resampled rows")
         for link in reversed([link for link in self.links if not link.labels]):
@@ -150,7 +175,7 @@ class Chain:
                 require(is_steady(program, [name_of(node)], found.finished, at), "rows change")
                 subject, data, at = found.subject, found.data, found.statement
             else:
-                raise Doubt("the search predicts rows that were prepared in another way")
+                raise Doubt(_OTHERWISE)
             require(name_of(subject) and alike(subject, link.subject), "other steps are used")
             node = data
         if node is not rows:
@@ -164,18 +189,26 @@ class Chain:
         names = program.ids_in(data)
         stored = {n.id for n in program.names_in(statement) if isinstance(n.ctx, ast.Store)}
         if statement is user or (not names & stored and is_steady(program, names, statement, user)):
-            return program.quote(data)
+            return operand(program, data) if self.picks else program.quote(data)
         # The name may be bound anew, as long as the value that it had stays as it is.
         later = map(program.statement, islice(changes(program, name_of(data), statement, user), 1))
         is_rebound = any(
             assigned_name(one) == name_of(data) and program.are_siblings(one, statement)
             for one in later
         )
-        require(name_of(data) in stored or is_rebound, "the raw table changes before the folds")
-        key = statement, name_of(data)
+        key = statement, program.text(data)
         if key not in raw_names:
-            raw_names[key] = fresh_name(program, change, name_of(data), "raw")
-            change.insert_before(statement, f"{raw_names[key]} = {name_of(data)}")
+            code = program.quote(data)
+            if not (name_of(data) in stored or is_rebound or isinstance(data, ast.ListComp)):
+                can_be_copied = type_of(program, data) not in ("", "stream", "rows")
+                require(can_be_copied, "the raw table changes before the folds")
+                code = f"{operand(program, data)}.copy()"
+            word = name_of(data) or name_of(self.features) or "features"
+            raw_names[key] = fresh_name(program, change, word, "raw")
+            change.insert_before(statement, f"{raw_names[key]} = {code}")
+            if not isinstance(data, ast.Name) and holds(statement, data):
+                change.replaced[data] = raw_names[key]
+                self.is_needed = True
         return raw_names[key]
 
     def remove_unused(self, change: Change, chains: list["Chain"], raw_names: RawNames) -> None:
@@ -186,7 +219,7 @@ class Chain:
         for link in reversed(self.links):
             if link.statement in change.removed or link.statement is self._user:
                 continue
-            if any(chain.is_needed or chain.columns for chain in chains):
+            if link.statistics or any(chain.is_needed or chain.columns for chain in chains):
                 return
             results = [n for n in program.names_in(link.statement) if isinstance(n.ctx, ast.Store)]
             needs = [r for name in results for r in readers(program, name.id, link.statement)]
@@ -224,75 +257,3 @@ class Chain:
                 if not change.before[statement]:
                     del change.before[statement]
                 change.replaced = {n: name if c == raw else c for n, c in change.replaced.items()}
-
-
-def chain_behind(
-    program: Program,
-    change: Change,
-    features: ast.expr | None,
-    labels: ast.expr | None,
-    last: ast.stmt,
-    learners: set[ast.stmt],
-    column_steps: dict[ast.stmt, ColumnSteps] | None,
-) -> Chain:
-    """`last` reads the features. With `column_steps`, the chain has to start with some."""
-    if features is None:
-        raise Doubt("the features are not in sight")
-    links: list[Link] = []
-    node, user, target = features, last, labels
-    node = node if needs_column_names(program) else framed(node) or node
-    at_labels = user
-    through: tuple[Split, int] | None = None
-    while True:
-        link = link_behind(program, node, user) or stand_in_behind(program, change, node, user)
-        is_covered = learners <= {one for each in links for one in (each.statement, each.fit)}
-        split = as_split(program, definition(program, name_of(node), user))
-        if link is None and split and not (through or is_covered or column_steps is not None):
-            require(is_steady(program, [name_of(node)], split.statement, user), "the table changes")
-            position, side = divmod(split.targets.index(name_of(node)), 2)
-            through, node, user = (split, side), split.call.args[position], split.statement
-            target = None  # which no step above the split has learned from
-            continue
-        if link is None:
-            break
-        require(not (through and link.labels), "the rows are resampled before the split")
-        require(
-            is_steady(program, [name_of(node)], link.finished or link.statement, user),
-            "the table changes",
-        )
-        if link.labels:
-            results = resampling(link.statement)[1]
-            is_paired = results == [name_of(node), name_of(target)]
-            is_paired &= is_steady(program, results[1:], link.statement, at_labels)
-            require(is_paired, "the labels are not those of the sampler")
-            target, at_labels = link.labels, link.statement
-        for given in link.taught:
-            names = program.ids_in(given)
-            is_same = alike(given, target) and is_steady(
-                program, names, link.fit or link.statement, at_labels
-            )
-            require(is_same, "the step learns from other labels than the model")
-        links.insert(0, link)
-        node, user = link.data, link.statement
-    chain = Chain(program, links, features, labels, last)
-    chain.split = through
-    if column_steps is not None:
-        is_by_name = any(called(value_of(program, one.subject)) in COMPOSITES for one in links)
-        require(not is_by_name, "a later step may need the order of the columns")
-        chain.columns = column_steps_before(program, change, node, user, column_steps)
-    require(links or chain.columns, "the step's result is changed before the folds")
-    for link in (link for link in links if not link.stand_in):
-        for name in program.ids_in(link.subject):
-            since = changes(program, name, link.statement, last)
-            is_same = all(getattr(program.parents[m], "attr", "") in FITTING for m in since)
-            require(is_same, f"`{name}` changes before the folds")
-        if link.statement is last and not link.fit and (name := name_of(link.subject)):
-            # It was fitted within the call of the folds, and only its clones will be.
-            is_read = readers(program, name, last) or has_other_name(program, name, last)
-            require(not is_read, f"other code needs `{name}`")
-        require(fits_in_pipeline(program, link.subject), "a step may not work in a pipeline")
-        is_nested = "pipeline" in called(value_of(program, link.subject)).lower()
-        require(not (chain.resamples and is_nested), "imbalanced-learn's pipeline cannot nest")
-    objects = [name_of(link.subject) for link in links if name_of(link.subject)]
-    require(len(set(objects)) == len(objects), "one object is fitted twice")
-    return chain

@@ -1,203 +1,260 @@
-"""Steps that overwrite some columns of a frame, as one `ColumnTransformer`."""
+"""Steps that overwrite some columns of a frame, as one `ColumnTransformer` and its raw table."""
 
 import ast
-from collections.abc import Callable
+import json
 from typing import NamedTuple
 
-from leaklint.domain.steps import Kind
 from leaklint.fixes.change import Change, Doubt, require
-from leaklint.fixes.code.columns import column_names, dropped_columns, is_column_key
-from leaklint.fixes.code.other_names import has_other_name
+from leaklint.fixes.code.columns import column_names, concerning
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.row_labels import labels_of
-from leaklint.fixes.code.syntax import (
-    FITTING,
-    alike,
-    arguments,
-    assigned_value,
-    called,
-    end,
-    is_in_place,
-    name_of,
-    receiver,
-    start,
-    within,
-)
-from leaklint.fixes.code.variables import changes, definition, is_steady, value_of, variable
+from leaklint.fixes.code.syntax import called, end, name_of, start, within
+from leaklint.fixes.code.variables import changes, is_steady, value_of, variable
+from leaklint.fixes.edits.layout import operand
 from leaklint.fixes.edits.naming import fresh_name, imported
-from leaklint.fixes.steps.folds.pipeline_members import (
-    fits_in_pipeline,
+from leaklint.fixes.steps.fewer_rows import require_negative_codes_allowed
+from leaklint.fixes.steps.folds.column_trail import Found, in_order
+from leaklint.fixes.steps.folds.column_writes import ORDINAL, ColumnWrite, Role
+from leaklint.fixes.steps.folds.model_needs import (
     has_numbered_columns,
-    imputer_for,
     needs_column_order,
+    needs_frame,
 )
-from leaklint.fixes.steps.splits import as_split
-from leaklint.libraries.estimators.classes import LEARNING
+from leaklint.fixes.steps.folds.pipeline_members import member_code
+from leaklint.fixes.steps.folds.stand_ins import StandIn
 
 BY_COLUMN = "make_column_transformer"
 _LONGEST_LINE = 100
-_CHANGED = "the step's result is changed before the folds"
-
-
-class _ColumnStep(NamedTuple):
-    statement: ast.stmt
-    key: ast.expr
-    member: str
-    learner: ast.stmt
-    """The statement that computes the statistic, which may be the same."""
+_REPEATING_LABELS = ("concat", "explode", "resample", "set_index", "melt", "stack")
+_Raw = tuple[str, str]
+"""The names of the frame's raw copy, and of the features that are taken from it."""
 
 
 class ColumnSteps(NamedTuple):
     raw: str
-    """A copy of the frame from before them."""
+    """The features, with these columns as they were before the steps."""
     transformer: str
-    statements: frozenset[ast.stmt]
-    part: str
-    """What takes the features' rows and columns from that copy, if they are not all of it."""
+    ready: ast.stmt
+    """The statement below which both names stand."""
 
 
-def column_steps_before(
-    program: Program,
-    change: Change,
-    table: ast.expr,
-    user: ast.stmt,
-    made: dict[ast.stmt, ColumnSteps],
-) -> ColumnSteps:
-    """The last changes to a frame. They stay, for the code that needs their result."""
-    if not isinstance(table, ast.Name):
-        raise Doubt(_CHANGED)
-    features = table
-    table, user, kept = _picked_from(program, features, user)
-    changing = variable(program, table.id, user).changing.by_scope.get(program.scope(user), [])
-    steps: list[_ColumnStep] = []
-    for write in reversed(within(changing, (0, 0), start(user))):
-        statement = program.statement(write)
-        is_certain = program.dominates(statement, user) and not program.loops_around(statement)
-        if not is_certain or (step := _as_step(program, change, statement, table.id)) is None:
-            break
-        steps.insert(0, step)
-    require(steps, _CHANGED)
-    first, last = steps[0].statement, steps[-1].statement
-    require(is_steady(program, [table.id], last, user), "the table changes")
-    part = ""
-    if features is not table:
-        require(labels_of(program, table), "the rows may not have labels of their own")
-        require(all(column_names(program, step.key) for step in steps), _CHANGED)
-        are_kept = [{kept(name) for name in column_names(program, s.key) or ()} for s in steps]
-        require(all(len(each) == 1 for each in are_kept), _CHANGED)
-        steps = [step for step, each in zip(steps, are_kept, strict=True) if True in each]
-        require(steps, _CHANGED)
-        part = f".loc[{features.id}.index, {features.id}.columns]"
-    if last in made:
-        own = {one for step in steps for one in (step.statement, step.learner)}
-        require(made[last].statements == own, "the folds take other columns of the table")
-        return made[last]._replace(part=part)
-    require(not has_other_name(program, table.id, last), "the table also goes by another name")
-    require(not needs_column_order(program), "the model may need the order of its columns")
-    is_named = all(column_names(program, step.key) for step in steps)
-    require(is_named or not has_numbered_columns(program), "the columns may be named by numbers")
-    for step in steps:
-        for name in program.ids_in(step.key) | {step.member}:
-            since = changes(program, name, step.statement, last)
-            is_same = all(getattr(program.parents[one], "attr", "") in FITTING for one in since)
-            require(is_same, f"`{name}` changes before the folds")
-    raw = fresh_name(program, change, table.id, "raw")
-    name = fresh_name(program, change, "column_steps")
-    maker = imported(program, change, f"sklearn.compose.{BY_COLUMN}", first)
-    entries = [*_entries(program, change, steps), 'remainder="passthrough"']
-    code = [f"{name} = {maker}({', '.join(entries)})"]
-    if len(code[0]) > _LONGEST_LINE:
-        code = [f"{name} = {maker}(", *(f"    {entry}," for entry in entries), ")"]
-    change.insert_before(first, f"{raw} = {table.id}.copy()")
-    change.insert_after(_end_of_pair(program, last), *code)
-    statements = (one for step in steps for one in (step.statement, step.learner))
-    made[last] = ColumnSteps(raw, name, frozenset(statements), part)
-    return made[last]
+class ColumnStepsWriter:
+    """The steps stay, for the code that needs their result. Folds that take one table share it."""
 
+    def __init__(self, program: Program, change: Change) -> None:
+        self._program = program
+        self._change = change
+        self._made: dict[tuple[ast.stmt, str], ColumnSteps] = {}
+        self._copies: dict[tuple[tuple[ast.stmt, object], ...], str] = {}
 
-def _picked_from(
-    program: Program, table: ast.Name, user: ast.stmt
-) -> tuple[ast.Name, ast.stmt, Callable[[str], bool]]:
-    """The frame whose rows and columns a table has, unchanged, and which columns those are."""
-    lists: list[tuple[frozenset[str], bool]] = []
-    while (given := definition(program, table.id, user)) and is_steady(
-        program, [table.id], given, user
-    ):
-        value = assigned_value(given, table.id)
-        if split := as_split(program, given):
-            value = split.call.args[split.targets.index(table.id) // 2]
-        value = receiver(value) if called(value) == "copy" else value
-        if isinstance(value, ast.Subscript) and isinstance(
-            value_of(program, value.slice), ast.List
-        ):
-            source, key, is_kept = value.value, value.slice, True
-        elif isinstance(value, ast.Call) and (dropped := dropped_columns(value)):
-            source, key, is_kept = receiver(value) or value, dropped, False
+    def write(self, trail: list[Found], features: ast.expr, user: ast.stmt) -> ColumnSteps:
+        program, change = self._program, self._change
+        ready = self._last_change(features, user)
+        if (key := (ready, program.text(features))) in self._made:
+            return self._made[key]
+        require(not needs_column_order(program), "the model may need the order of its columns")
+        is_named = all(one.columns for one in trail)
+        require(
+            is_named or not has_numbered_columns(program), "the columns may be named by numbers"
+        )
+        self._require_alignment(trail[0])
+        copy, table = self._copy(trail), operand(program, features)
+        is_whole = not (trail[0].is_below_other_columns or trail[0].is_below_other_rows)
+        if is_whole and not trail[0].is_below_other_writes:
+            raw, lines = copy, []
         else:
-            source, key, is_kept = value or table, ast.List([]), False
-        named = column_names(program, key)
-        if not isinstance(source, ast.Name) or source is table or named is None:
-            break
-        lists.append((named, is_kept))
-        table, user = source, given
-    return table, user, lambda name: all((name in named) == is_kept for named, is_kept in lists)
+            raw = fresh_name(program, change, name_of(features) or "features", "raw")
+            lines = self._raw_table(trail, raw, table, copy)
+        name = fresh_name(program, change, "column_steps")
+        lines += self._transformer(trail, name, (copy, raw), ready)
+        change.insert_after(_end_of_pair(program, ready, user), *lines)
+        self._made[key] = ColumnSteps(raw, name, ready)
+        return self._made[key]
+
+    def _last_change(self, features: ast.expr, user: ast.stmt) -> ast.stmt:
+        """From there on, the expression has the value that `user` gets."""
+        program, names = self._program, self._program.ids_in(features)
+        changing = (variable(program, name, user).changing.by_scope for name in names)
+        earlier = (
+            within(one.get(program.scope(user), []), (0, 0), start(user)) for one in changing
+        )
+        last = program.statement(max((each[-1] for each in earlier if each), key=start))
+        for whole in program.enclosing(last):
+            if program.dominates(whole, user) and is_steady(program, names, whole, user):
+                return whole
+        raise Doubt("the table changes")
+
+    def _require_alignment(self, first: Found) -> None:
+        """The raw values find their rows by label, unless they are all there and in order."""
+        program = self._program
+        if first.is_below_other_rows and not labels_of(program, _read_of(program, first.write)):
+            is_repeated = any(name in program.calls_by_name for name in _REPEATING_LABELS)
+            require(not is_repeated, "the rows may not have labels of their own")
+            self._change.risks.append("two rows may have the same label")
+
+    def _copy(self, trail: list[Found]) -> str:
+        """A frame that has each column as its first step found it."""
+        program, change, first = self._program, self._change, trail[0].write
+        key = tuple((one.write.statement, one.columns) for one in trail)
+        if key in self._copies:
+            return self._copies[key]
+        copy = self._copies[key] = fresh_name(program, change, first.table.id, "raw")
+        change.insert_before(first.statement, f"{copy} = {first.table.id}.copy()")
+        seen: set[str] = set()
+        for write, columns, *_ in trail:
+            new = [name for name in columns or () if name not in seen]
+            seen.update(new)
+            if write.role is Role.RECODES:
+                column = f"{copy}[{_listed(list(columns or ()))}]"
+                change.insert_after(write.statement, f"{column} = {column}{write.recoding}")
+            elif new and trail[0].is_below_other_writes and self._may_differ(first, write, new):
+                line = f"{copy}[{_listed(new)}] = {write.table.id}[{_listed(new)}]"
+                change.insert_before(write.statement, line)
+        return copy
+
+    def _may_differ(self, first: ColumnWrite, write: ColumnWrite, columns: list[str]) -> bool:
+        program, table = self._program, write.table.id
+        among = concerning(program, table, write.statement, frozenset(columns))
+        since = changes(program, table, first.statement, write.statement, among)
+        return write.statement is not first.statement and (table != first.table.id or any(since))
+
+    def _raw_table(self, trail: list[Found], raw: str, table: str, copy: str) -> list[str]:
+        if not trail[0].is_below_other_writes:
+            rows = f".loc[{table}.index, " if trail[0].is_below_other_rows else "["
+            return [f"{raw} = {copy}{rows}{table}.columns]"]
+        is_named = all(one.columns for one in trail)
+        require(is_named, "the step's result is changed before the folds")
+        names = list(dict.fromkeys(name for one in trail for name in one.columns or ()))
+        lines, key = [f"{raw} = {table}.copy()"], _listed(names)
+        if len(key) > _LONGEST_LINE // 3:
+            listed = fresh_name(self._program, self._change, "raw_columns")
+            lines, key = [*_wrapped(f"{listed} = [", _quoted(names), "]"), *lines], listed
+        return [*lines, f"{raw}[{key}] = {copy}[{key}]"]
+
+    def _transformer(self, trail: list[Found], name: str, raw: _Raw, at: ast.stmt) -> list[str]:
+        program, change = self._program, self._change
+        maker = imported(program, change, f"sklearn.compose.{BY_COLUMN}", at)
+        entries = [
+            f"({self._member(each, at)}, {key})" for each, key in self._groups(trail, raw, at)
+        ]
+        entries.append('remainder="passthrough"')
+        if not needs_frame(program):
+            return _wrapped(f"{name} = {maker}(", entries, ")", one_a_line=True)
+        entries.append("verbose_feature_names_out=False")
+        ending = ').set_output(transform="pandas")'
+        return _wrapped(f"{name} = {maker}(", entries, ending, one_a_line=True)
+
+    def _member(self, writes: list[ColumnWrite], at: ast.stmt) -> str:
+        program, change = self._program, self._change
+        if any(write.member is ORDINAL for write in writes):
+            require_negative_codes_allowed(program)
+        is_recoded = any(write.role is Role.RECODES for write in writes)  # to numbers, then
+        members = [
+            one._replace(risk="" if is_recoded else one.risk).code(program, change, at)
+            if isinstance(one, StandIn)
+            else member_code(program, change, one, write.learners[-1], at)
+            for write in writes
+            if (one := write.member) is not None
+        ]
+        if len(members) == 1:
+            return members[0]
+        maker = imported(program, change, "sklearn.pipeline.make_pipeline", at)
+        return f"{maker}({', '.join(members)})"
+
+    def _groups(
+        self, trail: list[Found], raw: _Raw, at: ast.stmt
+    ) -> list[tuple[list[ColumnWrite], str]]:
+        """The steps that run one after the other on the same columns, and the code of those."""
+        program = self._program
+        if not all(one.columns for one in trail):
+            keys = {one.write.key and ast.dump(one.write.key) for one in trail}
+            require(len(keys) == 1, "a column may have two steps")
+            return [([one.write for one in trail], self._unnamed(trail, raw, at))]
+        by_column: dict[str, list[ColumnWrite]] = {}
+        for one in trail:
+            for name in one.columns or ():
+                by_column.setdefault(name, []).append(one.write)
+        groups: dict[tuple[object, ...], tuple[list[ColumnWrite], list[str]]] = {}
+        for name, writes in by_column.items():
+            # In one frame with text, an imputer turns numbers into objects.
+            is_alone = needs_frame(program) and writes[0].takes_text(program)
+            likeness = (is_alone and name, *(_likeness(program, write) for write in writes))
+            groups.setdefault(likeness, (writes, []))[1].append(name)
+        for writes, names in groups.values():
+            together = (column_names(program, w.key) for w in writes if not w.is_by_column(program))
+            require(all(one == frozenset(names) for one in together), "a column has two steps")
+        return [(writes, self._named(writes[-1], names, at)) for writes, names in groups.values()]
+
+    def _named(self, write: ColumnWrite, names: list[str], at: ast.stmt) -> str:
+        program, key = self._program, write.key
+        is_list = isinstance(key, ast.Name) and isinstance(value_of(program, key), ast.List)
+        if is_list and in_order(program, key) == names:
+            if is_steady(program, [name_of(key)], write.statement, at):
+                return name_of(key)
+        return f"[{', '.join(_quoted(names))}]"
+
+    def _unnamed(self, trail: list[Found], raw: _Raw, at: ast.stmt) -> str:
+        program, first = self._program, trail[0]
+        if (key := first.write.key) is None:
+            maker = imported(program, self._change, "sklearn.compose.make_column_selector", at)
+            return f'{maker}(dtype_include="number")'
+        # `df.columns[df.isna().any()]` has to be asked of the frame as the step found it.
+        tables = (name for name in program.names_in(key) if name.id == first.write.table.id)
+        own: dict[ast.expr, str] = dict.fromkeys(tables, raw[0])
+        names = program.ids_in(key) - {first.write.table.id}
+        is_same = is_steady(program, names, first.write.statement, at)
+        require(is_same and not (own and trail[1:]), "the columns change")
+        listed = value_of(program, key)
+        is_one = isinstance(listed, ast.JoinedStr | ast.Name) or (
+            isinstance(listed, ast.Subscript)
+            and isinstance(listed.slice, ast.Constant | ast.UnaryOp)
+        )
+        is_looped = isinstance(first.write.statement, ast.For)
+        require(is_looped or not is_one, "the columns are not known to be a list")
+        code = program.quote(key, own)
+        if first.is_below_other_columns:
+            return f"[name for name in {code} if name in {raw[1]}]"
+        return f"list({code})" if is_looped else code
 
 
-def _end_of_pair(program: Program, statement: ast.stmt) -> ast.stmt:
-    """The line that does the same to the held-out rows stays next to it."""
+def _likeness(program: Program, write: ColumnWrite) -> object:
+    """Equal for steps that can share an entry."""
+    if isinstance(write.member, ast.expr):
+        return value_of(program, write.member) if write.is_by_column(program) else write.statement
+    return write.member[:2] if write.member else write.role
+
+
+def _read_of(program: Program, write: ColumnWrite) -> ast.Name:
+    """The frame, as the statement finds it."""
+    names = program.names_in(program.statement(write.table))
+    return [name for name in names if name.id == write.table.id][-1]
+
+
+def _quoted(names: list[str]) -> list[str]:
+    return [json.dumps(name, ensure_ascii=False) for name in names]
+
+
+def _listed(names: list[str]) -> str:
+    return _quoted(names)[0] if len(names) == 1 else f"[{', '.join(_quoted(names))}]"
+
+
+def _wrapped(opening: str, items: list[str], ending: str, one_a_line: bool = False) -> list[str]:
+    if len(whole := f"{opening}{', '.join(items)}{ending}") <= _LONGEST_LINE:
+        return [whole]
+    lines: list[str] = []
+    for item in items:
+        if lines and not one_a_line and len(lines[-1]) + len(item) + 2 <= _LONGEST_LINE:
+            lines[-1] += f" {item},"
+        else:
+            lines.append(f"    {item},")
+    return [opening, *lines, ending]
+
+
+def _end_of_pair(program: Program, statement: ast.stmt, user: ast.stmt) -> ast.stmt:
+    """The line that does the same to the held-out rows, or takes the labels, stays next to it."""
     below = next(program.following(statement), statement)
     calls = set(map(called, program.calls_in(below)))
-    is_near = below.lineno == end(statement)[0] + 1 and not hasattr(below, "body")
+    is_near = below.lineno == end(statement)[0] + 1 and isinstance(below, ast.Assign)
     is_near &= program.source.span(below).cell == program.source.span(statement).cell
-    return below if is_near and calls and calls <= {"transform", "fillna"} else statement
-
-
-def _as_step(
-    program: Program, change: Change, statement: ast.stmt, table: str
-) -> _ColumnStep | None:
-    match statement:
-        case ast.Assign(targets=[ast.Subscript() as target], value=ast.Call() as call):
-            pass
-        case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Subscript() as target)) as call):
-            if not is_in_place(call):
-                return None
-        case _:
-            return None
-    if name_of(target.value) != table or not is_column_key(program, target.slice):
-        return None
-    if alike(receiver(call), target) and (imputer := imputer_for(program, change, call, statement)):
-        learner = program.statement(value_of(program, arguments(call)[0]))
-        return _ColumnStep(statement, target.slice, imputer, learner)
-    subject = receiver(call)
-    match arguments(call):
-        case [ast.Subscript(value=ast.Name(id=source), slice=key)] if subject and source == table:
-            named = column_names(program, key)
-            is_same = alike(key, target.slice) or (
-                named and len(named) == 1 and named == column_names(program, target.slice)
-            )
-            # Any other step's unseen values or narrower result are not accounted for here.
-            kind = LEARNING.get(called(value_of(program, subject)))
-            is_plain = kind in (Kind.SCALE, Kind.IMPUTE) and fits_in_pipeline(program, subject)
-            if is_same and is_plain and called(call) == "fit_transform":
-                return _ColumnStep(statement, key, program.quote(subject), statement)
-    return None
-
-
-def _entries(program: Program, change: Change, steps: list[_ColumnStep]) -> list[str]:
-    """Steps on the same columns run one after the other. No others may share a column."""
-    groups: dict[object, list[_ColumnStep]] = {}
-    for step in steps:
-        groups.setdefault(column_names(program, step.key) or ast.dump(step.key), []).append(step)
-    named = [key for key in groups if isinstance(key, frozenset)]
-    are_apart = len(named) == len(groups) and sum(map(len, named)) == len(set().union(*named))
-    require(are_apart or len(groups) == 1, "a column has two steps")
-    entries = []
-    for first, *rest in groups.values():
-        member = ", ".join(step.member for step in (first, *rest))
-        if rest:
-            maker = imported(program, change, "sklearn.pipeline.make_pipeline", first.statement)
-            member = f"{maker}({member})"
-        is_one = isinstance(value_of(program, first.key), ast.Constant | ast.JoinedStr)
-        key = program.quote(first.key)
-        entries.append(f"({member}, {f'[{key}]' if is_one else key})")
-    return entries
+    is_near &= end(below) < start(user)
+    return below if is_near and calls <= {"transform", "fillna"} else statement

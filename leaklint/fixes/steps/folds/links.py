@@ -9,7 +9,6 @@ from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.showing import is_look
 from leaklint.fixes.code.syntax import (
     alike,
-    argument,
     arguments,
     assigned_name,
     called,
@@ -17,17 +16,17 @@ from leaklint.fixes.code.syntax import (
     receiver,
     start,
 )
+from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.transforms import as_transform, resampling, transform_behind
 from leaklint.fixes.code.variables import (
     definition,
     is_steady,
     variable,
 )
-from leaklint.fixes.steps.folds.pipeline_members import (
-    imputer_for,
-    needs_column_names,
-)
+from leaklint.fixes.steps.folds.model_needs import needs_column_names
+from leaklint.fixes.steps.folds.stand_ins import scaled_by_hand, scaling_stand_in, whole_fill
 from leaklint.fixes.steps.scaling_functions import scaler_class, scaler_code
+from leaklint.fixes.steps.splits import Split
 
 
 class Link(NamedTuple):
@@ -44,7 +43,23 @@ class Link(NamedTuple):
     """What its fit is given beside the table."""
     is_fitted_elsewhere: bool = False
     stand_in: str = ""
-    """For a function or a hand-written fill, the code of an estimator that does the same."""
+    """For a function or hand-written code, the code of an estimator that does the same."""
+    statistics: tuple[ast.stmt, ...] = ()
+    """The statements that compute what such code applies."""
+
+    @property
+    def statements(self) -> set[ast.stmt]:
+        return {self.statement, self.fit or self.statement, *self.statistics}
+
+
+class Pick(NamedTuple):
+    """Some of a table's rows: one side of a split, or a slice."""
+
+    statement: ast.stmt
+    result: ast.expr
+    split: Split | None = None
+    side: int = 0
+    rows: ast.Slice | None = None
 
 
 def link_behind(program: Program, node: ast.expr, user: ast.stmt) -> Link | None:
@@ -72,13 +87,15 @@ def link_behind(program: Program, node: ast.expr, user: ast.stmt) -> Link | None
         return link._replace(taught=tuple(arguments(found.call)[1:]))
     if isinstance(found.subject, ast.Call):
         subject, passed = receiver(found.subject), arguments(found.subject)
-        is_same = called(found.subject) == "fit" and alike(next(iter(passed), None), found.data)
+        data = receiver(found.data) if called(found.data) == "astype" else found.data
+        is_same = called(found.subject) == "fit" and alike(next(iter(passed), None), data)
+        is_same |= called(found.subject) == "fit" and alike(next(iter(passed), None), found.data)
         return (
             link._replace(subject=subject, taught=tuple(passed[1:]))
             if subject and is_same
             else None
         )
-    fit = _fit_of(program, name_of(found.subject), found.statement)
+    fit = fit_before(program, name_of(found.subject), found.statement)
     if fit is None:
         return None
     is_same = alike(fit.args[0], found.data) and is_steady(
@@ -93,20 +110,32 @@ def stand_in_behind(
 ) -> Link | None:
     given = definition(program, node.id, user) if isinstance(node, ast.Name) else user
     value = getattr(given, "value", None) if assigned_name(given) and name_of(node) else node
-    if given is None or not isinstance(value, ast.Call):
+    if given is None or value is None:
         return None
-    if scaler_class(program, change, value):
+    if isinstance(value, ast.Call) and scaler_class(program, change, value):
         return Link(
             given, value, value.args[0], stand_in=scaler_code(program, change, value, given)
         )
-    table = receiver(value)
-    is_inline = isinstance(argument(value, 0, "value"), ast.Call)
-    is_plain = is_inline and not needs_column_names(program)
-    imputer = is_plain and imputer_for(program, change, value, given)
-    return Link(given, value, table, stand_in=imputer) if imputer and table else None
+    table = scaled_by_hand(value) or receiver(value)
+    if not isinstance(table, ast.Name) or needs_column_names(program):
+        return None
+
+    def is_data(source: ast.expr) -> bool:
+        at = program.statement(source)
+        return alike(source, table) and (at is given or is_steady(program, [table.id], at, given))
+
+    kind = type_of(program, table)
+    found = scaling_stand_in(program, value, is_data, is_pandas=kind == "frame")
+    if isinstance(value, ast.Call) and "numeric_only" not in program.text(value):
+        found = whole_fill(program, value, is_data)
+    if found is None or kind in ("series", "vector"):
+        return None
+    code = found.code(program, change, given)
+    statistics = tuple(one for one in found.learners if one is not given)
+    return Link(given, value, table, stand_in=code, statistics=statistics)
 
 
-def _fit_of(program: Program, subject: str, user: ast.stmt) -> ast.Call | None:
+def fit_before(program: Program, subject: str, user: ast.stmt) -> ast.Call | None:
     mentions = variable(program, subject, user).names
     for at in reversed(range(bisect_left(mentions, start(user), key=start))):
         statement = program.statement(mentions[at])

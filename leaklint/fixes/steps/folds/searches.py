@@ -1,12 +1,9 @@
-"""A parameter search whose model can become a pipeline without breaking the code after it."""
+"""A parameter search whose model can become a pipeline, and what later code does with it."""
 
 import ast
-import re
-from itertools import chain
 from typing import NamedTuple
 
 from leaklint.fixes.change import Change, Doubt, Inapplicable, require
-from leaklint.fixes.code.alternatives import alternatives
 from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.spreading import PREDICTING
@@ -14,7 +11,6 @@ from leaklint.fixes.code.syntax import (
     argument,
     assigned_name,
     called,
-    is_constant,
     is_unpacking,
     keyword,
     name_of,
@@ -22,19 +18,22 @@ from leaklint.fixes.code.syntax import (
     receiver,
 )
 from leaklint.fixes.code.variables import definition, readers, value_of, variable
-from leaklint.fixes.edits.layout import operand
+from leaklint.fixes.steps.folds.parameter_names import DEPENDS, is_printed, unprefix_results
 
-PREFIX = "model__"
 SEARCHES = frozenset(
     {"GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV"}
 )
-_UNCHANGED = frozenset({"best_score_", "best_index_", "classes_", "n_splits_"})
+_UNCHANGED = frozenset(
+    """best_score_ best_index_ classes_ n_splits_ refit_time_ scorer_ multimetric_ cv scoring
+    n_iter""".split()  # noqa: SIM905
+)
+_OF_THE_SETUP = ("estimator", "param_grid", "param_distributions")
 _DRAWING = frozenset({"from_estimator", "plot_confusion_matrix", "plot_roc_curve"})
-_DEPENDS = "later code depends on the search's bare model or its parameter names"
 
 
 class Search(NamedTuple):
     built: ast.Call
+    fit: ast.Call
     model: ast.expr
     grids: list[ast.expr]
     """Each is `{"C": ...}` or `dict(C=...)`, or else stands for one that other code shares."""
@@ -46,60 +45,138 @@ class Search(NamedTuple):
     """Where it goes to code that only makes it predict."""
     best_parameters: list[ast.Attribute]
     """Those that are read by name, and not only printed."""
+    results: list[ast.Attribute]
+    leaves: list[ast.expr]
+    """Where it is saved or returned, or goes to a helper. No edit can follow it there."""
+    stored: list[ast.expr]
+    """Where it goes into a list or a dict, after which its uses are out of sight."""
+
+
+def require_search(program: Program, fit: ast.Call) -> ast.Call:
+    """The call that builds it."""
+    built = value_of(program, receiver(fit) or fit)
+    if not isinstance(built, ast.Call) or called(built) not in SEARCHES or is_unpacking(built):
+        raise Inapplicable("the folds are not made by a call of scikit-learn")
+    return built
 
 
 def search_fitted_by(program: Program, fit: ast.Call) -> Search:
-    subject, statement = receiver(fit), program.statement(fit)
-    built = subject and value_of(program, subject)
-    if not isinstance(built, ast.Call) or called(built) not in SEARCHES or is_unpacking(built):
-        raise Inapplicable("the folds are not made by a call of scikit-learn")
+    built, subject, statement = require_search(program, fit), receiver(fit), program.statement(fit)
     require(len(fit.args) + len(fit.keywords) <= 2, "an argument is meant for the bare model")
     require(not keyword(built, "resource"), "an argument is meant for the bare model")
     model = argument(built, 0, "estimator")
     grid = argument(built, 1, "param_grid", "param_distributions")
     if model is None or grid is None or built.args[2:]:
         raise Doubt("the search's arguments are not written out")
-    search = Search(built, model, _grids(program, grid), [], [], [], [], [])
+    search = Search(built, fit, model, _grids(program, grid), [], [], [], [], [], [], [], [])
     users: list[ast.expr] = []
     if isinstance(subject, ast.Name):
-        require(not has_other_name(program, subject.id, statement), _DEPENDS)
+        require(not has_other_name(program, subject.id, statement), DEPENDS)
         users += (
             u for u in readers(program, subject.id, program.statement(built)) if u is not subject
         )
     if not isinstance(program.parents[fit], ast.Expr):
-        require(program.parents[fit] is statement, _DEPENDS)
+        require(program.parents[fit] is statement, DEPENDS)
         users.append(fit)
-    for user in users:
-        _note_use(program, search, user)
+    seen: set[ast.expr] = set()
+    for user in users:  # which grows meanwhile
+        if user not in seen:
+            seen.add(user)
+            users += _note_use(program, search, user)
+    if search.leaves:
+        _require_no_other_reads(program, search)
     return search
 
 
-def _note_use(program: Program, search: Search, node: ast.expr) -> None:
+def _note_use(program: Program, search: Search, node: ast.expr) -> list[ast.expr]:
+    """The further expressions that hold the search."""
     up = program.parents[node]
     if name := assigned_name(up):
-        for user in readers(program, name, program.statement(up)):
-            _note_use(program, search, user)
-        return
-    if isinstance(up, ast.Call) and name_of(node) and _only_predicts(program, up, node):
+        return list(readers(program, name, program.statement(up)))
+    if isinstance(up, ast.Attribute):
+        _note_attribute(program, search, up)
+        return []
+    if is_printed(program, node):
+        return []
+    call = program.parents[up] if isinstance(up, ast.keyword) else up
+    if isinstance(call, ast.Call) and name_of(node) and _only_predicts(program, call, node):
         search.handed_on.append(node)
-        return
-    if not isinstance(up, ast.Attribute):
-        require(_is_printed(program, node), _DEPENDS)
-        return
-    call = program.parents[up]
-    if up.attr in (*PREDICTING, "score") and isinstance(call, ast.Call) and call.args:
+        return []
+    search.leaves.append(node)
+    if isinstance(call, ast.Call) and (helpers := program.functions(called(call))):
+        return [
+            use
+            for helper in helpers
+            for parameter in parameters_given(helper, call, node)
+            for use in variable(program, parameter, helper.body[0]).names
+            if isinstance(use.ctx, ast.Load)
+        ]
+    if isinstance(program.statement(node), ast.Return):
+        return _returned(program, search, node)
+    if called(call) != "dump":
+        require(_is_stored(program, node), DEPENDS)
+        search.stored.append(node)
+    return []
+
+
+def _returned(program: Program, search: Search, node: ast.expr) -> list[ast.expr]:
+    """What holds it where the helper is called."""
+    up, name = program.parents[node], getattr(program.scope(node), "name", "")
+    calls = program.calls_by_name.get(name, [])
+    if isinstance(up, ast.Return):
+        return list(calls)
+    require(_is_stored(program, node), DEPENDS)
+    found: list[ast.expr] = []
+    for statement in map(program.statement, calls):
+        targets = getattr(getattr(statement, "targets", [None])[0], "elts", [])
+        is_unpacked = isinstance(up, ast.Tuple) and isinstance(program.parents[up], ast.Return)
+        if is_unpacked and len(targets) == len(up.elts) and all(map(name_of, targets)):  # type: ignore[attr-defined]
+            found += readers(program, targets[up.elts.index(node)].id, statement)  # type: ignore[attr-defined]
+        else:
+            search.stored.append(node)
+    return found
+
+
+def _is_stored(program: Program, node: ast.AST) -> bool:
+    """In a container of the code's own, and not in another model."""
+    up = program.parents[node]
+    if isinstance(up, ast.List | ast.Tuple | ast.Dict):
+        return _is_stored(program, up)
+    return isinstance(up, ast.Assign | ast.Return | ast.For) or called(up) in ("append", "dump")
+
+
+def _note_attribute(program: Program, search: Search, use: ast.Attribute) -> None:
+    call = program.parents[use]
+    if use.attr in (*PREDICTING, "score") and isinstance(call, ast.Call):
+        rows = argument(call, 0, "X")
+        require(rows, DEPENDS)
+        search.used_on.extend([rows] if rows else [])
+    elif use.attr == "fit" and isinstance(call, ast.Call) and len(call.args) == 2:
+        require(isinstance(program.parents[call], ast.Expr) and not call.keywords, DEPENDS)
         search.used_on.append(call.args[0])
-    elif up.attr == "fit" and isinstance(call, ast.Call) and len(call.args) == 2:
-        require(isinstance(program.parents[call], ast.Expr) and not call.keywords, _DEPENDS)
-        search.used_on.append(call.args[0])
-    elif up.attr == "best_estimator_":
-        (search.shown_models if _is_printed(program, up) else search.best_models).append(up)
-    elif up.attr == "best_params_":
-        search.best_parameters.extend([] if _is_printed(program, up) else [up])
-    elif up.attr == "cv_results_":
-        require(_is_printed(program, up) or _reads_only_scores(program, call), _DEPENDS)
+    elif use.attr == "best_estimator_":
+        require(isinstance(use.ctx, ast.Load), DEPENDS)
+        (search.shown_models if is_printed(program, use) else search.best_models).append(use)
+    elif use.attr == "best_params_":
+        search.best_parameters.extend([] if is_printed(program, use) else [use])
+    elif use.attr == "cv_results_":
+        search.results.append(use)
     else:
-        require(up.attr in _UNCHANGED, _DEPENDS)
+        is_shown = is_printed(program, call if use.attr == "get_params" else use)
+        require(use.attr in _UNCHANGED or is_shown, DEPENDS)
+
+
+def _require_no_other_reads(program: Program, search: Search) -> None:
+    """Any search that the code does not build right there may be this one, loaded or looked up."""
+
+    def may_be_ours(read: ast.Attribute) -> bool:
+        return called(value_of(program, read.value)) not in SEARCHES
+
+    for read in (one for name in _OF_THE_SETUP for one in program.attribute_reads.get(name, ())):
+        require(not may_be_ours(read) or is_printed(program, read), DEPENDS)
+    for read in filter(may_be_ours, program.attribute_reads.get("cv_results_", ())):
+        unprefix_results(program, edits := Change(), read)
+        require(not edits.replaced, DEPENDS)
 
 
 def _only_predicts(program: Program, call: ast.Call, search: ast.expr) -> bool:
@@ -115,55 +192,6 @@ def _only_predicts(program: Program, call: ast.Call, search: ast.expr) -> bool:
     )
 
 
-def _reads_only_scores(program: Program, use: ast.AST) -> bool:
-    """Of `cv_results_`, where only the entries `params` and `param_*` change."""
-    if isinstance(use, ast.Subscript):
-        key = use.slice.value if isinstance(use.slice, ast.Constant) else "param_"
-        return not str(key).startswith("param") or (key == "params" and _is_listed(program, use))
-    words = (*program.strings, *program.attribute_reads)
-    is_read = any(word.startswith("param_") or word in ("param", "params") for word in words)
-    return called(use) in ("DataFrame", "from_dict") and not is_read
-
-
-def _is_listed(program: Program, node: ast.AST) -> bool:
-    """Whether the settings that were tried are only counted and printed, be it one by one."""
-    match up := program.parents[node]:
-        case ast.Subscript(slice=key) if up.value is node:
-            is_position = not isinstance(getattr(key, "value", None), str) and (
-                isinstance(node, ast.Subscript) and is_constant(node.slice, "params")
-            )
-            return is_position and _is_listed(program, up)
-        case ast.Assign() if name := assigned_name(up):
-            return all(_is_listed(program, user) for user in readers(program, name, up))
-        case ast.Call(args=columns) if called(up) == "zip":
-            loop = program.parents[up]
-            names = getattr(getattr(loop, "target", None), "elts", [])
-            if not isinstance(loop, ast.For) or len(names) != len(columns):
-                return False
-            name = name_of(names[columns.index(node)])  # type: ignore[arg-type]
-            uses = (n for one in loop.body for n in program.names_in(one) if n.id == name)
-            later = (n for n in readers(program, name, loop) if not _is_bound_by_loop(program, n))
-            return all(_is_printed(program, use) for use in chain(uses, later))
-    return called(up) == "len" or _is_printed(program, node)
-
-
-def _is_bound_by_loop(program: Program, name: ast.Name) -> bool:
-    loops = (up for up in program.ancestors(name) if isinstance(up, ast.For))
-    return any(name.id in program.ids_in(loop.target) for loop in loops)
-
-
-def _is_printed(program: Program, node: ast.AST) -> bool:
-    up = program.parents[node]
-    if isinstance(up, ast.Tuple) or called(up) == "str":
-        return _is_printed(program, up)
-    if isinstance(up, ast.BinOp) or called(up) == "format":  # but for `"%(C)s"` and `"{0[C]}"`
-        if called(node) == "str":  # `"best: " + str(search.best_params_)`
-            return True
-        template = getattr(getattr(up, "left", None) or receiver(up), "value", None)
-        return isinstance(template, str) and not re.search(r"%\(|{\w*[.[]", template)
-    return isinstance(up, ast.FormattedValue | ast.Expr) or called(up) in ("print", "display")
-
-
 def _grids(program: Program, grid: ast.expr) -> list[ast.expr]:
     if isinstance(grid, ast.Name):
         given = definition(program, grid.id, program.statement(grid))
@@ -173,51 +201,3 @@ def _grids(program: Program, grid: ast.expr) -> list[ast.expr]:
     if isinstance(grid, ast.List) and grid.elts:
         return [one for part in grid.elts for one in _grids(program, part)]
     return [grid]
-
-
-def unprefix_best_parameters(program: Program, change: Change, search: Search) -> None:
-    """The code that reads them still gets the names of the bare model."""
-    for node in search.best_parameters:
-        up = program.parents[node]
-        is_changed = not isinstance(getattr(up, "ctx", ast.Load()), ast.Load)
-        is_changed |= getattr(up, "attr", "get") not in ("get", "items", "keys", "values", "copy")
-        require(not is_changed, _DEPENDS)
-        match program.parents[node]:
-            case ast.Subscript(slice=ast.Constant(value=str()) as key):
-                change.replaced[key] = _prefixed(program, key)
-            case _:
-                items = f"{program.quote(node)}.items()"
-                require(
-                    not any(isinstance(up, ast.JoinedStr) for up in program.ancestors(node)),
-                    _DEPENDS,
-                )
-                change.replaced[node] = f'{{k.removeprefix("{PREFIX}"): v for k, v in {items}}}'
-
-
-def prefix_parameters(program: Program, change: Change, grid: ast.expr) -> None:
-    unwritten = "the parameter names are not written out"
-    if isinstance(grid, ast.Call) and called(grid) == "dict" and not grid.args:
-        require(not is_unpacking(grid), unwritten)
-        names = "|".join(given.arg or "" for given in grid.keywords)
-        keywords = rf"(?<![\w.])({names})(?=\s*=(?!=))"
-        code, count = re.subn(keywords, rf"{PREFIX}\1", program.quote(grid))
-        require(count == len(grid.keywords), unwritten)
-        change.replaced[grid] = code
-        return
-    if not isinstance(grid, ast.Dict):
-        # The grid itself stays as it is, for the other code that reads it.
-        each = alternatives(program, grid)
-        require(all(isinstance(one, ast.Dict) or called(one) == "dict" for one in each), unwritten)
-        change.replaced[grid] = (
-            f'{{f"{PREFIX}{{k}}": v for k, v in {operand(program, grid)}.items()}}'
-        )
-        return
-    for key in grid.keys:
-        if not isinstance(key, ast.Constant) or not str(key.value).isidentifier():
-            raise Doubt(unwritten)
-        change.replaced[key] = _prefixed(program, key)
-
-
-def _prefixed(program: Program, key: ast.Constant) -> str:
-    mark = program.text(key)[-1]
-    return f"{mark}{PREFIX}{key.value!s}{mark}"

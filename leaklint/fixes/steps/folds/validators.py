@@ -5,24 +5,30 @@ import ast
 from leaklint.fixes.change import Doubt, require
 from leaklint.fixes.code.columns import loop_over
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import argument, called, is_unpacking, keyword
+from leaklint.fixes.code.syntax import argument, called, is_constant, is_unpacking, keyword
 from leaklint.fixes.code.variables import value_of
 
-VALIDATORS = frozenset({"cross_val_score", "cross_val_predict", "cross_validate", "learning_curve"})
+VALIDATORS = frozenset(
+    """cross_val_score cross_val_predict cross_validate learning_curve validation_curve
+    permutation_test_score""".split()  # noqa: SIM905
+)
 _FOR_THE_BARE_MODEL = ("fit_params", "params", "return_estimator")
 _MAKING_SCORERS = frozenset({"make_scorer", "get_scorer"})
 
 
 def model_of(call: ast.Call) -> ast.expr:
     model = argument(call, 0, "estimator")
-    if model is None or is_unpacking(call) or any(keyword(call, n) for n in _FOR_THE_BARE_MODEL):
+    options = (keyword(call, name) for name in _FOR_THE_BARE_MODEL)
+    is_bare = any(one and not is_constant(one, False, None) for one in options)
+    if model is None or is_unpacking(call) or is_bare:
         raise Doubt("an argument is meant for the bare model")
     return model
 
 
 def require_portable_options(program: Program, call: ast.Call, resamples: bool) -> None:
     """The folds and the scorer must suit the raw rows and a pipeline."""
-    require(len(call.args) <= 3, "the arguments of the folds are not named")
+    most = 5 if called(call) == "validation_curve" else 3
+    require(len(call.args) <= most, "the arguments of the folds are not named")
     for name in ("scoring", "refit"):
         require(
             _is_plain_scorer(program, keyword(call, name)), "the scorer may read the bare model"

@@ -1,0 +1,160 @@
+"""Following the features of a cross-validation backwards, through the steps that made them."""
+
+import ast
+
+from leaklint.fixes.change import Change, Doubt, applies_if, require
+from leaklint.fixes.code.other_names import has_other_name
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import alike, assigned_value, called, name_of
+from leaklint.fixes.code.transforms import framed, resampling
+from leaklint.fixes.code.variables import changes, definition, is_steady, readers, value_of
+from leaklint.fixes.steps.folds.before_folds import Chain
+from leaklint.fixes.steps.folds.column_trail import column_trail
+from leaklint.fixes.steps.folds.links import Link, Pick, link_behind, stand_in_behind
+from leaklint.fixes.steps.folds.model_needs import needs_column_names
+from leaklint.fixes.steps.folds.pipeline_members import fits_in_pipeline
+from leaklint.fixes.steps.splits import as_split
+
+CHANGED = "the step's result is changed before the folds"
+_TABLE_CHANGES = "the table changes"
+
+
+def chain_behind(
+    program: Program,
+    change: Change,
+    tables: tuple[ast.expr | None, ast.expr | None],
+    last: ast.stmt,
+    learners: set[ast.stmt],
+    by_column: bool,
+) -> Chain:
+    """`last` reads the features and the labels. With `by_column`, steps on columns come first."""
+    features, labels = tables
+    if features is None:
+        raise Doubt("the features are not in sight")
+    tracer = _Tracer(program, change, features, labels, last)
+    links, trail = tracer.links, []
+    while True:
+        if tracer.passes_link():
+            continue
+        missing = learners.difference(*(link.statements for link in links))
+        if by_column:
+            trail = column_trail(program, tracer.node, tracer.user)
+            if trail and missing <= {one for found in trail for one in found.write.learners}:
+                break
+        elif not missing:
+            break
+        is_passed = tracer.passes_other()
+        applies_if(is_passed or missing, "no step overwrites single columns")
+        require(is_passed, CHANGED)
+    chain = Chain(program, links, features, labels, last)
+    chain.picks = tracer.picks
+    require(links or trail, CHANGED)
+    chain.trail, chain.origin = trail, (tracer.node, tracer.user)
+    for link in (link for link in links if not link.stand_in):
+        if link.statement is last and not link.fit and (name := name_of(link.subject)):
+            # It was fitted within the call of the folds, and only its clones will be.
+            is_read = readers(program, name, last) or has_other_name(program, name, last)
+            require(not is_read, f"other code needs `{name}`")
+        require(fits_in_pipeline(program, link.subject), "a step may not work in a pipeline")
+        is_nested = "pipeline" in called(value_of(program, link.subject)).lower()
+        require(not (chain.resamples and is_nested), "imbalanced-learn's pipeline cannot nest")
+    return chain
+
+
+class _Tracer:
+    """`node` is the table that is followed, as the statement `user` reads it."""
+
+    def __init__(
+        self,
+        program: Program,
+        change: Change,
+        features: ast.expr,
+        labels: ast.expr | None,
+        last: ast.stmt,
+    ) -> None:
+        self._program = program
+        self._change = change
+        self.node, self.user = features, last
+        self._labels, self._at_labels = labels and _flat(labels), last
+        self.links: list[Link] = []
+        self.picks: list[Pick] = []
+        self._is_densified = False
+
+    def passes_link(self) -> bool:
+        program, node, user = self._program, self.node, self.user
+        link = link_behind(program, node, user) or stand_in_behind(
+            program, self._change, node, user
+        )
+        if link is None:
+            return False
+        require(not (self.picks and link.labels), "the rows are resampled before the split")
+        self._require_unchanged(link.finished or link.statement)
+        if link.labels:
+            results = resampling(link.statement)[1]
+            is_paired = results == [name_of(node), name_of(self._labels)]
+            is_paired &= is_steady(program, results[1:], link.statement, self._at_labels)
+            require(is_paired, "the labels are not those of the sampler")
+            self._labels, self._at_labels = _flat(link.labels), link.statement
+        for given in link.taught:
+            is_same = alike(_flat(given), self._labels) and is_steady(
+                program, program.ids_in(given), link.fit or link.statement, self._at_labels
+            )
+            require(is_same, "the step learns from other labels than the model")
+        self.links.insert(0, link._replace(is_densified=link.is_densified or self._is_densified))
+        self.node, self.user, self._is_densified = link.data, link.statement, False
+        return True
+
+    def passes_other(self) -> bool:
+        """Code that leaves the values alone: a new name or type, or a choice of rows."""
+        program, node = self._program, self.node
+        match node:
+            case ast.Name(id=name) if given := definition(program, name, self.user):
+                value = assigned_value(given, name)
+                if split := as_split(program, given):
+                    position, side = divmod(split.targets.index(name), 2)
+                    self._pick(Pick(given, node, split, side))
+                    value = split.call.args[position]
+                if value is None or not self._is_unchanged(given):
+                    return False
+                self.node, self.user = value, given
+            case ast.Subscript(value=table, slice=ast.Slice() as rows):
+                self._pick(Pick(self.user, node, rows=rows))
+                is_by_label = getattr(table, "attr", "") == "loc"
+                self.node = table.value if getattr(table, "attr", "") == "iloc" else table  # type: ignore[attr-defined]
+                return not is_by_label
+            case ast.Call(func=ast.Attribute(value=table), args=[], keywords=[]):
+                self._is_densified |= called(node) == "toarray"
+                self.node = table
+                return called(node) in ("copy", "toarray", "tocsr", "to_numpy")
+            case _ if inner := framed(node):
+                self.node = inner
+                return not (called(node) == "DataFrame" and needs_column_names(program))
+            case _:
+                return False
+        return True
+
+    def _pick(self, pick: Pick) -> None:
+        self.picks.insert(0, pick)
+        self._labels = None  # which no step above has learned from
+
+    def _is_unchanged(self, since: ast.stmt) -> bool:
+        """But for the names of its columns, where nothing needs them."""
+        program, name = self._program, name_of(self.node)
+        if is_steady(program, [name], since, self.user):
+            return True
+        uses = [program.parents[one] for one in changes(program, name, since, self.user)]
+        is_renamed = all(getattr(use, "attr", "") == "columns" for use in uses)
+        return bool(uses) and is_renamed and not needs_column_names(program)
+
+    def _require_unchanged(self, since: ast.stmt) -> None:
+        require(self._is_unchanged(since), _TABLE_CHANGES)
+
+
+def _flat(labels: ast.expr) -> ast.expr:
+    """The `y` of `y.values.ravel()`."""
+    match labels:
+        case ast.Attribute(value=inner, attr="values"):
+            return _flat(inner)
+        case ast.Call(func=ast.Attribute(value=inner, attr="ravel" | "to_numpy"), args=[]):
+            return _flat(inner)
+    return labels

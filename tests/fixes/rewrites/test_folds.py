@@ -1,0 +1,40 @@
+"""Steps above folds. Each program is mended at its level or withheld, and runs afterwards."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.fixes.fixing import failures, findings, fixed
+from tests.fixes.listings import programs_in
+from tests.oracle.harness import run_with_real_models
+
+_FOLDS = "print(cross_val_score(LogisticRegression(), X, y, error_score='raise'))\n"
+_SEARCH = 'search = GridSearchCV(LogisticRegression(), {"C": [1, 2]}, cv=2, error_score="raise")\n'
+PROGRAMS = {
+    name: program.replace("FOLDS\n", _FOLDS).replace("SEARCH\n", _SEARCH)
+    for name, program in programs_in(Path(__file__).with_name("folds.txt")).items()
+}
+WITHHELD = [name for name in PROGRAMS if name.startswith("withheld: ")]
+
+
+@pytest.mark.parametrize("name", [name for name in PROGRAMS if name not in WITHHELD])
+def test_it_is_mended_at_its_level(name):
+    before, unsafe = PROGRAMS[name], name.startswith("unsafe: ")
+    run_with_real_models(before)
+    assert findings(before)
+    assert bool(findings(fixed(before))) == unsafe
+    after = fixed(before, unsafe=unsafe)
+    assert findings(after) == []
+    run_with_real_models(after)
+    # The experiment's models learn nothing that an assertion could read.
+    bare = (re.sub(r"(?m)^( *)assert .*", r"\1pass", one) for one in (before, after))
+    assert failures(*bare, unsafe) == []
+
+
+@pytest.mark.parametrize("name", WITHHELD)
+def test_it_is_withheld_and_not_marked(name):
+    before = PROGRAMS[name]
+    run_with_real_models(before)
+    assert fixed(before, unsafe=True) == before
+    assert {(one.fixable, one.unsafe_fixable) for one in findings(before)} == {(False, False)}
