@@ -15,6 +15,7 @@ from leaklint.fixes.code.syntax import (
     root,
     start,
 )
+from leaklint.fixes.code.table_types import PANDAS, TableType
 from leaklint.fixes.code.variables import readers, value_of
 
 _LOOKS = frozenset(
@@ -22,10 +23,11 @@ _LOOKS = frozenset(
     unique value_counts Counter sorted items min max mean std round duplicated sort_values tolist
     to_string to_dict list str repr Series DataFrame bincount""".split()  # noqa: SIM905
 )
-_CHARTS = frozenset(
-    """plot hist boxplot bar barh pie scatter corr skew kurt median groupby select_dtypes abs
-    enumerate range""".split()  # noqa: SIM905
+_DRAWING = frozenset({"plot", "hist", "boxplot", "bar", "barh", "pie", "scatter"})
+_CHARTS = _DRAWING.union(
+    "corr skew kurt median groupby select_dtypes abs enumerate range".split()  # noqa: SIM905
 )
+_SHAPED = (*PANDAS, "array", "vector")
 _COUNTING = frozenset(
     "isnull isna notnull notna nunique value_counts duplicated describe shape dtypes".split()  # noqa: SIM905
 )
@@ -96,12 +98,50 @@ def _formats_value(program: Program, statement: ast.stmt) -> bool:
 def is_showing(program: Program, call: ast.Call, plots: bool) -> bool:
     if is_in_place(call) or program.functions(called(call)) or _rounds_to_whole(call):
         return False
-    if called(call) in _LOOKS:
-        return True
+    name = called(call)
+    return name in _LOOKS or (plots and (name in _CHARTS or _is_of_plotting(program, call)))
+
+
+def draws(program: Program, statement: ast.stmt) -> bool:
+    return any(
+        called(call) in _DRAWING or _is_of_plotting(program, call)
+        for call in program.calls_in(statement)
+    )
+
+
+def _is_of_plotting(program: Program, call: ast.Call) -> bool:
     first = root(call)
     made_by = value_of(program, first) if first else None  # `ax = sns.heatmap(...)`
     calls = [call, made_by] if isinstance(made_by, ast.Call) else [call]
-    is_plot = name_of(first) in ("plt", "sns") or any(
+    return name_of(first) in ("plt", "sns") or any(
         package_of(program, one) in _PLOTTING for one in calls
     )
-    return plots and (is_plot or called(call) in _CHARTS)
+
+
+def is_bare_look(program: Program, statement: ast.stmt) -> bool:
+    """An expression that is there for a notebook to show its value."""
+    if not is_look(statement) or draws(program, statement):
+        return False
+    return called(getattr(statement, "value", None)) not in ("print", "display", "info")
+
+
+def takes_any_table(program: Program, table: ast.expr, kind: TableType) -> bool:
+    """Whether a look at a value works as well on a table of this type, whatever that holds."""
+    up = program.parents[table]
+    around = program.parents.get(up)
+    match up:
+        case ast.Expr() | ast.FormattedValue(format_spec=None):
+            return is_look(program.statement(up))
+        case ast.Tuple():
+            return takes_any_table(program, up, "list")
+        case ast.Call(func=ast.Name(id="print" | "display" | "type")):
+            return takes_any_table(program, up, "list")
+        case ast.Call(args=[_], keywords=[]) if called(up) == "DataFrame":
+            return kind in ("frame", "array") and takes_any_table(program, up, "frame")
+        case ast.Subscript(slice=ast.Slice(lower=None | ast.Constant(0), step=None)):
+            return kind in (*_SHAPED, "list") and takes_any_table(program, up, kind)
+        case ast.Attribute(attr="shape"):
+            return kind in (*_SHAPED, "rows") and takes_any_table(program, up, "list")
+        case ast.Attribute(attr="head" | "tail" | "info") if isinstance(around, ast.Call):
+            return kind in PANDAS and takes_any_table(program, around, kind)
+    return False

@@ -286,16 +286,17 @@ def changes(
             yield from names
 
 
+def disturbances(
+    program: Program, name: str, first: ast.stmt, last: ast.stmt
+) -> Iterator[ast.Name]:
+    """Its changes, and those that are made to its value under another name."""
+    yield from changes(program, name, first, last)
+    others = _written_through(program, variable(program, name, last))
+    yield from changes(program, name, first, last, others)
+
+
 def is_steady(program: Program, names: Iterable[str], first: ast.stmt, last: ast.stmt) -> bool:
-    return not any(
-        any(changes(program, name, first, last))
-        or any(
-            changes(
-                program, name, first, last, _written_through(program, variable(program, name, last))
-            )
-        )
-        for name in names
-    )
+    return not any(any(disturbances(program, name, first, last)) for name in names)
 
 
 def is_steady_throughout(

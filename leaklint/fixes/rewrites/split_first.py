@@ -11,8 +11,8 @@ from leaklint.fixes.change import Aspect, Change, Doubt, Inapplicable, Line, req
 from leaklint.fixes.code.columns import FRAME_ATTRIBUTES, column_names, is_column_key
 from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.showing import is_look
-from leaklint.fixes.code.syntax import alike, assigned_name, name_of, root, shape, start
+from leaklint.fixes.code.showing import is_bare_look, takes_any_table
+from leaklint.fixes.code.syntax import alike, assigned_name, end, name_of, root, shape, start
 from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.variables import is_steady, readers
 from leaklint.fixes.edits.layout import move_unchanged
@@ -63,7 +63,14 @@ def _move_table(program: Program, change: Change, step: MovedStep, divided: _Div
     repeats = [user for user in users if _is_split_alike(program, user, split, position)]
     users = [user for user in users if user not in repeats]
     raw = program.text(step.table)
-    if raw != program.text(given):
+    looks = _looks_that_can_stay(program, step, users, split)
+    if looks and raw != result:  # `X = scale(df[columns])` becomes `X = df[columns]`
+        is_plain = not (name_of(step.table) or repeats) and given is mention
+        looks *= is_plain and split.parts(position, 0)[0].lower().startswith(result.lower())
+        if looks:
+            change.insert_before(last, f"{result} = {program.quote(step.table)}")
+    users = [user for user in users if user not in looks]
+    if raw != program.text(given) and not (looks and given is mention):
         change.replaced[given] = program.quote(step.table)
     if users:
         learning.require_splittable(program, step.steps[0], step.table)
@@ -71,11 +78,6 @@ def _move_table(program: Program, change: Change, step: MovedStep, divided: _Div
         change.replaced[given] = f"list({program.quote(step.table)})"
     parts = divided(split, position)
     step.require_undisturbed(parts.last.statement, parts.rebound)
-    if raw == result and type_of(program, step.table) not in ("list", ""):
-        # `X = scale(X)`, then `X.shape`: a look that stays where it is shows the raw table.
-        looks = [user for user in users if _is_bare_look(program, user, split)]
-        change.alters(Aspect.TYPE, *looks)
-        users = [user for user in users if user not in looks]
     following = followers(program, [*users, *_state_users(program, step)], step.statements, parts)
     if step.makes_frame:
         change.alters(Aspect.INDEX, *(n for n in split.results if n.id in split.parts(position, 0)))
@@ -126,10 +128,20 @@ def _repeat_below(
     change.insert_after(again.statement, *renamed)
 
 
-def _is_bare_look(program: Program, user: ast.Name, split: Split) -> bool:
-    statement = program.statement(user)
-    is_bare = is_look(statement) and not program.calls_in(statement)
-    return is_bare and start(statement) < start(split.statement)
+def _looks_that_can_stay(
+    program: Program, step: MovedStep, users: list[ast.Name], split: Split
+) -> list[ast.Name]:
+    """They will show the raw table. A print that is in the step's cell moves with the step."""
+    span, last = program.source.span, step.statements[-1]
+    near = span(last).cell, span(split.statement).cell
+    return [
+        user
+        for user in users
+        if end(last) <= start(user) < start(split.statement)
+        and takes_any_table(program, user, type_of(program, step.table))
+        and (span(user).cell not in near or is_bare_look(program, program.statement(user)))
+        and step.state.isdisjoint(program.ids_in(program.statement(user)))
+    ]
 
 
 def _state_users(program: Program, step: MovedStep) -> list[ast.Name]:
