@@ -1,6 +1,7 @@
 """LKL201-203: a helper that prepares both sides keeps what it learns from the training rows."""
 
 import ast
+from typing import NamedTuple
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.overlap import overlap
@@ -13,10 +14,11 @@ from leaklint.fixes.code.syntax import (
     INLINE_SCOPES,
     alike,
     arguments,
-    assigned_name,
+    assigned_value,
     called,
     holds,
     is_constant,
+    is_unpacking,
     keyword,
     name_of,
     start,
@@ -26,18 +28,29 @@ from leaklint.fixes.edits.layout import indentation, take_code, with_keyword
 from leaklint.fixes.edits.naming import fresh_name, imported, snake_case
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.fewer_rows import prepare_for_fewer_rows, require_negative_codes_allowed
-from leaklint.fixes.steps.helper_calls import added_parameter, earlier_parameter, helper_and_call
+from leaklint.fixes.steps.helper_calls import added_parameter, helper_and_call
 from leaklint.fixes.steps.training_counterparts import are_alike
 
 _OTHER_COLUMNS = "the helper may take other columns in each call"
+
+
+class _Memory(NamedTuple):
+    flag: str
+    """The parameter that says whether to learn."""
+    store: str
+    """The dict that keeps what was learned."""
 
 
 def fit_once(program: Program, detection: Detection) -> Change:
     change = Change()
     steps = sorted(learning.distinct_steps(program, detection), key=lambda s: start(s.site.node))
     helper, _ = helper_and_call(program, steps[0])
-    training, held_out = _calls(program, detection, helper)
-    flag, store = _flag_and_store(program, change, helper, held_out)
+    memory = _memory_of(program, helper)
+    training, held_out = _calls(program, detection, helper, memory)
+    flag, store = memory or _new_memory(program, change, helper)
+    change.exclusive.add(helper)
+    for call in (one for one in held_out if not keyword(one, flag)):
+        change.replaced[call] = with_keyword(program.quote(call), f"{flag}=False")
     keys = set(program.strings)
     hoisted: dict[str, str] = {}
     for step in steps:
@@ -59,7 +72,7 @@ def fit_once(program: Program, detection: Detection) -> Change:
 
 
 def _calls(
-    program: Program, detection: Detection, helper: ast.FunctionDef
+    program: Program, detection: Detection, helper: ast.FunctionDef, memory: _Memory | None
 ) -> tuple[ast.Call, list[ast.Call]]:
     """The one call for the training rows, and those that follow it for held-out rows."""
     training, held_out = set(), set()
@@ -72,6 +85,7 @@ def _calls(
     applies_if(len(training) == 1, "no one call of the helper prepares the training rows")
     first, later = training.pop(), sorted(held_out, key=start)
     require(first not in held_out, "one call of the helper prepares both sides")
+    require(not (memory and keyword(first, memory.flag)), "the training call learns nothing")
     since = program.statement(first)
     for call in later:
         user = program.statement(call)
@@ -84,32 +98,49 @@ def _calls(
             is_apart = isinstance(up, ast.Call) and up.func is mention
             is_apart &= program.scope(up) is program.scope(first)
             is_apart &= not start(first) < start(mention) < start(later[-1])
-            is_passive = isinstance(up, ast.Call) and _passes_false(up)
+            is_passive = memory and isinstance(up, ast.Call) and keyword(up, memory.flag)
             require(is_apart or is_passive, "another call of the helper would learn in between")
     return first, later
 
 
-def _passes_false(call: ast.Call) -> bool:
-    return any(
-        (k.arg or "").startswith("fit") and is_constant(k.value, False) for k in call.keywords
+def _memory_of(program: Program, helper: ast.FunctionDef) -> _Memory | None:
+    """A last parameter that only guards entries of one dict, as after an earlier fix."""
+    flag = helper.args.args[-1].arg
+    if not helper.args.defaults or not is_constant(helper.args.defaults[-1], True):
+        return None
+    for call in program.calls_by_name[helper.name]:
+        is_by_name = len(call.args) < len(helper.args.args) and not is_unpacking(call)
+        if not (is_by_name and is_constant(keyword(call, flag) or ast.Constant(False), False)):
+            return None
+    stores = set()
+    for mention in variable(program, flag, helper.body[0]).names:
+        match program.parents[mention]:
+            case ast.If(body=[ast.Assign(targets=[ast.Subscript(value=store)])], orelse=[]):
+                stores.add(name_of(store))
+            case _:
+                return None
+    is_own = len(stores) == 1 and _is_dict_of(program, helper, min(stores))
+    return _Memory(flag, min(stores)) if is_own else None
+
+
+def _is_dict_of(program: Program, helper: ast.FunctionDef, name: str) -> bool:
+    """It starts empty above the helper, and no other code has a use for it."""
+    if name not in program.mentions or name in program.declared:
+        return False
+    first, *rest = program.mentions[name]
+    given = program.statement(first)
+    is_empty = isinstance(made := assigned_value(given, name), ast.Dict) and not made.keys
+    is_private = all(
+        holds(helper, one) and isinstance(program.parents[one], ast.Subscript) for one in rest
     )
+    return is_empty and is_private and program.dominates(given, helper)
 
 
-def _flag_and_store(
-    program: Program, change: Change, helper: ast.FunctionDef, held_out: list[ast.Call]
-) -> tuple[str, str]:
-    """The parameter that says whether to learn, and the dict that keeps what was learned."""
-    above = next(program.preceding(helper), helper)
-    flag, store = earlier_parameter(program, helper, "fit", "True"), assigned_name(above)
-    if not (flag and store.startswith("learned") and program.text(above).endswith("= {}")):
-        flag = added_parameter(program, change, helper, "fit", "True")
-        store = fresh_name(program, change, "learned")
-        change.above[helper] = f"{store} = {{}}  # what {helper.name} learns from the training rows"
-    change.exclusive.add(helper)
-    for call in held_out:
-        if not keyword(call, flag):
-            change.replaced[call] = with_keyword(program.quote(call), f"{flag}=False")
-    return flag, store
+def _new_memory(program: Program, change: Change, helper: ast.FunctionDef) -> _Memory:
+    flag = added_parameter(program, change, helper, "fit", "True")
+    store = fresh_name(program, change, "learned")
+    change.above[helper] = f"{store} = {{}}  # what {helper.name} learns from the training rows"
+    return _Memory(flag, store)
 
 
 def _require_same_columns(

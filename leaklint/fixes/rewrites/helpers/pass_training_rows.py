@@ -6,13 +6,24 @@ from leaklint.checks.detection import Detection
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.same_rows import SameRows
-from leaklint.fixes.code.syntax import LOOPS, arguments, flattened, keyword, parameters_given, start
+from leaklint.fixes.code.syntax import (
+    FITTING,
+    LOOPS,
+    arguments,
+    called,
+    flattened,
+    keyword,
+    parameters_given,
+    start,
+)
 from leaklint.fixes.code.table_types import PANDAS, type_of
+from leaklint.fixes.code.variables import variable
 from leaklint.fixes.edits.layout import with_keyword
 from leaklint.fixes.steps import learning
-from leaklint.fixes.steps.helper_calls import added_parameter, earlier_parameter, helper_and_call
+from leaklint.fixes.steps.helper_calls import added_parameter, helper_and_call
 from leaklint.fixes.steps.in_place import column_or_table, learn_in_place
 from leaklint.fixes.steps.rows_that_will_train import RowsThatWillTrain
+from leaklint.libraries.step_making import STATISTICS
 
 _EVERY_ROW = "slice(None)"
 
@@ -28,7 +39,7 @@ def pass_training_rows(program: Program, detection: Detection) -> Change:
     given = _argument_behind(program, helper, call, tables)
     whole = learning.table_in(program, given)
     require(SameRows(program, whole.id).keeps_rows(given), "the step learns from chosen rows")
-    name = earlier_parameter(program, helper, "fit_rows", _EVERY_ROW)
+    name = _parameter_for_rows(program, helper)
     if not (name and keyword(call, name)):
         name = name or added_parameter(program, change, helper, "fit_rows", _EVERY_ROW)
         rows = RowsThatWillTrain(program, change, detection, steps, whole.id, call).positions()
@@ -48,6 +59,20 @@ def pass_training_rows(program: Program, detection: Detection) -> Change:
 
     learn_in_place(program, change, steps, narrowed)
     return change
+
+
+def _parameter_for_rows(program: Program, helper: ast.FunctionDef) -> str:
+    """A last one that only picks the rows to learn from, as after an earlier fix."""
+    last, defaults = helper.args.args[-1].arg, helper.args.defaults
+    if not defaults or program.text(defaults[-1]) != _EVERY_ROW:
+        return ""
+    uses = (program.parents[one] for one in variable(program, last, helper.body[0]).names)
+    return last if all(_is_learned_from(program, one) for one in uses) else ""
+
+
+def _is_learned_from(program: Program, rows: ast.AST) -> bool:
+    calls = (called(up) for up in program.ancestors(rows))
+    return isinstance(rows, ast.Subscript) and any(c in FITTING or c in STATISTICS for c in calls)
 
 
 def _argument_behind(
