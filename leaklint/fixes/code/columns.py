@@ -7,9 +7,9 @@ from leaklint.fixes.code.syntax import (
     argument,
     called,
     is_constant,
+    is_unpacking,
     keyword,
     name_of,
-    receiver,
     start,
 )
 from leaklint.fixes.code.variables import Mentions, definition, is_steady, value_of, variable
@@ -17,6 +17,13 @@ from leaklint.fixes.code.variables import Mentions, definition, is_steady, value
 FRAME_ATTRIBUTES = frozenset(
     """T columns dtypes dtype shape size ndim axes index values empty loc iloc at iat flat str dt
     cat plot style""".split()  # noqa: SIM905
+)
+_PLOTS_BY_NAME = frozenset(
+    """scatterplot lineplot histplot kdeplot barplot countplot boxplot violinplot stripplot
+    swarmplot pointplot regplot catplot relplot displot jointplot""".split()  # noqa: SIM905
+)
+_NAMING_COLUMNS = frozenset(
+    "x y hue size style col row units weights values index columns".split()  # noqa: SIM905
 )
 _LISTING_COLUMNS = frozenset({"list", "tolist", "to_list", "drop", "difference"})
 
@@ -27,7 +34,7 @@ def column_names(program: Program, key: ast.expr | None) -> frozenset[str] | Non
     match key:
         case ast.Constant(value=str(name)):
             return frozenset({name})
-        case ast.List(elts=parts) | ast.Tuple(elts=parts):
+        case ast.List(elts=parts) | ast.Tuple(elts=parts) | ast.Set(elts=parts):
             return _united([column_names(program, part) for part in parts])
         case ast.BinOp(left=left, op=ast.Add(), right=right):
             sides = [value_of(program, side) for side in (left, right)]
@@ -145,21 +152,40 @@ def dropped_columns(call: ast.Call) -> ast.expr | None:
     return None if call.args else keyword(call, "columns")
 
 
-def picks_text_columns(program: Program, key: ast.expr | None) -> bool:
-    """`df.select_dtypes("object").columns`, or one of those in a loop."""
+def positions_picked(key: ast.expr) -> frozenset[int] | None:
+    """The columns of `X[:, key]`, if they are written out and counted from the front."""
     match key:
-        case ast.Name():
-            loop = loop_over(program, key)
-            value = loop.iter if loop else value_of(program, key)
-            return value is not key and picks_text_columns(program, value)
-        case ast.Call() if called(key) == "select_dtypes":
-            wanted = column_names(program, argument(key, 0, "include"))
-            is_text = wanted is not None and wanted <= {"object", "O", "category", "string", "str"}
-            return is_text or column_names(program, keyword(key, "exclude")) == frozenset(
-                {"number"}
-            )
-        case ast.Call() if called(key) in ("list", "tolist", "to_list"):
-            return picks_text_columns(program, receiver(key) or argument(key, 0))
-        case ast.Attribute(value=table, attr="columns"):
-            return picks_text_columns(program, table)
-    return False
+        case ast.Constant(value=int(at)):
+            return frozenset({at})
+        case ast.Slice(lower=None | ast.Constant(), upper=ast.Constant(value=int(stop)), step=None):
+            first = getattr(key.lower, "value", None) or 0
+            return frozenset(range(first, stop)) if isinstance(first, int) else None
+        case ast.List(elts=parts) if all(isinstance(one, ast.Constant) for one in parts):
+            found = [positions_picked(one) for one in parts]
+            return None if None in found else frozenset(at for one in found for at in one or ())
+    return None
+
+
+def columns_consulted(program: Program, table: ast.expr) -> frozenset[str] | None:
+    """Of a call that is given a whole frame, and is told by name which columns to read."""
+    up = program.parents[table]
+    call = program.parents.get(up)
+    if not isinstance(call, ast.Call) or is_unpacking(call):
+        return None
+    if getattr(up, "attr", "") == "groupby":
+        keys = column_names(program, argument(call, 0, "by"))
+        is_counted = getattr(program.parents[call], "attr", "") == "size"
+        is_picked = isinstance(program.parents[call], ast.Subscript)
+        return (
+            keys
+            if is_counted
+            else _united([keys, columns_picked(program, call) if is_picked else None])
+        )
+    if getattr(up, "arg", "") != "data" or call.args:
+        return None
+    is_pivot = called(call) == "pivot_table" and keyword(call, "values")
+    is_plot = called(call) in _PLOTS_BY_NAME and (keyword(call, "x") or keyword(call, "y"))
+    if not (is_pivot or is_plot):
+        return None
+    given = (one.value for one in call.keywords if one.arg in _NAMING_COLUMNS)
+    return _united([column_names(program, one) for one in given])

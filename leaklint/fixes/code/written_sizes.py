@@ -4,7 +4,7 @@ import ast
 
 from leaklint.fixes.code.columns import loop_over
 from leaklint.fixes.code.program import Program, remembered
-from leaklint.fixes.code.syntax import arguments, called, receiver
+from leaklint.fixes.code.syntax import argument, arguments, called, receiver
 from leaklint.fixes.code.variables import value_of
 
 _SIZING = frozenset(
@@ -12,6 +12,8 @@ _SIZING = frozenset(
     normal uniform repeat tile eye""".split()  # noqa: SIM905
 )
 _WRAPPING = frozenset({"DataFrame", "Series", "array", "asarray", "list", "tuple", "enumerate"})
+_TAKING_ROWS = ("head", "tail", "sample")
+_FEW_ROWS = 20
 
 
 def written_number(program: Program, node: ast.expr | None) -> int:
@@ -68,3 +70,9 @@ def written_position(program: Program, key: ast.expr) -> int:
             default=0,
         )
     return max(counted, written_number(program, key), written_size(program, key))
+
+
+def has_few_rows(program: Program, made: ast.stmt) -> bool:
+    """Whether it takes a handful of rows, as `df = df.head(6)` does."""
+    calls = (call for call in program.calls_in(made) if called(call) in _TAKING_ROWS)
+    return any(0 < written_number(program, argument(call, 0, "n")) < _FEW_ROWS for call in calls)

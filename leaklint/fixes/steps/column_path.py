@@ -3,32 +3,49 @@
 import ast
 import re
 from collections.abc import Collection
+from contextlib import suppress
+from typing import NamedTuple
 
 from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.code.column_types import asks_for_types, picks_text_columns
 from leaklint.fixes.code.columns import (
     column_names,
+    columns_consulted,
+    columns_picked,
     concerning,
     dropped_columns,
-    picks_text_columns,
+    positions_picked,
 )
 from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.row_wise import RowWise, target_and_value
 from leaklint.fixes.code.showing import is_shown_as_it_is, only_shows
 from leaklint.fixes.code.syntax import (
     argument,
-    assigned_name,
+    assigned_value,
     called,
+    end,
     is_constant,
-    is_in_place,
+    is_stored,
     keyword,
+    name_of,
     start,
+    within,
 )
-from leaklint.fixes.code.variables import readers, value_of
+from leaklint.fixes.code.variables import readers, value_of, variable
 from leaklint.fixes.steps.splits import Split, as_split
 
 CARRIED = "  # transformed below the split"
 """The comment on a new column that holds raw values until then."""
 _ABOUT_LAYOUT = frozenset({"columns", "shape", "index"})
 _NEEDING_NUMBERS = frozenset({"mean", "std", "min", "max", "round", "format", "sorted", "bincount"})
+
+
+class Holder(NamedTuple):
+    """A variable that has the columns from a statement on."""
+
+    name: str
+    since: ast.stmt
+    is_alias: bool = False
 
 
 class ColumnPath:
@@ -41,54 +58,112 @@ class ColumnPath:
         columns: frozenset[str] | None,
         is_numeric: bool,
         is_fitted: bool = False,
+        position: ast.expr | None = None,
     ) -> None:
+        """`position` is the `1:3` of columns that are picked by their place."""
         self._program = program
         self._change = change
         self._columns = columns
         self._is_numeric = is_numeric
         """Whether they hold numbers even before the step."""
         self._is_fitted = is_fitted
+        self._position = position
         self._only_fills = False
+        self._may_recode = False
         self._ends: set[ast.expr | None] = set()
-        self._arrivals: set[tuple[ast.stmt, int]] = set()
+        self._arrivals: list[tuple[Split, int, tuple[ast.stmt, ...]]] = []
+        self._needs: list[tuple[ast.stmt, tuple[Holder, ...]]] = []
+        self.recodings: list[ast.stmt] = []
+        """The statements that go on to change only these columns, row by row. They move too."""
 
     def to_split(self, table: str, statement: ast.stmt) -> tuple[Split, int]:
         """The split, and the position of the argument that carries the columns."""
-        self._only_fills = "fillna" in map(called, self._program.calls_in(statement))
-        self._follow(table, statement)
-        require(len(self._arrivals) == 1, "the columns do not go to one `train_test_split`")
-        [(arrival, position)] = self._arrivals
-        split = as_split(self._program, arrival)
-        assert split is not None
+        calls = set(map(called, self._program.calls_in(statement)))
+        self._only_fills = "fillna" in calls and calls.isdisjoint(("astype", "map", "apply"))
+        self._may_recode = True
+        self._follow((Holder(table, statement),), ())
+        if len(self._arrivals) != 1:
+            self._require_no_needs()
+            raise Doubt("the columns do not go to one `train_test_split`")
+        [(split, position, recodings)] = self._arrivals
+        require(list(recodings) == self.recodings, "the columns are recoded in two tables")
         return split, position
 
     def only_to(self, table: str, statement: ast.stmt, ends: Collection[ast.expr | None]) -> None:
         """Require that these arguments get the columns, and nothing else does."""
         self._ends = set(ends)
-        self._follow(table, statement)
+        self._follow((Holder(table, statement),), ())
+        self._require_no_needs()
         require(not self._arrivals and not self._ends, "other code needs the step's result")
 
-    def _follow(self, table: str, since: ast.stmt) -> None:
-        program = self._program
+    def needed_below(self, first: ast.stmt, last: ast.stmt) -> list[str]:
+        """The whole tables that code below one or two splits reads. None above may need them."""
+        found: dict[str, None] = {}
+        for statement, holders in self._needs:
+            above = [one for one in holders if start(one.since) < start(last)]
+            is_below = self._program.dominates(last, statement) and not self.recodings
+            is_own = start(above[-1].since) < start(first) and not any(h.is_alias for h in above)
+            if not (is_below and is_own):
+                raise self._needed_by(statement)
+            found[above[-1].name] = None
+        return list(found)
+
+    def _require_no_needs(self) -> None:
+        if self._needs:
+            raise self._needed_by(self._needs[0][0])
+
+    def _needed_by(self, statement: ast.stmt) -> Doubt:
+        code = self._program.text(statement).partition("\n")[0]
+        return Doubt(f"`{code[:57] + '...' * (len(code) > 57)}` needs the step's result")
+
+    def _follow(self, holders: tuple[Holder, ...], recodings: tuple[ast.stmt, ...]) -> None:
+        program, (table, since, _) = self._program, holders[-1]
         among = concerning(program, table, since, self._columns)
         for mention in readers(program, table, since, among):
             statement = program.statement(mention)
-            carrier = self._carrier(mention)
+            carrier = None if statement in recodings else self._carrier(mention)
             if carrier is not None and carrier in self._ends:
                 self._ends.remove(carrier)
                 continue
             if carrier is None or self._is_only_shown(statement, mention):
                 continue
-            is_next = program.are_siblings(statement, since) and start(statement) > start(since)
+            # After `if brief: X = df[others]`, the variable may not have the columns.
+            stores = variable(program, table, since).stores.names
+            if within(stores, end(since), start(statement)):
+                raise self._needed_by(statement)
+            is_next = program.are_siblings(statement, since) and start(statement) >= end(since)
             split = as_split(program, statement)
-            is_whole = is_next and program.parents[carrier] is statement
             if is_next and split and carrier in split.call.args:
-                self._arrivals.add((statement, split.call.args.index(carrier)))
-            elif is_whole and (name := assigned_name(statement)):
-                self._follow(name, statement)
-            elif not (is_whole and isinstance(carrier, ast.Call) and is_in_place(carrier)):
-                code = program.text(statement).partition("\n")[0]
-                raise Doubt(f"`{code[:57] + '...' * (len(code) > 57)}` needs the step's result")
+                self._arrivals.append((split, split.call.args.index(carrier), recodings))
+            elif is_next and (name := _name_given_to(program, carrier)):
+                self._follow((*holders, Holder(name, statement, carrier is mention)), recodings)
+            elif (
+                is_next and isinstance(carrier, ast.Call) and program.parents[carrier] is statement
+            ):
+                # `df.drop(columns="id", inplace=True)`, or the same with its result unused.
+                if not isinstance(statement, ast.Expr):
+                    raise self._needed_by(statement)
+            elif is_next and not self._arrivals and self._recodes(statement, mention):
+                self.recodings.append(statement)
+                recodings = (*recodings, statement)
+                # From here on, the old code had columns of another type than the new code has.
+                self._is_numeric = self._only_fills = False
+            elif self._arrivals:
+                self._needs.append((statement, holders))
+            else:  # which keeps planning linear
+                raise self._needed_by(statement)
+
+    def _recodes(self, statement: ast.stmt, table: ast.Name) -> bool:
+        """`df["a"] = df["a"].map(codes)`."""
+        program = self._program
+        mentions = (name for name in program.names_in(statement) if name.id == table.id)
+        picked = [columns_picked(program, name) for name in mentions]
+        if self._may_recode and self._columns and all(p and p <= self._columns for p in picked):
+            with suppress(Doubt):
+                target, value = target_and_value(statement)
+                is_own = name_of(getattr(target, "value", None)) == table.id
+                return is_own and RowWise(program, table, target).holds_for(value)
+        return False
 
     def _is_only_shown(self, statement: ast.stmt, table: ast.Name) -> bool:
         """It will show the raw columns. Also a count that is given a name before it is printed."""
@@ -116,6 +191,8 @@ class ColumnPath:
         program = self._program
         up = program.parents[node]
         call = program.parents.get(up)
+        if self._reads_only_others(node):
+            return None
         if isinstance(up, ast.Subscript) and up.value is node:
             if self._are_others(up.slice):
                 return None
@@ -137,6 +214,8 @@ class ColumnPath:
             return self._carrier(call) if self._passes_them_on(call) else node
         if isinstance(up, ast.Attribute):
             return None if up.attr in _ABOUT_LAYOUT and isinstance(up.ctx, ast.Load) else node
+        if self._position is not None:  # a further column may take their place
+            return None if called(up) == "len" else node
         if isinstance(up, ast.List) and isinstance(call, ast.Call) and called(call) == "concat":
             is_sideways = is_constant(keyword(call, "axis"), 1) and len(call.keywords) == 1
             return self._carrier(call) if is_sideways else node
@@ -149,6 +228,17 @@ class ColumnPath:
             return None if called(up) == "len" else node
         return node
 
+    def _reads_only_others(self, table: ast.expr) -> bool:
+        program = self._program
+        if self._only_fills and self._is_numeric and asks_for_types(program, table):
+            return True  # a column of numbers that has gaps is of floats, filled or not
+        match program.parents[table]:
+            case ast.Subscript(slice=ast.Tuple(elts=[_, key])) as up if self._position:
+                own, other = positions_picked(self._position), positions_picked(key)
+                return up.value is table and bool(own and other and own.isdisjoint(other))
+        named = columns_consulted(program, table)
+        return named is not None and self._columns is not None and named.isdisjoint(self._columns)
+
     def _holds_no_text(self) -> bool:
         """A scaler also takes numbers that are written as text, which `mean` refuses."""
         is_sure = not self._is_numeric or not self._is_fitted
@@ -157,28 +247,46 @@ class ColumnPath:
 
     def _drops_them(self, call: ast.Call) -> bool:
         named = column_names(self._program, dropped_columns(call))
-        return bool(named and self._columns and named >= self._columns and not is_in_place(call))
+        is_copy = keyword(call, "inplace") is None
+        return bool(named and self._columns and named >= self._columns and is_copy)
 
     def _passes_them_on(self, call: ast.Call) -> bool:
         """It may drop or sort rows, if their values in these columns have no say."""
         name = called(call)
+        if self._position is not None:
+            return name == "copy"
         if name == "drop_duplicates" and not call.args and not keyword(call, "subset"):
             self._change.risks.append("other rows may count as duplicates")
             return True
         if name == "replace" and self._is_numeric:  # `df.replace("n/a", "No")`
             old = argument(call, 0, "to_replace")
-            words = ast.List([k for k in old.keys if k]) if isinstance(old, ast.Dict) else old
-            return self._are_others(words)
+            olds = old.keys if isinstance(old, ast.Dict) else [old]
+            return all(map(self._are_others, olds))
+        if name == "rename" and not call.args:
+            renamed = keyword(call, "columns")
+            if isinstance(renamed, ast.Dict) and None not in renamed.keys:
+                return self._are_others(ast.List([*filter(None, renamed.keys), *renamed.values]))
         if name in ("dropna", "drop_duplicates"):
             return self._are_others(keyword(call, "subset")) and keyword(call, "axis") is None
         if name == "sort_values":
             return self._are_others(argument(call, 0, "by"))
         if name == "drop" and (dropped := dropped_columns(call)):
             return self._are_others(dropped)
-        return name in ("copy", "reset_index", "sort_index", "sample", "drop")
+        if name == "sample":
+            weights = argument(call, 3, "weights")
+            return weights is None or self._are_others(weights)
+        return name in ("copy", "reset_index", "sort_index", "drop")
 
     def _are_others(self, key: ast.expr | None) -> bool:
         if picks_text_columns(self._program, key) and self._holds_no_text():
             return True
         named = column_names(self._program, key)
         return named is not None and self._columns is not None and named.isdisjoint(self._columns)
+
+
+def _name_given_to(program: Program, value: ast.expr) -> str:
+    """The one variable that it is assigned to, alone or as in `X, y = ..., ...`."""
+    statement = program.statement(value)
+    is_one = isinstance(statement, ast.Assign) and len(statement.targets) == 1
+    names = filter(is_stored, program.names_in(statement) if is_one else ())
+    return next((n.id for n in names if assigned_value(statement, n.id) is value), "")

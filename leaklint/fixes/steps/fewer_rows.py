@@ -12,6 +12,7 @@ from leaklint.fixes.code.syntax import (
     assigned_name,
     called,
     is_constant,
+    is_everything,
     is_unpacking,
     keyword,
     name_of,
@@ -35,6 +36,7 @@ _CHOOSING_A_NUMBER = frozenset(
 _NEEDING_ROWS = frozenset({"n_components", "min_df", "n_neighbors", "n_clusters", "n_bins"})
 _CODING_UNSEEN = ("ignore", "infrequent_if_exist", "use_encoded_value", "value", "warn", "error")
 _FEW_ROWS = 10
+_BETWEEN_VALUES = frozenset({"median", "nanmedian", "quantile", "percentile"})
 _REFUSING_NEGATIVES = ("Embedding", "CategoricalNB", "OneHotEncoder", "chi2", "MultinomialNB")
 _BOUNDING = frozenset(
     """MinMaxScaler minmax_scale OrdinalEncoder min max amin amax nanmin nanmax
@@ -60,6 +62,8 @@ def prepare_for_fewer_rows(program: Program, change: Change, step: Step) -> None
         change.is_unsafe_unless(not is_many, f"`{code}` may be more than the training rows allow")
     is_coded = built is None or _gives_unseen_a_value(program, built)
     require(is_coded, "an unseen category would become a gap")
+    is_refused = step.learner.name in _BETWEEN_VALUES and _is_written_among_values(program, step)
+    change.is_unsafe_unless(not is_refused, "a column of whole numbers may refuse a fraction")
     if step.learner.name in _BOUNDING:
         change.alters(Aspect.RANGE, *outputs_of(program, step))
     if _learns_width(program, step, built):
@@ -71,6 +75,14 @@ def prepare_for_fewer_rows(program: Program, change: Change, step: Step) -> None
     elif step.kind is Kind.IMPUTE and built and not _names_its_columns(program, step):
         # It drops a column that has no value in the training rows.
         change.alters(Aspect.COLUMNS, *outputs_of(program, step)[:1], is_likely=False)
+
+
+def _is_written_among_values(program: Program, step: Step) -> bool:
+    """`df.loc[df["a"] == 0, "a"] = median`. Only a column with gaps is known to hold floats."""
+    match step.applied or program.statement(step.site.node):
+        case ast.Assign(targets=[ast.Subscript(slice=ast.Tuple(elts=[rows, _]))]):
+            return not is_everything(rows) and called(rows) not in ("isna", "isnull")
+    return False
 
 
 def _is_of_one_table(program: Program, step: Step) -> bool:

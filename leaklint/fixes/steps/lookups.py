@@ -13,6 +13,7 @@ from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.showing import is_look
 from leaklint.fixes.code.syntax import alike, argument, assigned_name, called, name_of, receiver
 from leaklint.fixes.code.variables import changes, is_inline_variable, readers, value_of
+from leaklint.fixes.code.written_sizes import has_few_rows
 from leaklint.fixes.edits.naming import fresh_name, imported, snake_case
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.splits import Split
@@ -245,6 +246,9 @@ def target_encoder(program: Program, change: Change, lookup: Lookup) -> tuple[st
     """A name and the line that builds it. Its `fit_transform` keeps a row's own label out."""
     require_plain_mean(program, lookup)
     user = program.statement(lookup.node)
+    past = history(program, lookup.table.id, user, frozenset())
+    is_tiny = past is not None and has_few_rows(program, past.origin)
+    change.is_unsafe_unless(not is_tiny, "there may be too few rows for the encoder's folds")
     maker = imported(program, change, "sklearn.preprocessing.TargetEncoder", user)
     word = getattr(lookup.key, "id", None) or program.text(lookup.key)
     name = fresh_name(program, change, snake_case(word), "encoder")

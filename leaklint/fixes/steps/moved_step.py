@@ -7,18 +7,17 @@ from typing import NamedTuple
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind, Step
 from leaklint.fixes.change import Change, Inapplicable, Line, applies_if, require
-from leaklint.fixes.code.call_effects import TRANSFORMS, effect_of
-from leaklint.fixes.code.columns import is_column_key, loop_over
-from leaklint.fixes.code.imports import is_library_function
+from leaklint.fixes.code.call_effects import TRANSFORMS
+from leaklint.fixes.code.columns import loop_over
 from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.row_wise import NOT_ROW_WISE, RowWise, as_value, target_and_value
 from leaklint.fixes.code.syntax import (
     alike,
     arguments,
     assigned_name,
     called,
     holds,
-    is_in_place,
     keyword,
     name_of,
     receiver,
@@ -26,7 +25,7 @@ from leaklint.fixes.code.syntax import (
     start,
 )
 from leaklint.fixes.code.table_types import PANDAS, type_of
-from leaklint.fixes.code.variables import is_steady, readers, value_of
+from leaklint.fixes.code.variables import is_steady, readers
 from leaklint.fixes.edits.layout import (
     comments_above,
     is_right_below,
@@ -37,16 +36,15 @@ from leaklint.fixes.edits.layout import (
     with_keyword,
 )
 from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.parts import Parts
 from leaklint.fixes.steps.scaling_functions import new_scaler, scaler_class
 
-NOT_ROW_WISE = "the statement does more than apply the step"
 _OWN_LABEL = "a training row's own label would stay in its encoding"
 # Their `fit_transform` keeps a row's own label out of its encoding.
 _CROSS_FITTING = frozenset(
     """TargetEncoder LeaveOneOutEncoder CatBoostEncoder MeanTargetEncoder SmoothedTargetEncoder
     """.split()  # noqa: SIM905
 )
-_ABOUT_LAYOUT = frozenset({"columns", "dtype", "maxlen", "padding", "truncating", "mode", "axis"})
 _LONGEST_CHAIN = 3
 
 
@@ -72,7 +70,7 @@ class MovedStep:
         self._inlined: dict[ast.expr, ast.expr] = {}
         self.state |= {name for name in map(assigned_name, learners) if name}
         require(all(program.are_siblings(one, applying) for one in learners), NOT_ROW_WISE)
-        self.target, self.value = _target_and_value(applying)
+        self.target, self.value = target_and_value(applying)
         first = self.steps[0]
         data = learning.data_of(first)
         is_whole = isinstance(self.target, ast.Name) and not learning.is_statistic(first)
@@ -137,13 +135,28 @@ class MovedStep:
                 case [user] if assigned_name(statement := program.statement(user)):
                     if not program.are_siblings(statement, self._chain[-1]):
                         return
-                    target, value = _target_and_value(statement)
+                    target, value = target_and_value(statement)
                     if start(user) < start(self.target) or not self.extend(user, value):
                         return
                     self.target = target
                     self._chain.append(statement)
                 case _:
                     return
+
+    def follow_into_columns(self) -> None:
+        """Take in `df[columns] = scaled`, where those are the columns that it learns from."""
+        program, last = self._program, self._chain[-1]
+        is_picked = isinstance(self.table, ast.Subscript) and name_of(self.table.value)
+        if not (is_picked and assigned_name(last)) or self._frames():
+            return
+        match readers(program, assigned_name(last), last):
+            case [user] if isinstance(statement := program.parents[user], ast.Assign):
+                target, table = statement.targets[0], root(self.table)
+                is_back = len(statement.targets) == 1 and alike(target, self.table)
+                if table and is_back and program.dominates(last, statement):
+                    if program.are_siblings(last, statement) and self.extend(user, user):
+                        self.target, self.table = target, table
+                        self._chain.append(statement)
 
     def extend(self, result: ast.Name, around: ast.expr) -> bool:
         """Take in an expression of its result, if that works row by row."""
@@ -159,64 +172,20 @@ class MovedStep:
 
     def _is_row_wise(self, node: ast.expr) -> bool:
         """Each row of the result comes from one row of the table and from what was learned."""
-        program = self._program
+        return RowWise(self._program, self.table, self.target, self._inputs).holds_for(node)
+
+    def _inputs(self, node: ast.expr) -> list[ast.expr] | None:
         if node in self._inlined:
-            return self._is_row_wise(self._inlined[node])
-        is_constant = isinstance(value_of(program, node), ast.Constant)
-        if is_constant or alike(node, self.table) or name_of(node) in self.state:
-            return True
-        parts: list[ast.expr]
-        learned = {self._whole(step): step for step in self.steps}
-        match node:
-            case _ if node in learned:
-                parts = [learning.data_of(learned[node]), self._applied_to(learned[node])]
-            case ast.BinOp(left=left, right=right) | ast.Compare(left=left, comparators=[right]):
-                parts = [left, right]
-            case ast.UnaryOp(operand=inner) | ast.Attribute(value=inner, attr="values"):
-                parts = [inner]
-            case ast.Subscript(value=inner, slice=key) if is_column_key(program, key):
-                parts = [inner]
-            case ast.Attribute() if alike(node, self.target):  # `df.age = df.age.fillna(...)`
-                return True
-            case ast.Attribute(value=ast.Name(id="np" | "numpy"), attr="nan" | "NaN"):
-                return True
-            case ast.Dict(values=parts):
-                pass
-            case ast.Call() if (operands := self._operands(node)) is not None:
-                parts = operands
-            case _:
-                return False
-        return all(map(self._is_row_wise, parts))
-
-    def _operands(self, call: ast.Call) -> list[ast.expr] | None:
-        program, name = self._program, called(call)
-        given = [*call.args, *(k.value for k in call.keywords if k.arg not in _ABOUT_LAYOUT)]
-        if name in TRANSFORMS and name_of(receiver(call)) in self.state:
-            return given if name != "fit_transform" else None
-        if is_library_function(program, call) and name in ("where", "round", "int", "float"):
-            return given
-        if name in ("round", "int", "float") and isinstance(call.func, ast.Name):
-            return given
-        known = effect_of(program, call)
-        if known is None:
-            return None
-        table, effect = known
-        # What becomes a column has as many rows as its table, so these only lay each row out anew.
-        is_laid_out = name in ("ravel", "flatten", "reshape") and not name_of(self.target)
-        is_laid_out &= name != "reshape" or ast.unparse(ast.Tuple(call.args)).strip("(,)") == "-1"
-        if not (effect.is_row_wise and (effect.keeps_positions or is_laid_out)):
-            return None
-        if name == "DataFrame" and (index := keyword(call, "index")):
-            return [one for one in given if one is not index] if self._is_own_index(index) else None
-        return [table] if name in ("astype", "reshape", "pad_sequences") else [table, *given]
-
-    def _is_own_index(self, node: ast.expr) -> bool:
-        """`index=X.index`, or `index=df.index` for `df[columns]`."""
-        table = self.table.value if isinstance(self.table, ast.Subscript) else self.table
-        is_index = isinstance(node, ast.Attribute) and node.attr == "index"
-        is_columns = table is self.table or is_column_key(self._program, self.table.slice)  # type: ignore[attr-defined]
-        owner = getattr(node, "value", None)
-        return is_index and (alike(owner, self.table) or (is_columns and alike(owner, table)))
+            return [self._inlined[node]]
+        if name_of(node) in self.state:
+            return []
+        for step in self.steps:
+            if self._whole(step) is node:
+                return [learning.data_of(step), self._applied_to(step)]
+        is_applied = called(node) in TRANSFORMS and called(node) != "fit_transform"
+        if is_applied and isinstance(node, ast.Call) and name_of(receiver(node)) in self.state:
+            return [*node.args, *(one.value for one in node.keywords if one.arg != "mode")]
+        return None
 
     @property
     def makes_frame(self) -> bool:
@@ -234,6 +203,8 @@ class MovedStep:
         program, own = self._program, self.statements
         stops = [*own, until]
         table_names = {name for part in self._tables_in(*own) for name in program.names_in(part)}
+        if written := root(self.target) if not name_of(self.target) else None:
+            table_names.add(written)
         for at, statement in enumerate(own):
             for name in program.names_in(statement):
                 if isinstance(name.ctx, ast.Store) or name in self._inlined:
@@ -301,6 +272,24 @@ class MovedStep:
 
         return Refitted(setup, self._spelled(self.value, training, fitted), of)
 
+    def code_for(
+        self, parts: Parts, target: Callable[[str], str]
+    ) -> tuple[list[Line], Callable[[str], str]]:
+        """The lines for the parts, and the code that transforms any other table."""
+        setup, training, of = self.refitted(parts.training, parts.training_part_of)
+        others = (f"{target(part)} = {of(part)}" for part in parts.others)
+        return [*setup, f"{target(parts.training)} = {training}{self.comments}", *others], of
+
+    @property
+    def state_users(self) -> list[ast.Name]:
+        """Whatever may read what it learned, its own statements among them."""
+        program = self._program
+
+        def first_with(name: str) -> ast.stmt:
+            return next(one for one in self.statements if name in program.ids_in(one))
+
+        return [u for name in sorted(self.state) for u in readers(program, name, first_with(name))]
+
     @property
     def comments(self) -> str:
         """Those that end the lines of the statements that are joined into one."""
@@ -353,6 +342,8 @@ class MovedStep:
 
     def _spelled(self, node: ast.expr, part: str, done: dict[ast.expr, str]) -> str:
         program = self._program
+        if node in self._inlined:
+            return self._spelled(self._inlined[node], part, done)
         replacements = dict(done)
         for name, value in self._inlined.items():
             if holds(node, name):
@@ -363,13 +354,7 @@ class MovedStep:
         for inner, code in self._on(node, part).items():
             if not any(holds(other, inner) for other in replacements):
                 replacements[inner] = code
-        if isinstance(node, ast.Call) and is_in_place(node):
-            # On a column of a part, `inplace` would change a copy.
-            given = [program.quote(one, replacements) for one in node.args]
-            named = (one for one in node.keywords if one.arg != "inplace")
-            given += (f"{one.arg}={program.quote(one.value, replacements)}" for one in named)
-            return f"{program.quote(node.func, replacements)}({', '.join(given)})"
-        code = program.quote(node, replacements)
+        code = as_value(program, node, replacements)
         is_new_frame = node in self._frames() and isinstance(node, ast.Call) and len(node.args) == 1
         if is_new_frame and not keyword(node, "index") and self._has_index:  # type: ignore[arg-type]
             # A part's frame takes the index of that part, which its labels share.
@@ -395,13 +380,3 @@ class MovedStep:
     def _on(self, node: ast.expr | ast.stmt, part: str) -> dict[ast.expr, str]:
         """What turns code about the whole table into code about a part."""
         return dict.fromkeys(self._tables_in(node), part) | self.renamed
-
-
-def _target_and_value(statement: ast.stmt) -> tuple[ast.expr, ast.expr]:
-    match statement:
-        case ast.Assign(targets=[target], value=value):
-            return target, value
-        case ast.Expr(value=ast.Call(func=ast.Attribute(value=target, attr="fillna")) as call):
-            if is_in_place(call) and root(target):
-                return target, call
-    raise Inapplicable(NOT_ROW_WISE)

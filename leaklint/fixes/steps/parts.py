@@ -1,6 +1,7 @@
 """The variables that a table ends up in, after one split or two in a row."""
 
 import ast
+from collections.abc import Callable
 from typing import NamedTuple
 
 from leaklint.checks.detection import Detection
@@ -43,6 +44,10 @@ class Parts(NamedTuple):
         for split, side in zip(self.splits[1:], self.sides[1:], strict=True):
             name = split.parts(split.position_of(ast.Name(name, ast.Load())), side)[0]
         return name
+
+
+Dividing = Callable[[Split, int], Parts]
+"""From a split and the position of a table among its arguments."""
 
 
 def parts_after(
