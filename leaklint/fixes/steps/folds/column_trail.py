@@ -4,12 +4,8 @@ import ast
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from leaklint.fixes.code.columns import (
-    column_names,
-    columns_picked,
-    dropped_columns,
-    picks_text_columns,
-)
+from leaklint.fixes.code.column_types import picks_text_columns
+from leaklint.fixes.code.columns import column_names, columns_picked, dropped_columns
 from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.row_labels import is_mask
