@@ -9,6 +9,7 @@ from leaklint.fixes.code.syntax import (
     assigned_name,
     called,
     end,
+    is_constant,
     keyword,
     name_of,
     receiver,
@@ -66,6 +67,10 @@ def _is_harmless(program: Program, mention: ast.Name, columns: frozenset[str]) -
     return isinstance(call, ast.Call) and _source(program, call, columns) is mention
 
 
+def _are_dummies(program: Program, tables: list[ast.expr]) -> bool:
+    return all(called(value_of(program, one)) == "get_dummies" for one in tables)
+
+
 def _source(program: Program, node: ast.expr, columns: frozenset[str]) -> ast.Name | None:
     """The table that an expression takes these columns from, with their values as they were."""
     inner, named = receiver(node), None
@@ -78,6 +83,11 @@ def _source(program: Program, node: ast.expr, columns: frozenset[str]) -> ast.Na
             return _source(program, table, columns) if is_kept else None
         case ast.Call(args=[table]) if called(node) == "get_dummies":
             inner, named = table, column_names(program, keyword(node, "columns"))
+        case ast.Call(args=[ast.List(elts=[table, *added])]) if called(node) == "concat":
+            is_sideways = is_constant(keyword(node, "axis"), 1) and _are_dummies(program, added)
+            inner, named = table, frozenset() if is_sideways else None
+        case ast.Call(args=[_], keywords=[]) if called(node) == "join":
+            named = frozenset()  # it refuses a second column of the same name
         case ast.Call() if called(node) in _LEAVING_VALUES:
             named = frozenset()
         case ast.Call():

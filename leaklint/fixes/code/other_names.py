@@ -29,6 +29,7 @@ from leaklint.fixes.code.variables import (
 )
 
 _HOLDING = frozenset({"dict", "partial", "SimpleNamespace", "setattr", "setdefault"})
+_NOT_KEEPING = frozenset({"print", "display", "type", "deepcopy", "clone"})
 # Their results read the table when they are used, and not when they are made.
 _LAZY = frozenset({"groupby", "rolling", "expanding", "resample", "ewm"})
 
@@ -116,7 +117,7 @@ def _escapes(program: Program, mentions: Mentions, is_object: bool) -> list[ast.
             return is_kept(up)
         if isinstance(up, ast.Call) and up.func is not node:
             is_appended = called(up) == "append" and isinstance(program.parents[up], ast.Expr)
-            is_taken = is_object and called(up) not in ("print", "display", "type")
+            is_taken = is_object and called(up) not in _NOT_KEEPING
             own = program.declared.get(called(up), ())
             is_holder = called(up) in _HOLDING or any(isinstance(c, ast.ClassDef) for c in own)
             return is_appended or is_taken or is_holder or called(up) in COMPOSITES

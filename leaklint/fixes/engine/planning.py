@@ -56,6 +56,8 @@ REWRITES = (
     Rewrite("reuse_statistic", "LKL201"),
     Rewrite("lookups.reuse_lookup", "LKL201 LKL104"),
     Rewrite("reuse_codes", "LKL203"),
+    Rewrite("keep_training_state", "LKL201 LKL202 LKL203"),
+    Rewrite("fit_in_first_turn", "LKL201 LKL202 LKL203"),
     Rewrite("helpers.fit_once", "LKL201 LKL202 LKL203"),
     Rewrite("align_dummies", "LKL203"),
     Rewrite("add_transform", "LKL204"),

@@ -7,8 +7,8 @@ from leaklint.domain.steps import Kind
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.code.column_layout import layout_of
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import assigned_name, end, name_of, start, within
-from leaklint.fixes.code.transforms import Transform, as_transform, transform_behind
+from leaklint.fixes.code.syntax import assigned_name, called, end, name_of, start, within
+from leaklint.fixes.code.transforms import Transform, as_transform, resampling, transform_behind
 from leaklint.fixes.code.variables import definition, is_steady
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.fewer_rows import require_transferable
@@ -60,9 +60,11 @@ def _last_transform(program: Program, features: ast.expr) -> Transform:
     while (transform := transform_behind(program, name, user)) is None:
         given = definition(program, name, user)
         split = given and as_split(program, given)
-        if not given or not split or not is_steady(program, [name], given, user):
+        is_resampled = called(getattr(given, "value", None)) in ("fit_resample", "fit_sample")
+        if not given or not (split or is_resampled) or not is_steady(program, [name], given, user):
             raise Doubt("the step is not the last one")
-        name, user = name_of(split.call.args[split.targets.index(name) // 2]), given
+        call = split.call if split else resampling(given)[0]
+        name, user = name_of(call.args[split.targets.index(name) // 2 if split else 0]), given
     require(is_steady(program, [name], transform.finished, user), "the step is not the last one")
     return transform
 

@@ -21,6 +21,8 @@ from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.variables import is_steady
 from leaklint.fixes.edits.naming import fresh_name
 from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.binning import require_shared_bins
+from leaklint.fixes.steps.learned_state import require_statement_of_its_own, state_name
 from leaklint.fixes.steps.training_counterparts import counterparts_of, have_same_columns
 
 _NOT_FRAMES = "no frame with the training columns is at hand where the rows are used"
@@ -45,9 +47,12 @@ def align_dummies(program: Program, detection: Detection) -> Change:
     code = program.quote(call) if len(kept) == len(call.keywords) else whole
     same = [one for one in found if have_same_columns(program, one, step)]
     if len(same) == 1:
+        require_shared_bins(program, call.args[0])
         columns = _training_columns(program, change, same[0], program.statement(call))
         change.replaced[call] = f"{code}.reindex(columns={columns}, fill_value=0)"
-        change.alters(Aspect.COLUMNS, call)
+        # The model took as many as it was trained on, so one column's dummies mostly stay.
+        is_one = isinstance(getattr(call.args[0], "slice", None), ast.Constant)
+        change.alters(Aspect.COLUMNS, call, is_likely=not is_one)
     else:
         _align_where_used(program, change, call)
         if len(kept) < len(call.keywords):
@@ -63,7 +68,14 @@ def _options(call: ast.AST) -> list[str]:
 def _training_columns(program: Program, change: Change, counterpart: Step, user: ast.stmt) -> str:
     trained = program.statement(counterpart.site.node)
     name = assigned_name(trained) if program.parents[counterpart.site.node] is trained else ""
-    require(name and program.dominates(trained, user), "the training columns are not known yet")
+    require(program.dominates(trained, user), "the training columns are not known yet")
+    if not name:  # `pd.concat([df, pd.get_dummies(df["city"])], axis=1)`
+        call = learning.call_of(counterpart)
+        require_statement_of_its_own(program, call)
+        columns = fresh_name(program, change, state_name(program, counterpart))
+        change.insert_before(trained, f"{columns} = {program.quote(call)}")
+        change.replaced[call] = columns
+        return f"{columns}.columns"
     if is_steady(program, [name], trained, user):
         return f"{name}.columns"
     columns = fresh_name(program, change, name, "columns")

@@ -7,7 +7,6 @@ from itertools import takewhile
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Step
 from leaklint.fixes.change import Aspect, Change, Doubt, applies_if, require
-from leaklint.fixes.code.column_history import history
 from leaklint.fixes.code.columns import columns_picked, loop_over
 from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
@@ -22,12 +21,12 @@ from leaklint.fixes.code.syntax import (
     receiver,
 )
 from leaklint.fixes.code.variables import is_steady, readers, value_of
-from leaklint.fixes.code.written_sizes import written_number
 from leaklint.fixes.edits.naming import fresh_name, imported, snake_case
 from leaklint.fixes.edits.unused import remove_if_unused
 from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.binning import require_shared_bins
 from leaklint.fixes.steps.fewer_rows import require_negative_codes_allowed
-from leaklint.fixes.steps.training_counterparts import counterparts_of, require_same_keys
+from leaklint.fixes.steps.training_counterparts import counterparts_of, require_same_keys, spellings
 
 
 def reuse_codes(program: Program, detection: Detection) -> Change:
@@ -134,6 +133,7 @@ def _key(program: Program, data: ast.expr) -> ast.expr:
 
 def _require_same_values(program: Program, change: Change, counterpart: Step, step: Step) -> None:
     """Codes that only happened to agree all become -1, if the values are spelled otherwise."""
+    require_shared_bins(program, learning.data_of(step))
     pasts = [_past(program, learning.data_of(one)) for one in (counterpart, step)]
     spelled = [
         _without_table(program, data, learning.table_in(program, data))
@@ -149,31 +149,7 @@ def _without_table(program: Program, node: ast.AST, table: ast.Name) -> str:
 
 
 def _past(program: Program, data: ast.expr) -> list[str] | None:
-    """What was done to the column since it was loaded, but for filling its gaps."""
     table = learning.table_in(program, data)
     columns, statement = columns_picked(program, table), program.statement(table)
-    past = (
-        history(
-            program, table.id, next(reversed(program.loops_around(statement)), statement), columns
-        )
-        if columns
-        else None
-    )
-    if past is None:
-        return None
-    steps = []
-    for write in past.writes:
-        one = program.statement(write)
-        for call in program.calls_in(one):
-            is_own = called(call) == "qcut" or (
-                called(call) == "cut"
-                and written_number(program, argument(call, 1, "bins"))
-                and not isinstance(value_of(program, argument(call, 1, "bins") or call), ast.List)
-            )
-            require(
-                not is_own or any(k.arg == "labels" for k in call.keywords),
-                "each table has bins of its own",
-            )
-        if called(getattr(one, "value", None)) != "fillna":
-            steps.append(_without_table(program, one, write))
-    return steps
+    before = next(reversed(program.loops_around(statement)), statement)
+    return spellings(program, table.id, before, columns) if columns else None

@@ -41,7 +41,8 @@ def reuse_fit(program: Program, detection: Detection) -> Change:
     applies_if(step.kind is not Kind.CODES, "an unseen category would raise an error")
     call = learning.call_of(step)
     statement, change = program.statement(call), Change()
-    counterpart = _counterpart(program, change, detection, step)
+    counterpart = matching_fit(program, change, detection, step)
+    require_same_keys(program, learning.data_of(counterpart), learning.data_of(step), set())
     trained = program.statement(counterpart.site.node)
     require(program.dominates(trained, statement), "the training fit may not have run yet")
     name = learning.fitted_name(program, change, counterpart)
@@ -53,7 +54,7 @@ def reuse_fit(program: Program, detection: Detection) -> Change:
         again = definition(program, name, statement)
         is_reset = second == name and [program.statement(r) for r in resets] == [again]
         require(is_reset, "the training-fitted object is fitted again in between")
-    _note_effects(program, change, counterpart, step)
+    note_effects(program, change, counterpart, step)
     gone: list[ast.AST] = [*program.names_in(own)]
     if second and (second != name or resets):
         require(not has_other_name(program, second, statement), f"`{second}` has another name too")
@@ -73,7 +74,7 @@ def reuse_fit(program: Program, detection: Detection) -> Change:
     return change
 
 
-def _counterpart(program: Program, change: Change, detection: Detection, step: Step) -> Step:
+def matching_fit(program: Program, change: Change, detection: Detection, step: Step) -> Step:
     matching = counterparts_of(program, detection, step)
     if not matching and step.kind is Kind.VOCABULARY:  # one takes `texts`, the other `df["text"]`
         every = counterparts_of(program, detection, step, any_columns=True)
@@ -89,13 +90,12 @@ def _counterpart(program: Program, change: Change, detection: Detection, step: S
         make_transferable(program, change, part)
     made = [_recipe(_built(program, one)) for one in (counterpart, step)]
     require(made[0] == made[1] or not all(made), "the two objects hold other steps")
-    require_same_keys(program, learning.data_of(counterpart), learning.data_of(step), set())
     require(not _is_inline(program, counterpart.site.node), "the training fit runs many times")
     require(not _is_inline(program, step.site.node), "the fit runs many times")
     return counterpart
 
 
-def _note_effects(program: Program, change: Change, counterpart: Step, step: Step) -> None:
+def note_effects(program: Program, change: Change, counterpart: Step, step: Step) -> None:
     """The held-out rows come out as the training rows did, and must go in as those did."""
     call, built = learning.call_of(step), [_built(program, one) for one in (counterpart, step)]
     require("copy=False" not in program.text(built[1]), "the step changes its input in place")

@@ -13,6 +13,7 @@ from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.fewer_rows import prepare_for_fewer_rows
 from leaklint.fixes.steps.training_counterparts import (
     counterparts_of,
+    form_of,
     have_same_columns,
     require_same_keys,
     require_same_preparation,
@@ -64,9 +65,9 @@ def reuse_statistic(program: Program, detection: Detection) -> Change:
 
 
 def _counterparts(program: Program, detection: Detection, step: Step) -> list[Step]:
-    form = _form(program, step)
+    form = form_of(program, step)
     found = [
-        one for one in counterparts_of(program, detection, step) if _form(program, one) == form
+        one for one in counterparts_of(program, detection, step) if form_of(program, one) == form
     ]
     require(len({program.statement(one.site.node) for one in found}) <= 1, NO_COUNTERPART)
     return found
@@ -87,17 +88,6 @@ def _require_same_columns(program: Program, change: Change, counterpart: Step, s
     is_fill = called(getattr(step.applied, "value", None)) == "fillna"
     if not is_fill and not have_same_columns(program, counterpart, step):
         change.risks.append("the two tables may not have the same columns")
-
-
-def _form(program: Program, step: Step) -> object:
-    """What two statistics share if they differ only in their rows."""
-    if not learning.is_statistic(step) or step.group_keys is not None:
-        return None
-    call, data = learning.call_of(step), learning.data_of(step)
-    options = [shape(given) for given in (*call.args, *call.keywords) if given is not data]
-    calls = sorted(filter(None, map(called, ast.walk(data))))
-    is_picked = learning.whole_statistic(program, step) is not call
-    return called(call), options, calls, is_picked
 
 
 def _variable(program: Program, change: Change, counterparts: list[Step], step: Step) -> str:

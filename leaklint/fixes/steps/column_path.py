@@ -78,9 +78,18 @@ class ColumnPath:
 
     def to_split(self, table: str, statement: ast.stmt) -> tuple[Split, int]:
         """The split, and the position of the argument that carries the columns."""
+        found = self._arrival(table, statement)
+        self._require_no_needs()
+        return found
+
+    def to_split_with_others(self, table: str, statement: ast.stmt) -> tuple[Split, int]:
+        """For a caller that sees to the `recodings` and to what is `needed_below`."""
+        self._may_recode = True
+        return self._arrival(table, statement)
+
+    def _arrival(self, table: str, statement: ast.stmt) -> tuple[Split, int]:
         calls = set(map(called, self._program.calls_in(statement)))
         self._only_fills = "fillna" in calls and calls.isdisjoint(("astype", "map", "apply"))
-        self._may_recode = True
         self._follow((Holder(table, statement),), ())
         if len(self._arrivals) != 1:
             self._require_no_needs()

@@ -36,6 +36,7 @@ _CHOOSING_A_NUMBER = frozenset(
 _NEEDING_ROWS = frozenset({"n_components", "min_df", "n_neighbors", "n_clusters", "n_bins"})
 _CODING_UNSEEN = ("ignore", "infrequent_if_exist", "use_encoded_value", "value", "warn", "error")
 _FEW_ROWS = 10
+_BY_COLUMN = ("ColumnTransformer", "make_column_transformer")
 _BETWEEN_VALUES = frozenset({"median", "nanmedian", "quantile", "percentile"})
 _REFUSING_NEGATIVES = ("Embedding", "CategoricalNB", "OneHotEncoder", "chi2", "MultinomialNB")
 _BOUNDING = frozenset(
@@ -105,16 +106,39 @@ def make_transferable(program: Program, change: Change, step: Step) -> None:
         is_plain = not keyword(built, "drop")
         change.is_unsafe_unless(is_plain, "an unseen category would look like the dropped one")
     elif called(built) == "OrdinalEncoder" and not keyword(built, "dtype"):
-        require_negative_codes_allowed(program)
+        require_negative_codes_allowed(program, built)
         options = 'handle_unknown="use_encoded_value", unknown_value=-1'
         change.replaced[built] = with_keyword(program.quote(built), options)
     else:
         require_transferable(program, step)
 
 
-def require_negative_codes_allowed(program: Program) -> None:
-    is_refused = any(name in program.calls_by_name for name in _REFUSING_NEGATIVES)
+def require_negative_codes_allowed(program: Program, own: ast.Call | None = None) -> None:
+    """`own` is the encoder that gives them."""
+    calls = (call for name in _REFUSING_NEGATIVES for call in program.calls_by_name.get(name, ()))
+    is_refused = any(
+        called(call) != "OneHotEncoder"
+        or not (_ignores_unseen(call) or (own and _are_side_by_side(program, own, call)))
+        for call in calls
+    )
     require(not is_refused, "the code of an unseen category, -1, would be refused")
+
+
+def _ignores_unseen(encoder: ast.Call) -> bool:
+    return is_constant(keyword(encoder, "handle_unknown"), "ignore", "infrequent_if_exist")
+
+
+def _are_side_by_side(program: Program, one: ast.Call, other: ast.Call) -> bool:
+    """Each takes its own columns of the raw table, and the other has no further use."""
+
+    def holders(built: ast.Call) -> set[ast.AST | None]:
+        name = assigned_name(program.parents[built])
+        uses = readers(program, name, program.statement(built)) if name else [built]
+        around = ((up for up in program.ancestors(use) if called(up)) for use in uses)
+        return {next(calls, None) for calls in around}
+
+    shared = holders(other)
+    return shared == holders(one) and all(called(up) in _BY_COLUMN for up in shared)
 
 
 def require_transferable(program: Program, step: Step) -> None:

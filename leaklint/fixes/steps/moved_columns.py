@@ -51,7 +51,7 @@ def move_columns(program: Program, change: Change, step: MovedStep, divided: Div
     loop = column_loop(program, step.statements)
     is_fitted = learning.is_fitted(step.steps[0])
     path = ColumnPath(program, change, columns, is_numeric, is_fitted, position)
-    parts = divided(*path.to_split(table, loop or last))
+    parts = divided(*path.to_split_with_others(table, loop or last))
     wholes = path.needed_below(parts.splits[0].statement, parts.last.statement)
     require(parts.rebound.isdisjoint(wholes), "the transformed table is also used elsewhere")
     step.require_undisturbed(parts.last.statement, parts.rebound)

@@ -80,6 +80,17 @@ def _training_steps(
     return found
 
 
+def form_of(program: Program, step: Step) -> object:
+    """What two statistics share if they differ only in their rows."""
+    if not learning.is_statistic(step) or step.group_keys is not None:
+        return None
+    call, data = learning.call_of(step), learning.data_of(step)
+    options = [shape(given) for given in (*call.args, *call.keywords) if given is not data]
+    calls = sorted(filter(None, map(called, ast.walk(data))))
+    is_picked = learning.whole_statistic(program, step) is not call
+    return called(call), options, calls, is_picked
+
+
 def require_same_keys(
     program: Program, counterpart: ast.expr, own: ast.expr, tables: set[str]
 ) -> None:
@@ -133,17 +144,33 @@ def have_same_columns(program: Program, counterpart: Step, step: Step) -> bool:
 
 def require_same_preparation(program: Program, fitted: ast.expr, other: ast.expr) -> None:
     """A statistic of logarithms or of codes does not suit a column that is still raw."""
-    pasts = [_recodings(program, learning.table_in(program, data)) for data in (fitted, other)]
+    pasts = []
+    for table in (learning.table_in(program, data) for data in (fitted, other)):
+        columns, statement = columns_picked(program, table), program.statement(table)
+        pasts.append(recodings(program, table.id, statement, columns) if columns else [])
     require(pasts[0] == pasts[1], "the two columns have been prepared in other ways")
 
 
-def _recodings(program: Program, table: ast.Name) -> list[str]:
+def spellings(
+    program: Program, table: str, statement: ast.stmt, columns: frozenset[str]
+) -> list[str] | None:
+    """The code that has changed the columns since they were loaded, but for filling their gaps."""
+    if (past := history(program, table, statement, columns)) is None:
+        return None
+    writes = ((write.id, program.statement(write)) for write in past.writes)
+    return [
+        re.sub(rf"\b{name}\b", "", ast.unparse(one))
+        for name, one in writes
+        if called(getattr(one, "value", None)) != "fillna"
+    ]
+
+
+def recodings(
+    program: Program, table: str, statement: ast.stmt, columns: frozenset[str]
+) -> list[str]:
     """The calls and operators of each statement so far that gave its columns other values."""
-    columns, statement = columns_picked(program, table), program.statement(table)
-    if columns is None:
-        return []
-    past = history(program, table.id, statement, columns)
-    own = concerning(program, table.id, table, columns).changing.names
+    past = history(program, table, statement, columns)
+    own = concerning(program, table, statement, columns).changing.names
     found = []
     for write in past.writes if past else within(own, (0, 0), start(statement)):
         user = program.statement(write)

@@ -42,9 +42,6 @@ CASES = {
     + 'X = OrdinalEncoder(handle_unknown="return_nan").fit_transform(df[["city"]])\n'
     + SPLIT
     + SCORE,
-    "the object was fitted to something else": FITTED
-    + 's.fit(df[["power"]])\nX_test = StandardScaler().fit_transform(X_test)\n'
-    + SCORE,
     "the held-out rows come first": ONE_TABLE
     + SPLIT
     + "X_test = PCA().fit_transform(X_test)\nX_train = PCA().fit_transform(X_train)\n"

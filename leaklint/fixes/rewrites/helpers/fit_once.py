@@ -1,17 +1,17 @@
 """LKL201-203: a helper that prepares both sides keeps what it learns from the training rows."""
 
 import ast
+import re
 from typing import NamedTuple
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.overlap import overlap
-from leaklint.domain.steps import Kind, Step
-from leaklint.fixes.change import Aspect, Change, Doubt, applies_if, require
+from leaklint.domain.steps import Step
+from leaklint.fixes.change import Change, applies_if, require
 from leaklint.fixes.code.column_layout import layout_of
 from leaklint.fixes.code.columns import column_names, columns_picked, is_column_key
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import (
-    INLINE_SCOPES,
     alike,
     arguments,
     assigned_value,
@@ -24,11 +24,15 @@ from leaklint.fixes.code.syntax import (
     start,
 )
 from leaklint.fixes.code.variables import value_of, variable
-from leaklint.fixes.edits.layout import indentation, take_code, with_keyword
-from leaklint.fixes.edits.naming import fresh_name, imported, snake_case
+from leaklint.fixes.edits.layout import indentation, with_keyword
+from leaklint.fixes.edits.naming import fresh_name
 from leaklint.fixes.steps import learning
-from leaklint.fixes.steps.fewer_rows import prepare_for_fewer_rows, require_negative_codes_allowed
 from leaklint.fixes.steps.helper_calls import added_parameter, helper_and_call
+from leaklint.fixes.steps.learned_state import (
+    learned_and_applied,
+    require_statement_of_its_own,
+    state_name,
+)
 from leaklint.fixes.steps.training_counterparts import are_alike
 
 _OTHER_COLUMNS = "the helper may take other columns in each call"
@@ -57,14 +61,11 @@ def fit_once(program: Program, detection: Detection) -> Change:
         require(program.scope(step.site.node) is helper, "the steps are in several helpers")
         node = learning.whole_statistic(program, step)
         statement = program.statement(node)
-        is_inline = any(
-            isinstance(up, (*INLINE_SCOPES, ast.IfExp)) for up in program.ancestors(node)
-        )
-        require(not is_inline and not hasattr(statement, "body"), "the step may not always run")
+        require_statement_of_its_own(program, node)
         _require_same_columns(program, change, step, helper, [training, *held_out])
         if (same := f"{start(statement)} {ast.dump(node)}") not in hoisted:
             entry = _entry(program, step, store, keys)
-            learned, hoisted[same] = _learned_and_applied(program, change, detection, step, entry)
+            learned, hoisted[same] = learned_and_applied(program, change, detection, step, entry)
             margin = indentation(program, helper.body[0])
             change.insert_before(statement, f"if {flag}:", f"{margin}{entry} = {learned}")
         change.replaced[node] = hoisted[same]
@@ -168,7 +169,7 @@ def _require_same_columns(
         else:
             test = up.test if isinstance(up, ast.If) else None
             is_by_type = test and "dtype" in program.text(test) and _is_by_type(program, test)
-            require(is_by_type, "the step may not always run")
+            require(is_by_type or _asks_for_column(test, table), "the step may not always run")
             change.risks.append(_OTHER_COLUMNS)
     keys = [name for name in program.names_in(data) if name is not table]
     require(is_same or not keys, _OTHER_COLUMNS)
@@ -180,6 +181,16 @@ def _require_same_columns(
         require(is_alike or is_fill, _OTHER_COLUMNS)
 
 
+def _asks_for_column(test: ast.expr | None, table: ast.Name) -> bool:
+    """`"age" in df.columns`. A held-out table rarely has a feature that the training one lacks."""
+    match test:
+        case ast.Compare(ops=[ast.In()], comparators=[ast.Attribute(value=owner, attr="columns")]):
+            return alike(owner, table)
+        case ast.Compare(ops=[ast.In()], comparators=[owner]):
+            return alike(owner, table)
+    return False
+
+
 def _is_by_type(program: Program, node: ast.expr) -> bool:
     """Which both tables share, where only one of them may have gaps in a column."""
     names = set(map(called, program.calls_in(value_of(program, node))))
@@ -188,12 +199,8 @@ def _is_by_type(program: Program, node: ast.expr) -> bool:
 
 def _entry(program: Program, step: Step, store: str, keys: set[str]) -> str:
     """`learned["age_median"]`, or `learned["median", column]` in a loop."""
-    data, statement = learning.data_of(step), program.statement(step.site.node)
-    named = columns_picked(program, learning.table_in(program, data)) or ()
-    loops = program.loops_around(statement)
-    subject = [min(named)] if len(named) == 1 and not loops and min(named).isidentifier() else []
-    word = "classes" if step.kind is Kind.CODES else step.learner.name
-    key = base = snake_case("_".join([*subject, word]))
+    loops = program.loops_around(program.statement(step.site.node))
+    key = base = re.sub(r"\W+", "_", state_name(program, step))
     for number in range(2, len(keys) + 3):
         if key not in keys:
             break
@@ -201,42 +208,3 @@ def _entry(program: Program, step: Step, store: str, keys: set[str]) -> str:
     keys.add(key)
     counters = (f", {name_of(getattr(loop, 'target', None))}" for loop in loops)
     return f'{store}["{key}"{"".join(counters)}]'
-
-
-def _learned_and_applied(
-    program: Program, change: Change, detection: Detection, step: Step, entry: str
-) -> tuple[str, str]:
-    call, data = learning.call_of(step), learning.data_of(step)
-    for part in learning.parts_of(program, detection, step) if step.kind is not Kind.CODES else ():
-        prepare_for_fewer_rows(program, change, part)
-    if learning.is_statistic(step):
-        return program.quote(learning.whole_statistic(program, step)), entry
-    is_plain = learning.is_fitted(step) and called(call) == "fit_transform"
-    require(is_plain and arguments(call) == [data], "the step is not one `fit_transform`")
-    learning.require_splittable(program, step, data)
-    subject, statement = learning.subject_of(call), program.statement(call)
-    is_shared = False
-    if isinstance(subject, ast.Name):
-        own = variable(program, subject.id, subject)
-        uses = [one for one in own.names if one not in own.stores.names]
-        is_private = all(
-            getattr(program.parents[one], "attr", "") in ("fit", "fit_transform") for one in uses
-        )
-        require(is_private, f"other code reads what `{subject.id}` learned")
-        built = value_of(program, subject)
-        loops = program.loops_around(statement)
-        is_shared = (
-            built is subject or uses != [subject] or not all(holds(one, built) for one in loops)
-        )
-    elif not isinstance(subject, ast.Call):
-        raise Doubt("the fitted object is not a variable")
-    code, rows = take_code(program, change, subject), program.quote(data)
-    if step.kind is Kind.CODES:
-        require(step.learner.name == "LabelEncoder", "an unseen category would raise an error")
-        require_negative_codes_allowed(program)
-        change.alters(Aspect.RANGE, call)
-        index = imported(program, change, "pandas.Index", statement)
-        return f"{code}.fit({rows}).classes_", f"{index}({entry}).get_indexer({rows})"
-    if is_shared:
-        code = f"{imported(program, change, 'sklearn.base.clone', statement)}({code})"
-    return f"{code}.fit({rows})", f"{entry}.transform({rows})"

@@ -1,0 +1,68 @@
+"""Where the code for the training rows leaves what it learned, for the held-out rows' code."""
+
+import ast
+from typing import NamedTuple
+
+from leaklint.domain.steps import Step
+from leaklint.fixes.change import Change, Doubt
+from leaklint.fixes.code.columns import column_names, loop_over
+from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.syntax import alike, name_of
+from leaklint.fixes.code.variables import is_steady_throughout
+from leaklint.fixes.edits.naming import fresh_name
+from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.learned_state import require_statement_of_its_own, state_name
+from leaklint.fixes.steps.training_counterparts import require_same_keys
+
+NOT_RUN_YET = "the training fit may not have run yet"
+
+
+class Entry(NamedTuple):
+    """A variable, or an item of a dict by column, as each side's code spells it."""
+
+    kept: str
+    found: str
+
+
+def entry_for(program: Program, change: Change, counterpart: Step, step: Step) -> Entry:
+    theirs, own = learning.data_of(counterpart), learning.data_of(step)
+    require_statement_of_its_own(program, theirs)
+    require_statement_of_its_own(program, own)
+    if program.dominates(program.statement(theirs), program.statement(own)):
+        require_same_keys(program, theirs, own, set())
+        name = fresh_name(program, change, state_name(program, counterpart))
+        return Entry(name, name)
+    loops = twin_loops(program, theirs, own)
+    if loops is None:
+        raise Doubt(NOT_RUN_YET)
+    name = fresh_name(program, change, state_name(program, counterpart), "by_column")
+    change.insert_before(loops[0], f"{name} = {{}}")
+    return Entry(*(f"{name}[{name_of(loop.target)}]" for loop in loops))
+
+
+def twin_loops(program: Program, theirs: ast.expr, own: ast.expr) -> tuple[ast.For, ast.For] | None:
+    """A loop over columns for each table. The first has taken every one that the second does."""
+    first, second = (_loop_over_columns(program, data) for data in (theirs, own))
+    if first is None or second is None or not program.dominates(first, second):
+        return None
+    is_sure = program.parents[program.statement(theirs)] is first and not first.orelse
+    is_sure &= not any(isinstance(one, ast.Continue | ast.Break) for one in ast.walk(first))
+    named = [column_names(program, loop.iter) for loop in (first, second)]
+    is_listed = named[0] is not None and named[1] is not None and named[0] >= named[1]
+    is_same = isinstance(first.iter, ast.Name) and alike(first.iter, second.iter)
+    is_same &= is_steady_throughout(program, [name_of(first.iter)], first, second)
+    return (first, second) if is_sure and (is_listed or is_same) else None
+
+
+def _loop_over_columns(program: Program, data: ast.expr) -> ast.For | None:
+    table = learning.table_in(program, data)
+    keys = [
+        one for one in program.names_in(data) if one is not table and one.id not in program.declared
+    ]
+    loop = loop_over(program, keys[0]) if len(keys) == 1 else None
+    key = getattr(program.parents[table], "slice", None)
+    is_key = keys == getattr(key, "elts", [key])
+    stores = (
+        (one for one in program.names_in(loop) if isinstance(one.ctx, ast.Store)) if loop else ()
+    )
+    return loop if is_key and sum(alike(one, keys[0]) for one in stores) == 1 else None
