@@ -151,6 +151,11 @@ def _update(call: Call, table: Table) -> Value:
 def _where(call: Call, table: Table, *, keeps: bool) -> Value:
     result, mask = with_operands(Kind.BOUNDS)(call, table), peek(call.m, call.arg(0, "cond"))
     if mask and table.only_column and is_blank(call.arg(1, "other")) and type(result) is Table:
+        if keeps and mask.only_column and mask.only_column.origins == table.only_column.origins:
+            # `age.where(raw_age.notna())` opens the gaps again that have been filled since.
+            match call.site.node:
+                case ast.Call(args=[ast.Call(func=ast.Attribute(attr="notna" | "notnull")), *_]):
+                    result = result.minus(call.m.ledger.mask_of(Kind.IMPUTE) & ~mask.steps)
         return result.plus(blank_mark(call.m, table, mask, call.site, keeps=keeps))
     if mask and mask.only_column and not table.only_column and call.arg(1, "other") is None:
         # Whole rows are blanked, on their way to `dropna`.
