@@ -1,20 +1,25 @@
 """Steps above folds. Each program is mended at its level or withheld, and runs afterwards."""
 
 import re
+import textwrap
 from pathlib import Path
 
 import pytest
 
-from tests.fixes.fixing import failures, findings, fixed
+from tests.fixes.fixing import IMPORTS, failures, findings, fixed
 from tests.fixes.listings import programs_in
+from tests.fixes.rewrites.test_rewrites import ONE_TABLE
 from tests.oracle.harness import run_with_real_models
 
 _FOLDS = "print(cross_val_score(LogisticRegression(), X, y, error_score='raise'))\n"
 _SEARCH = 'search = GridSearchCV(LogisticRegression(), {"C": [1, 2]}, cv=2, error_score="raise")\n'
 PROGRAMS = {
     name: program.replace("FOLDS\n", _FOLDS).replace("SEARCH\n", _SEARCH)
-    for name, program in programs_in(Path(__file__).with_name("folds.txt")).items()
+    for listing in sorted(Path(__file__).parent.glob("fold*.txt"))
+    for name, program in programs_in(listing).items()
 }
+# Rows outside the folds keep the fill of all the training rows, which no fold's model has met.
+KEEPING_THEIR_FILL = {"fills above a loop that predicts other rows"}
 WITHHELD = [name for name in PROGRAMS if name.startswith("withheld: ")]
 
 
@@ -29,7 +34,7 @@ def test_it_is_mended_at_its_level(name):
     run_with_real_models(after)
     # The experiment's models learn nothing that an assertion could read.
     bare = (re.sub(r"(?m)^( *)assert .*", r"\1pass", one) for one in (before, after))
-    assert failures(*bare, unsafe) == []
+    assert failures(*bare, unsafe) == ["a new mismatch"] * (name in KEEPING_THEIR_FILL)
 
 
 @pytest.mark.parametrize("name", WITHHELD)
@@ -38,3 +43,21 @@ def test_it_is_withheld_and_not_marked(name):
     run_with_real_models(before)
     assert fixed(before, unsafe=True) == before
     assert {(one.fixable, one.unsafe_fixable) for one in findings(before)} == {(False, False)}
+
+
+def test_a_model_that_takes_categories_is_given_a_frame():
+    before = (
+        IMPORTS
+        + ONE_TABLE
+        + textwrap.dedent("""\
+        from sklearn.ensemble import HistGradientBoostingClassifier
+        df["age"] = df["age"].fillna(df["age"].median())
+        df["band"] = pd.cut(df["year"], [2000, 2016, 2030], labels=["early", "late"])
+        model = HistGradientBoostingClassifier(max_iter=2)
+        cross_val_score(model, df[["age", "band"]], y, cv=2, error_score="raise")
+    """)
+    )
+    after = fixed(before)
+    assert findings(before)
+    assert findings(after) == []
+    run_with_real_models(after)

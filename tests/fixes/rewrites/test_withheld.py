@@ -92,7 +92,8 @@ def test_it_is_left_alone(name):
 
 def test_a_fix_that_only_trades_one_finding_for_another_is_withheld():
     loop = (
-        "for a, b in KFold().split(X_train):\n"
+        "for fold in KFold().split(X_train):\n"
+        "    a, b = fold\n"
         "    LogisticRegression().fit(X_train[a], y_train[a]).score(X_train[b], y_train[b])\n"
     )
     program = IMPORTS + ONE_TABLE + SCALE + SPLIT + loop + SCORE

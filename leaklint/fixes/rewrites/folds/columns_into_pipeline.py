@@ -6,7 +6,7 @@ from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Step
 from leaklint.fixes.change import Change, Doubt, Inapplicable, applies_if, require
 from leaklint.fixes.code.column_history import history
-from leaklint.fixes.code.columns import column_names
+from leaklint.fixes.code.columns import column_names, loop_over
 from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import (
@@ -25,6 +25,7 @@ from leaklint.fixes.edits.naming import imported
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.column_path import ColumnPath
 from leaklint.fixes.steps.folds.column_steps import BY_COLUMN
+from leaklint.fixes.steps.folds.column_trail import column_trail
 from leaklint.fixes.steps.folds.model_needs import needs_column_order, needs_frame
 from leaklint.fixes.steps.folds.pipeline_members import fits_in_pipeline
 from leaklint.fixes.steps.folds.stand_ins import whole_fill
@@ -49,6 +50,13 @@ def columns_into_pipeline(program: Program, detection: Detection) -> Change:
     applies_if("validation_curve" not in map(called, calls), "a parameter is named")
     require(not has_other_name(program, table, statement), "the table also goes by another name")
     features = [argument(call, 1, "X") for call in calls]
+    is_near = all(program.scope(call) is program.scope(statement) for call in calls)
+    keys = (name for one in features if one for name in program.names_in(one))
+    is_fixed = is_near and not any(loop_over(program, name) for name in keys)
+    applies_if(is_fixed, "the folds may be given other columns each time")
+    trails = (column_trail(program, one, program.statement(one)) for one in features if one)
+    is_alone = detection.code == "LKL104" or not any(f.recodings for one in trails for f in one)
+    applies_if(is_alone, "the folds also need other columns as they were")
     is_numeric = step.learner.name in ("mean", "median") and detection.code != "LKL104"
     ColumnPath(program, change, columns, is_numeric).only_to(table, statement, features)
     if detection.code == "LKL104":

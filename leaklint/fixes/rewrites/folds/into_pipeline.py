@@ -3,7 +3,7 @@
 import ast
 
 from leaklint.checks.detection import Detection
-from leaklint.fixes.change import Aspect, Change, Inapplicable, require
+from leaklint.fixes.change import Aspect, Change, Inapplicable, applies_if, require
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import argument, called, is_unpacking, name_of
 from leaklint.fixes.code.variables import is_steady_throughout, variable
@@ -11,10 +11,12 @@ from leaklint.fixes.edits.naming import imported
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.folds.before_folds import Chain, RawNames
 from leaklint.fixes.steps.folds.column_steps import ColumnStepsWriter
+from leaklint.fixes.steps.folds.fold_loops import NO_FOLDS, FoldLoop, loop_behind, loops_behind
 from leaklint.fixes.steps.folds.helper_steps import HelperSteps
+from leaklint.fixes.steps.folds.loop_refit import chain_of_loop, refit_in_each_turn
 from leaklint.fixes.steps.folds.parameter_names import prefix_parameter, prefix_parameters
 from leaklint.fixes.steps.folds.search_results import NeedsBothTables, SearchResults
-from leaklint.fixes.steps.folds.searches import Search, require_search, search_fitted_by
+from leaklint.fixes.steps.folds.searches import Search, is_search, search_fitted_by
 from leaklint.fixes.steps.folds.tracing import chain_behind
 from leaklint.fixes.steps.folds.validations import Validation, given_steps, uses_of, validation_of
 from leaklint.fixes.steps.folds.validators import VALIDATORS, require_portable_options
@@ -42,12 +44,13 @@ def _into_pipeline(
 ) -> Change:
     change = Change()
     learners = {program.statement(s.site.node) for s in learning.distinct_steps(program, detection)}
-    columns = ColumnStepsWriter(program, change)
+    validations, loops = _folds(program, detection)
+    columns = ColumnStepsWriter(program, change, as_frame=bool(loops))
     helpers = HelperSteps(program, change, with_both)
     raw_names: RawNames = {}
     chains = []
     predictions: list[ast.Call] = []
-    for call, given in _folds(program, detection):
+    for call, given in validations:
         tables = given.features, given.labels
         chain = chain_behind(program, change, tables, given.at, learners, by_column)
         prepare_for_folds(program, change, detection, chain)
@@ -70,6 +73,12 @@ def _into_pipeline(
                 results.serve(chain if program.statement(call) is given.at else None, raw_names)
                 chain.is_needed |= results.refits
         chains.append(chain)
+    for loop in loops:
+        chain = chain_of_loop(program, change, loop, learners, by_column)
+        prepare_for_folds(program, change, detection, chain)
+        chain.columns = columns.write(chain.trail, *chain.origin) if by_column else None
+        refit_in_each_turn(program, change, detection, loop, chain, raw_names)
+        chains.append(chain)
     for chain in sorted(chains, key=lambda one: -len(one.links)):
         chain.remove_unused(change, chains, raw_names)
         change.exclusive |= chain.statements()
@@ -84,23 +93,28 @@ def _into_pipeline(
     return change
 
 
-def _folds(program: Program, detection: Detection) -> list[tuple[ast.Call, Validation]]:
-    """Each search's `fit`, and each place that hands a model to a cross-validation."""
+def _folds(
+    program: Program, detection: Detection
+) -> tuple[list[tuple[ast.Call, Validation]], list[FoldLoop]]:
+    """Each search's `fit` and each place that hands a model to the folds, and each loop."""
+    has_loops = False
     found: dict[object, tuple[ast.Call, Validation]] = {}
     for fit in dict.fromkeys(fault.experiment.fit for fault in detection.faults):
         call = fit.site.node
+        if called(call) not in VALIDATORS and not is_search(program, call):
+            applies_if(has_loops := loop_behind(program, fit) is not None, NO_FOLDS)
+            continue
         if not isinstance(call, ast.Call) or is_unpacking(call):
             raise Inapplicable("the folds are not made by a call of scikit-learn")
         if called(call) in VALIDATORS:
             given = validation_of(program, call, fit)
         else:
-            require_search(program, call)
             tables = argument(call, 0, "X"), argument(call, 1, "y")
             given = given_steps(
                 program, Validation((), call, *tables, program.statement(call)), fit
             )
         found[given.model, given.helper_call] = call, given
-    return list(found.values())
+    return list(found.values()), loops_behind(program, detection) if has_loops else []
 
 
 def _wrap(

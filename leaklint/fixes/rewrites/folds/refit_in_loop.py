@@ -19,11 +19,11 @@ from leaklint.fixes.code.syntax import (
     receiver,
     start,
 )
-from leaklint.fixes.code.table_types import DENSE_STEPS, PANDAS, type_of
+from leaklint.fixes.code.table_types import DENSE_STEPS, type_of
 from leaklint.fixes.code.transforms import as_transform
 from leaklint.fixes.code.variables import is_steady, readers, value_of
-from leaklint.fixes.edits.naming import imported
 from leaklint.fixes.steps import learning
+from leaklint.fixes.steps.folds.fold_loops import NO_FOLDS, by_position, loop_around
 from leaklint.fixes.steps.moved_step import MovedStep
 
 _ELSEWHERE = "the transformed table is also used outside the folds"
@@ -32,7 +32,10 @@ _ELSEWHERE = "the transformed table is also used outside the folds"
 def refit_in_loop(program: Program, detection: Detection) -> Change:
     change = Change()
     change.is_complete = learning.has_one_cut(detection)
-    loop, train_rows, test_rows = _fold_loop(program, detection)
+    found = detection.faults and loop_around(program, detection.faults[0].experiment.fit)
+    if not found:
+        raise Inapplicable(NO_FOLDS)
+    loop, train_rows, test_rows, _ = found
     step = MovedStep(program, change, detection)
     applies_if(isinstance(step.target, ast.Name), "the step changes single columns")
     require(all(called(one.site.node) != "fit_on_texts" for one in step.steps), "a refit adds up")
@@ -122,26 +125,6 @@ def _apply_in_each_turn(
     change.removed.append(statement)
 
 
-def _fold_loop(program: Program, detection: Detection) -> tuple[ast.For, str, str]:
-    """`for train, test in folds.split(X):`, which may be numbered by `enumerate`."""
-    for fault in detection.faults[:1]:
-        sites = (fault.experiment.fit.site, *fault.experiment.fit.calls)
-        for site in (one for one in sites if one.source is program.source):
-            for loop in (up for up in program.ancestors(site.node) if isinstance(up, ast.For)):
-                target, folds = loop.target, value_of(program, loop.iter)
-                if called(folds) == "enumerate" and isinstance(target, ast.Tuple):
-                    target, folds = target.elts[-1], value_of(program, folds.args[0])  # type: ignore[attr-defined]
-                match target:
-                    case ast.Tuple(elts=[ast.Name(id=train), ast.Name(id=test)]):
-                        inside = program.names_in(loop)
-                        stores = [
-                            n for n in inside if n.id in (train, test) and type(n.ctx) is ast.Store
-                        ]
-                        if called(folds) == "split" and len(stores) == 2:
-                            return loop, train, test
-    raise Inapplicable("the folds are made neither by scikit-learn nor by a plain loop")
-
-
 def _pick(program: Program, table: ast.Name) -> tuple[ast.expr, str]:
     """`X[rows]`, `X[rows, :]` or `X.iloc[rows]`, and the name of the rows."""
     node: ast.AST = table
@@ -168,15 +151,9 @@ def _needs_only_size(program: Program, step: MovedStep, user: ast.Name) -> bool:
 def _indexer(program: Program, change: Change, step: MovedStep, loop: ast.For) -> str:
     """What takes positions in square brackets."""
     table = step.table
-    found, code = type_of(program, table), program.quote(table)
     built = value_of(program, receiver(step.steps[0].site.node) or table)
     is_dense = program.text(built).endswith(DENSE_STEPS) and not step.makes_frame
     require(
         isinstance(table, ast.Name | ast.Subscript | ast.Attribute), "the raw table has no name"
     )
-    if found in PANDAS:
-        return f"{code}.iloc"
-    if found in ("array", "vector", "sparse"):
-        return code
-    require(found == "list" or is_dense, f"`{code}` may be sparse, or need its columns' names")
-    return f"{imported(program, change, 'numpy.asarray', loop)}({code})"
+    return by_position(program, change, table, program.quote(table), is_dense, loop)

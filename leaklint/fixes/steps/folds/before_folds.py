@@ -1,6 +1,7 @@
 """The steps between raw features and a cross-validation, and how the folds get those features."""
 
 import ast
+import re
 from copy import copy
 from itertools import islice
 
@@ -47,8 +48,8 @@ class Chain:
         self.labels = labels
         self.resamples = any(link.labels for link in links)
         self._user = user
-        self.origin = features, user
-        """The table above the links, and the statement that reads it."""
+        self.origin = features, user, False
+        """The table above the links, the statement that reads it, and whether as an array."""
         self.trail: list[Found] = []
         """The steps that overwrote single columns of that table."""
         self.columns: ColumnSteps | None = None
@@ -256,4 +257,7 @@ class Chain:
                 change.before[statement].remove(f"{raw} = {name}")
                 if not change.before[statement]:
                     del change.before[statement]
-                change.replaced = {n: name if c == raw else c for n, c in change.replaced.items()}
+                change.replaced = {
+                    node: re.sub(rf"\b{raw}\b", name, code)
+                    for node, code in change.replaced.items()
+                }

@@ -1,31 +1,27 @@
 """Steps that overwrite some columns of a frame, as one `ColumnTransformer` and its raw table."""
 
 import ast
-import json
 from typing import NamedTuple
 
 from leaklint.fixes.change import Change, Doubt, require
-from leaklint.fixes.code.columns import column_names, concerning
+from leaklint.fixes.code.columns import column_names
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.row_labels import labels_of
 from leaklint.fixes.code.syntax import called, end, name_of, start, within
-from leaklint.fixes.code.variables import changes, is_steady, value_of, variable
-from leaklint.fixes.edits.layout import operand
+from leaklint.fixes.code.variables import is_steady, value_of, variable
 from leaklint.fixes.edits.naming import fresh_name, imported
-from leaklint.fixes.steps.fewer_rows import require_negative_codes_allowed
 from leaklint.fixes.steps.folds.column_trail import Found, in_order
-from leaklint.fixes.steps.folds.column_writes import ORDINAL, ColumnWrite, Role
+from leaklint.fixes.steps.folds.column_writes import ColumnWrite
 from leaklint.fixes.steps.folds.model_needs import (
     has_numbered_columns,
     needs_column_order,
     needs_frame,
 )
 from leaklint.fixes.steps.folds.pipeline_members import member_code
-from leaklint.fixes.steps.folds.stand_ins import StandIn
+from leaklint.fixes.steps.folds.raw_frames import RawFrames, quoted, wrapped
+from leaklint.fixes.steps.folds.recodings import leave_numbers
+from leaklint.fixes.steps.folds.stand_ins import MODE, StandIn
 
 BY_COLUMN = "make_column_transformer"
-_LONGEST_LINE = 100
-_REPEATING_LABELS = ("concat", "explode", "resample", "set_index", "melt", "stack")
 _Raw = tuple[str, str]
 """The names of the frame's raw copy, and of the features that are taken from it."""
 
@@ -41,13 +37,17 @@ class ColumnSteps(NamedTuple):
 class ColumnStepsWriter:
     """The steps stay, for the code that needs their result. Folds that take one table share it."""
 
-    def __init__(self, program: Program, change: Change) -> None:
+    def __init__(self, program: Program, change: Change, as_frame: bool) -> None:
+        self._as_frame = as_frame or needs_frame(program)
         self._program = program
         self._change = change
         self._made: dict[tuple[ast.stmt, str], ColumnSteps] = {}
-        self._copies: dict[tuple[tuple[ast.stmt, object], ...], str] = {}
+        self._frames = RawFrames(program, change)
 
-    def write(self, trail: list[Found], features: ast.expr, user: ast.stmt) -> ColumnSteps:
+    def write(
+        self, trail: list[Found], features: ast.expr, user: ast.stmt, is_bare: bool
+    ) -> ColumnSteps:
+        """`is_bare`: the model was given an array of these features."""
         program, change = self._program, self._change
         ready = self._last_change(features, user)
         if (key := (ready, program.text(features))) in self._made:
@@ -55,21 +55,34 @@ class ColumnStepsWriter:
         require(not needs_column_order(program), "the model may need the order of its columns")
         is_named = all(one.columns for one in trail)
         require(
-            is_named or not has_numbered_columns(program), "the columns may be named by numbers"
+            is_named or not has_numbered_columns(program, False),
+            "the columns may be named by numbers",
         )
-        self._require_alignment(trail[0])
-        copy, table = self._copy(trail), operand(program, features)
-        is_whole = not (trail[0].is_below_other_columns or trail[0].is_below_other_rows)
-        if is_whole and not trail[0].is_below_other_writes:
-            raw, lines = copy, []
-        else:
-            raw = fresh_name(program, change, name_of(features) or "features", "raw")
-            lines = self._raw_table(trail, raw, table, copy)
+        trail = [found._replace(write=self._as_recoded(found)) for found in trail]
+        # An imputer refuses booleans, unless they are objects.
+        flags = [one for one in trail if _is_mode(one.write) and one.columns]
+        flags = [] if self._as_frame else flags
+        copy, raw, lines = self._frames.write(trail, features, user, flags)
+        sure = MODE._replace(risk="")
+        trail = [
+            f._replace(write=f.write._replace(member=sure)) if f in flags else f for f in trail
+        ]
+        if is_bare and has_numbered_columns(program, True):
+            lines.append(f"{raw}.columns = {raw}.columns.astype(str)")
         name = fresh_name(program, change, "column_steps")
         lines += self._transformer(trail, name, (copy, raw), ready)
         change.insert_after(_end_of_pair(program, ready, user), *lines)
         self._made[key] = ColumnSteps(raw, name, ready)
         return self._made[key]
+
+    def _as_recoded(self, found: Found) -> ColumnWrite:
+        """A fill is now given the column's last codes, which may be of another type."""
+        write, is_text = found.write, found.write.takes_text(self._program)
+        if not found.recodings:
+            return write
+        if leave_numbers(found.recodings, not is_text):
+            return write._replace(member=MODE._replace(risk="")) if is_text else write
+        return write._replace(member=MODE) if is_text or needs_frame(self._program) else write
 
     def _last_change(self, features: ast.expr, user: ast.stmt) -> ast.stmt:
         """From there on, the expression has the value that `user` gets."""
@@ -84,53 +97,6 @@ class ColumnStepsWriter:
                 return whole
         raise Doubt("the table changes")
 
-    def _require_alignment(self, first: Found) -> None:
-        """The raw values find their rows by label, unless they are all there and in order."""
-        program = self._program
-        if first.is_below_other_rows and not labels_of(program, _read_of(program, first.write)):
-            is_repeated = any(name in program.calls_by_name for name in _REPEATING_LABELS)
-            require(not is_repeated, "the rows may not have labels of their own")
-            self._change.risks.append("two rows may have the same label")
-
-    def _copy(self, trail: list[Found]) -> str:
-        """A frame that has each column as its first step found it."""
-        program, change, first = self._program, self._change, trail[0].write
-        key = tuple((one.write.statement, one.columns) for one in trail)
-        if key in self._copies:
-            return self._copies[key]
-        copy = self._copies[key] = fresh_name(program, change, first.table.id, "raw")
-        change.insert_before(first.statement, f"{copy} = {first.table.id}.copy()")
-        seen: set[str] = set()
-        for write, columns, *_ in trail:
-            new = [name for name in columns or () if name not in seen]
-            seen.update(new)
-            if write.role is Role.RECODES:
-                column = f"{copy}[{_listed(list(columns or ()))}]"
-                change.insert_after(write.statement, f"{column} = {column}{write.recoding}")
-            elif new and trail[0].is_below_other_writes and self._may_differ(first, write, new):
-                line = f"{copy}[{_listed(new)}] = {write.table.id}[{_listed(new)}]"
-                change.insert_before(write.statement, line)
-        return copy
-
-    def _may_differ(self, first: ColumnWrite, write: ColumnWrite, columns: list[str]) -> bool:
-        program, table = self._program, write.table.id
-        among = concerning(program, table, write.statement, frozenset(columns))
-        since = changes(program, table, first.statement, write.statement, among)
-        return write.statement is not first.statement and (table != first.table.id or any(since))
-
-    def _raw_table(self, trail: list[Found], raw: str, table: str, copy: str) -> list[str]:
-        if not trail[0].is_below_other_writes:
-            rows = f".loc[{table}.index, " if trail[0].is_below_other_rows else "["
-            return [f"{raw} = {copy}{rows}{table}.columns]"]
-        is_named = all(one.columns for one in trail)
-        require(is_named, "the step's result is changed before the folds")
-        names = list(dict.fromkeys(name for one in trail for name in one.columns or ()))
-        lines, key = [f"{raw} = {table}.copy()"], _listed(names)
-        if len(key) > _LONGEST_LINE // 3:
-            listed = fresh_name(self._program, self._change, "raw_columns")
-            lines, key = [*_wrapped(f"{listed} = [", _quoted(names), "]"), *lines], listed
-        return [*lines, f"{raw}[{key}] = {copy}[{key}]"]
-
     def _transformer(self, trail: list[Found], name: str, raw: _Raw, at: ast.stmt) -> list[str]:
         program, change = self._program, self._change
         maker = imported(program, change, f"sklearn.compose.{BY_COLUMN}", at)
@@ -138,23 +104,19 @@ class ColumnStepsWriter:
             f"({self._member(each, at)}, {key})" for each, key in self._groups(trail, raw, at)
         ]
         entries.append('remainder="passthrough"')
-        if not needs_frame(program):
-            return _wrapped(f"{name} = {maker}(", entries, ")", one_a_line=True)
+        if not self._as_frame:
+            return wrapped(f"{name} = {maker}(", entries, ")", one_a_line=True)
         entries.append("verbose_feature_names_out=False")
         ending = ').set_output(transform="pandas")'
-        return _wrapped(f"{name} = {maker}(", entries, ending, one_a_line=True)
+        return wrapped(f"{name} = {maker}(", entries, ending, one_a_line=True)
 
     def _member(self, writes: list[ColumnWrite], at: ast.stmt) -> str:
         program, change = self._program, self._change
-        if any(write.member is ORDINAL for write in writes):
-            require_negative_codes_allowed(program)
-        is_recoded = any(write.role is Role.RECODES for write in writes)  # to numbers, then
         members = [
-            one._replace(risk="" if is_recoded else one.risk).code(program, change, at)
-            if isinstance(one, StandIn)
-            else member_code(program, change, one, write.learners[-1], at)
+            write.member.code(program, change, at)
+            if isinstance(write.member, StandIn)
+            else member_code(program, change, write.member, write.learners[-1], at)
             for write in writes
-            if (one := write.member) is not None
         ]
         if len(members) == 1:
             return members[0]
@@ -177,13 +139,16 @@ class ColumnStepsWriter:
         groups: dict[tuple[object, ...], tuple[list[ColumnWrite], list[str]]] = {}
         for name, writes in by_column.items():
             # In one frame with text, an imputer turns numbers into objects.
-            is_alone = needs_frame(program) and writes[0].takes_text(program)
+            is_alone = self._as_frame and writes[0].takes_text(program)
             likeness = (is_alone and name, *(_likeness(program, write) for write in writes))
             groups.setdefault(likeness, (writes, []))[1].append(name)
         for writes, names in groups.values():
             together = (column_names(program, w.key) for w in writes if not w.is_by_column(program))
             require(all(one == frozenset(names) for one in together), "a column has two steps")
-        return [(writes, self._named(writes[-1], names, at)) for writes, names in groups.values()]
+        named = [(writes, self._named(writes[-1], names, at)) for writes, names in groups.values()]
+        if trail[0].may_be_dropped:
+            return [(each, f"[name for name in {key} if name in {raw[1]}]") for each, key in named]
+        return named
 
     def _named(self, write: ColumnWrite, names: list[str], at: ast.stmt) -> str:
         program, key = self._program, write.key
@@ -191,7 +156,7 @@ class ColumnStepsWriter:
         if is_list and in_order(program, key) == names:
             if is_steady(program, [name_of(key)], write.statement, at):
                 return name_of(key)
-        return f"[{', '.join(_quoted(names))}]"
+        return f"[{', '.join(quoted(names))}]"
 
     def _unnamed(self, trail: list[Found], raw: _Raw, at: ast.stmt) -> str:
         program, first = self._program, trail[0]
@@ -217,37 +182,15 @@ class ColumnStepsWriter:
         return f"list({code})" if is_looped else code
 
 
+def _is_mode(write: ColumnWrite) -> bool:
+    return isinstance(write.member, StandIn) and write.member._replace(learners=()) == MODE
+
+
 def _likeness(program: Program, write: ColumnWrite) -> object:
     """Equal for steps that can share an entry."""
     if isinstance(write.member, ast.expr):
         return value_of(program, write.member) if write.is_by_column(program) else write.statement
-    return write.member[:2] if write.member else write.role
-
-
-def _read_of(program: Program, write: ColumnWrite) -> ast.Name:
-    """The frame, as the statement finds it."""
-    names = program.names_in(program.statement(write.table))
-    return [name for name in names if name.id == write.table.id][-1]
-
-
-def _quoted(names: list[str]) -> list[str]:
-    return [json.dumps(name, ensure_ascii=False) for name in names]
-
-
-def _listed(names: list[str]) -> str:
-    return _quoted(names)[0] if len(names) == 1 else f"[{', '.join(_quoted(names))}]"
-
-
-def _wrapped(opening: str, items: list[str], ending: str, one_a_line: bool = False) -> list[str]:
-    if len(whole := f"{opening}{', '.join(items)}{ending}") <= _LONGEST_LINE:
-        return [whole]
-    lines: list[str] = []
-    for item in items:
-        if lines and not one_a_line and len(lines[-1]) + len(item) + 2 <= _LONGEST_LINE:
-            lines[-1] += f" {item},"
-        else:
-            lines.append(f"    {item},")
-    return [opening, *lines, ending]
+    return write.member[:2], write.member.risk
 
 
 def _end_of_pair(program: Program, statement: ast.stmt, user: ast.stmt) -> ast.stmt:

@@ -1,248 +1,247 @@
 """Following a table of features backwards, to the steps that overwrote some of its columns."""
 
 import ast
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from leaklint.fixes.code.column_types import picks_text_columns
-from leaklint.fixes.code.columns import column_names, columns_picked, dropped_columns
+from leaklint.fixes.code.columns import column_names, columns_picked
 from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program, remembered
-from leaklint.fixes.code.row_labels import is_mask
 from leaklint.fixes.code.syntax import (
     argument,
     assigned_value,
     called,
+    end,
     holds,
-    is_constant,
-    is_everything,
     is_in_place,
-    keyword,
+    is_stored,
     name_of,
     receiver,
     start,
     within,
 )
-from leaklint.fixes.code.variables import definition, is_steady, value_of, variable
-from leaklint.fixes.steps.folds.column_writes import ColumnWrite, Role, column_writes
+from leaklint.fixes.code.variables import definition, is_steady, may_change, variable
+from leaklint.fixes.steps.folds.column_writes import ColumnWrite, column_writes
+from leaklint.fixes.steps.folds.frame_sources import RowChange, Sources
+from leaklint.fixes.steps.folds.recodings import Recoding, leave_numbers, result_of
+from leaklint.fixes.steps.folds.table_loops import loops_listing
 from leaklint.fixes.steps.splits import as_split
 
 _LONGEST = 150
-_CHOOSING_ROWS = frozenset({"dropna", "drop_duplicates", "query", "sort_values", "sort_index"})
 
 
 class Found(NamedTuple):
     write: ColumnWrite
     columns: tuple[str, ...] | None
     """Those that become features. None where the code does not name them."""
-    is_below_other_rows: bool
-    """Whether rows are dropped or moved after it."""
+    row_changes: tuple[RowChange, ...]
+    """Those below it, in the order of the code."""
     is_below_other_writes: bool
     """Whether code that no pipeline repeats changes the frame after it."""
     is_below_other_columns: bool
     """Whether columns are dropped after it."""
+    may_be_dropped: bool
+    """Whether its own columns may be among those."""
+    recodings: tuple[Recoding, ...] = ()
+    """What is done to its columns afterwards, the last first. Only for a fill."""
 
 
 @remembered
 def column_trail(program: Program, features: ast.expr, user: ast.stmt) -> list[Found]:
-    """In the order of the code. Nothing else has changed these columns since, or the labels."""
+    """In the order of the code."""
     walk = _Walk(program)
-    table = walk.source(features)
-    while table is not None and len(walk.passed) < _LONGEST:
-        table, user = walk.back(table, user)
+    table = walk.sources.frame_of(features)
+    walk.sources.spoils_text |= walk.sources.recodes_text
+    for _ in range(_LONGEST):
+        if table is not None:
+            table, user = walk.back(table, user)
     return walk.found[::-1]
 
 
 class _Walk:
     def __init__(self, program: Program) -> None:
         self._program = program
+        self.sources = Sources(program)
         self.found: list[Found] = []
-        self.passed: set[ast.stmt] = set()
-        self._waiting: list[Found] = []
-        """Writes that only count if an earlier step has learned on their columns."""
-        self._kept: frozenset[str] | None = None
-        self._dropped: set[str] = set()
-        self._spoiled: set[str] = set()
-        self._spoils_text = False
-        self._picks_rows = False
-        self._picks_columns = False
-        self._writes = False
+        self._recodings: list[Recoding] = []
+        self._since: dict[str, int] = {}
+        """For a column with a step, how many of the recodings lie below that."""
 
     def back(self, table: ast.Name, user: ast.stmt) -> tuple[ast.Name | None, ast.stmt]:
         """One statement up: the last that changes the table before `user`."""
-        program = self._program
+        program, sources = self._program, self.sources
         changing = variable(program, table.id, user).changing.by_scope.get(program.scope(user), [])
-        earlier = within(changing, (0, 0), start(user))
-        if not earlier or self._may_change_unseen(table, user):
+        earlier = within(changing, (0, 0), start(user))[-_LONGEST:]
+        loops = self._loops_over(table, user)
+        if not earlier or loops is None:
             return None, user
         last = program.statement(earlier[-1])
+        last = max([last, *loops[-1:]], key=start)
         whole = next((up for up in program.enclosing(last) if program.dominates(up, user)), None)
         if whole is None or not is_steady(program, [table.id], whole, user):
             return None, user
-        self.passed.add(whole)
-        mentions = [one for one in earlier[-_LONGEST:] if holds(whole, one)]
-        writes = column_writes(program, mentions[0]) if len(mentions) == 1 else []
-        if writes and writes[0].statement is whole:
-            return (table if all(map(self._take, reversed(writes))) else None), whole
-        if whole is last and any(isinstance(one.ctx, ast.Store) for one in mentions):
+        mentions = [one for one in earlier if holds(whole, one)]
+        if inner := [loop for loop in loops if holds(whole, loop)]:
+            is_plain = inner == [whole] and all(holds(inner[0].iter, one) for one in mentions)
+            return (table if is_plain and self._passes_loop(inner[0], table) else None), whole
+        source: ast.Name | None = table
+        sources.recodes_text, unseen_picks = False, sources.unseen_picks
+        if (
+            whole is last
+            and any(map(is_stored, mentions))
+            and not column_writes(program, mentions[0])
+        ):
             value = assigned_value(last, table.id)
             if split := as_split(program, last):
-                value, self._picks_rows = split.call.args[split.targets.index(table.id) // 2], True
-            return (self.source(value) if value else None), whole
-        return (table if all(self._passes(one, whole) for one in mentions) else None), whole
+                value = split.call.args[split.targets.index(table.id) // 2]
+                sources.row_changes.append(RowChange(last, ""))
+            source = sources.frame_of(value) if value else None
+        elif not self._passes_statement(mentions, whole, whole, table):
+            return None, whole
+        if sources.recodes_text:
+            self._recodings.append(Recoding(whole, table.id, unseen_picks))
+        return source, whole
 
-    def _may_change_unseen(self, table: ast.Name, user: ast.stmt) -> bool:
-        """`for frame in frames:`. What is written through a plain alias is seen."""
-        given = definition(self._program, table.id, user)
+    def _loops_over(self, table: ast.Name, user: ast.stmt) -> list[ast.For] | None:
+        """Those above `user` that change it under another name. None if other code may too."""
+        program = self._program
+        given = definition(program, table.id, user)
         if given is None or name_of(assigned_value(given, table.id)):
-            return False
-        return has_other_name(self._program, table.id, user)
+            return []  # what is written through a plain alias is seen
+        changing = variable(program, table.id, user).changing.names
+        listed = [
+            one
+            for one in within(changing, end(given), start(user))
+            if isinstance(program.parents[one], ast.List | ast.Tuple)
+        ]
+        each = [loops_listing(program, one) for one in listed]
+        first = program.statement(listed[0]) if listed else user
+        if None in each or has_other_name(program, table.id, first):
+            return None
+        loops = {loop for found in each for loop in found or () if start(loop) < start(user)}
+        return sorted(loops, key=start)
 
-    def _is_feature(self, column: str) -> bool:
-        return column not in self._dropped and (self._kept is None or column in self._kept)
+    def _passes_loop(self, loop: ast.For, table: ast.Name) -> bool:
+        program, name = self._program, name_of(loop.target)
+        changing = [
+            one
+            for statement in loop.body
+            for one in program.names_in(statement)
+            if one.id == name and may_change(program, one)
+        ]
+        rows = len(self.sources.row_changes)
+        self.sources.recodes_text = False
+        for statement in reversed(loop.body):
+            own = [one for one in changing if holds(statement, one)]
+            # The raw columns are copied above the loop, so no step may follow another write.
+            above = [
+                columns_picked(program, one) for one in within(changing, (0, 0), start(statement))
+            ]
+            for one in own:
+                names = columns_picked(program, one) or frozenset()
+                is_late = any(other is None or other & names for other in above)
+                self.sources.spoiled |= names if is_late and column_writes(program, one) else set()
+            if any(map(is_stored, own)) or not self._passes_statement(own, statement, loop, table):
+                return False
+        is_hidden = self.sources.recodes_text or rows < len(self.sources.row_changes)
+        return not (loop.orelse or is_hidden)
+
+    def _passes_statement(
+        self, mentions: list[ast.Name], statement: ast.stmt, whole: ast.stmt, table: ast.Name
+    ) -> bool:
+        """`whole` is the statement itself, or a loop over tables that holds it."""
+        writes = column_writes(self._program, mentions[0]) if len(mentions) == 1 else []
+        if writes and writes[0].statement is statement:
+            moved = (
+                one._replace(statement=whole, table=table) if whole is not statement else one
+                for one in writes[::-1]
+            )
+            return all(map(self._take, moved))
+        return all(
+            self._passes(one, statement, Recoding(whole, table.id, self.sources.unseen_picks))
+            for one in mentions
+        )
 
     def _take(self, write: ColumnWrite) -> bool:
         """False where the code above cannot be followed."""
-        program = self._program
-        found = Found(write, None, self._picks_rows, self._writes, self._picks_columns)
+        program, sources = self._program, self.sources
+        found = Found(
+            write,
+            None,
+            tuple(reversed(sources.row_changes)),
+            sources.writes,
+            sources.picks_columns,
+            sources.unseen_picks > 0,
+        )
+        is_by_column = write.is_by_column(program)
         if (names := column_names(program, write.key)) is None:
-            is_plain = not (self._writes or self._waiting) and write.role is Role.LEARNS
-            if is_plain and (write.is_by_column(program) or not self._picks_columns):
+            if not sources.writes and (is_by_column or not sources.picks_columns):
                 self.found.append(found)
                 return True
             return self._spoil(write.key)
-        wanted = [name for name in in_order(program, write.key) if self._is_feature(name)]
-        later = [one for one in self._waiting if not names.isdisjoint(one.columns or ())]
-        coded = {name for one in later for name in one.columns or ()}
-        is_text = write.takes_text(program) and self._spoils_text and not coded.issuperset(wanted)
-        is_whole = write.is_by_column(program) or len(wanted) == len(names)
-        is_whole &= all(write.may_precede(program, one.write) for one in later)
-        roles = {one.write.role for one in later}
-        is_whole &= len(roles) < 2  # the raw column is recoded before any step
-        free = tuple(name for name in wanted if name not in self._spoiled)
-        if wanted and write.role is not Role.LEARNS:
-            self._waiting.append(found._replace(columns=free))
-            self._writes = True
-        elif is_text or not is_whole or len(free) < len(wanted):
-            self._spoil(write.key)
-        elif wanted:
-            self._add_waiting(free)
-            self.found.append(found._replace(columns=free))
+        wanted = [name for name in in_order(program, write.key) if sources.is_feature(name)]
+        is_text = write.takes_text(program)
+        groups: dict[tuple[Recoding, ...], list[str]] = {}
+        for name in wanted:
+            later = self._recodings[self._since.get(name, 0) :]
+            own = (one for one in later if (name in one.columns if one.columns else is_text))
+            groups.setdefault(tuple(own), []).append(name)
+        is_whole = is_by_column or (len(wanted) == len(names) and not sources.unseen_picks)
+        is_whole &= not any(groups) or write.fills_gaps(program)
+        for recodings, columns in groups.items():
+            free = [name for name in columns if name not in sources.spoiled]
+            is_lost = sources.spoils_text and not leave_numbers(recodings, not is_text)
+            is_lost |= any(one.unseen_picks < sources.unseen_picks for one in recodings[:1])
+            if is_whole and not is_lost and free and (is_by_column or free == wanted):
+                self.found.append(found._replace(columns=tuple(free), recodings=recodings))
+                self._since |= dict.fromkeys(free, len(self._recodings))
+                sources.spoiled.update(free if recodings or write.source else ())
+                columns = [name for name in columns if name not in free]
+            sources.spoiled.update(columns)
+            sources.writes |= bool(columns or write.source)
         return True
 
-    def _add_waiting(self, columns: tuple[str, ...]) -> None:
-        for at, one in enumerate(self._waiting):
-            names = one.columns or ()
-            if own := tuple(name for name in names if name in columns):
-                self.found.append(one._replace(columns=own))
-                self._waiting[at] = one._replace(columns=tuple(n for n in names if n not in own))
-
     def _spoil(self, key: ast.expr | None) -> bool:
-        self._writes = True
-        if (names := column_names(self._program, key)) is not None:
-            self._spoiled |= names
-            return True
-        self._spoils_text = True
+        self.sources.writes = self.sources.spoils_text = True
         return picks_text_columns(self._program, key)
 
-    def _passes(self, mention: ast.Name, whole: ast.stmt) -> bool:
+    def _passes(self, mention: ast.Name, statement: ast.stmt, recoding: Recoding) -> bool:
         """Any other change in place, which may stand in a branch or a loop."""
-        program, up = self._program, self._program.parents[mention]
-        if isinstance(up, ast.Assign) and up.value is mention:
+        program, sources, up = self._program, self.sources, self._program.parents[mention]
+        if (isinstance(up, ast.Assign) and up.value is mention) or loops_listing(
+            program, mention
+        ) is not None:
             return True
         call = program.parents[up]
         if isinstance(call, ast.Call) and receiver(call) is mention:
-            if program.statement(call) is not whole:
+            if program.statement(call) is not statement:
                 return False
             if called(call) == "pop":
-                return self._drop(argument(call, 0, "item"))
-            return is_in_place(call) and self.source(call) is mention
+                return sources.drop(argument(call, 0, "item"))
+            return is_in_place(call) and sources.frame_of(call) is mention
         if isinstance(getattr(up, "ctx", None), ast.Del):
-            return program.statement(up) is whole and self._drop(getattr(up, "slice", None))
-        if (names := columns_picked(program, mention)) is not None:
-            self._spoiled |= names
-            self._writes = True
-            return True
-        return isinstance(up, ast.Subscript) and self._spoil(up.slice)
-
-    def _drop(self, key: ast.expr | None) -> bool:
-        names = column_names(self._program, key)
-        self._dropped |= names or set()
-        self._picks_columns = True
-        return names is not None
-
-    def source(self, node: ast.expr) -> ast.Name | None:
-        """The frame that an expression takes its rows from, with their labels."""
-        program = self._program
-        inner: ast.expr | None = None
-        match node:
-            case ast.Name():
-                return node
-            case ast.Subscript(value=ast.Attribute(value=table, attr="loc" | "iloc"), slice=key):
-                rows, columns = key.elts if len(getattr(key, "elts", ())) == 2 else (key, None)  # type: ignore[attr-defined]
-                is_ours = name_of(rows).startswith(("train_index", "test_index"))
-                is_known = is_ours or self._chooses_rows(rows)
-                self._picks_rows |= not is_everything(rows)
-                inner = table if is_known and (not columns or self._keep(columns)) else None
-            case ast.Subscript(value=table, slice=key) if self._chooses_rows(key):
-                inner, self._picks_rows = table, True
-            case ast.Subscript(value=table, slice=key):
-                inner = table if self._keep(key) else None
-            case ast.Call() if not program.functions(called(node)):
-                inner = self._given_to(node)
-        return self.source(inner) if inner else None
-
-    def _chooses_rows(self, key: ast.expr) -> bool:
-        return isinstance(key, ast.Slice) or is_mask(self._program, key)
-
-    def _keep(self, key: ast.expr) -> bool:
-        program = self._program
-        match key:
-            case ast.Slice():
-                return is_everything(key)
-            case ast.Compare(left=ast.Attribute(attr="columns"), ops=[ast.NotEq()]):
-                return self._drop(key.comparators[0])
-        names = column_names(program, key)
-        if names is None or not isinstance(value_of(program, key), ast.List | ast.BinOp):
+            return program.statement(up) is statement and sources.drop(getattr(up, "slice", None))
+        sources.writes = True
+        names = columns_picked(program, mention)
+        if names is None and not (
+            isinstance(up, ast.Subscript) and picks_text_columns(program, up.slice)
+        ):
             return False
-        self._kept = names if self._kept is None else names & self._kept
-        self._picks_columns = True
+        if names and not _reads_only(program, mention, names):
+            sources.spoiled |= names
+        result = result_of(program, program.statement(mention), recoding.statement)
+        self._recodings.append(
+            recoding._replace(columns=names, result=result if names else "unknown")
+        )
         return True
 
-    def _given_to(self, call: ast.Call) -> ast.expr | None:
-        name, table = called(call), receiver(call)
-        if keyword(call, "ignore_index"):
-            return None
-        if name == "get_dummies":
-            listed = keyword(call, "columns")
-            self._writes, self._spoils_text = True, self._spoils_text or listed is None
-            return argument(call, 0, "data") if listed is None or self._spoil(listed) else None
-        if name == "concat" and is_constant(keyword(call, "axis"), 1) and len(call.keywords) == 1:
-            first, *others = getattr(argument(call, 0), "elts", None) or [None]
-            # The columns that it gains must not be ones that a step has overwritten.
-            made = (called(value_of(self._program, one)) for one in others)
-            self._writes = True
-            return first if all(one == "get_dummies" for one in made) else None
-        if name == "replace":  # `df.replace("n/a", "no")` leaves numbers alone
-            old = argument(call, 0, "to_replace")
-            words = [key or old for key in old.keys] if isinstance(old, ast.Dict) else [old]
-            return table if self._replaces_text(old, words) else None
-        if dropped := dropped_columns(call):
-            return table if self._drop(dropped) else None
-        is_shuffle = name == "sample" and not keyword(call, "replace")
-        if (name in _CHOOSING_ROWS or is_shuffle or name == "drop") and not keyword(call, "axis"):
-            self._picks_rows = True
-            return table if not keyword(call, "columns") and len(call.args) < 2 else None
-        return table if name == "copy" else None
 
-    def _replaces_text(self, old: ast.expr | None, words: Sequence[ast.expr | None]) -> bool:
-        names = [column_names(self._program, word) for word in words]
-        if None in names:
-            return False
-        if isinstance(old, ast.Dict):  # `{"age": {0: 1}}`
-            self._spoiled.update(*filter(None, names))
-        self._writes = self._spoils_text = True
-        return True
+def _reads_only(program: Program, target: ast.Name, columns: frozenset[str]) -> bool:
+    """Whether a write makes its columns of their own values, and of no others."""
+    statement = program.statement(target)
+    reads = [one for one in program.names_in(statement) if one.id == target.id]
+    is_own = len(reads) > 1 or not isinstance(statement, ast.Assign)
+    return is_own and all(columns_picked(program, one) == columns for one in reads)
 
 
 def in_order(program: Program, key: ast.expr | None) -> list[str]:

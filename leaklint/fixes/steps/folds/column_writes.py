@@ -1,12 +1,11 @@
 """A statement that overwrites some columns of a frame in a way that a pipeline can repeat."""
 
 import ast
-from enum import Enum, auto
+import re
 from typing import NamedTuple
 
 from leaklint.domain.steps import Kind
 from leaklint.fixes.code.columns import FRAME_ATTRIBUTES, column_names, is_column_key
-from leaklint.fixes.code.imports import package_of
 from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.showing import only_shows
 from leaklint.fixes.code.syntax import (
@@ -22,6 +21,7 @@ from leaklint.fixes.code.syntax import (
 )
 from leaklint.fixes.code.variables import definition, is_steady, value_of
 from leaklint.fixes.steps.folds.links import fit_before
+from leaklint.fixes.steps.folds.model_needs import needs_frame
 from leaklint.fixes.steps.folds.pipeline_members import class_of, fits_in_pipeline
 from leaklint.fixes.steps.folds.stand_ins import (
     StandIn,
@@ -35,20 +35,6 @@ _BY_COLUMN = frozenset(
     """StandardScaler MinMaxScaler RobustScaler MaxAbsScaler PowerTransformer QuantileTransformer
     SimpleImputer OrdinalEncoder""".split()  # noqa: SIM905
 )
-_FUNCTION = "sklearn.preprocessing.FunctionTransformer"
-ORDINAL = StandIn(
-    "sklearn.preprocessing.OrdinalEncoder",
-    'handle_unknown="use_encoded_value", unknown_value=-1',
-    risk="a category that a fold lacks gets the code -1",
-)
-
-
-class Role(Enum):
-    LEARNS = auto()
-    FOLLOWS = auto()
-    """It learns no values, and joins the pipeline only behind a step that does."""
-    RECODES = auto()
-    """`map` or `replace`, which keeps the gaps, and so can be done to the raw column."""
 
 
 class ColumnWrite(NamedTuple):
@@ -57,28 +43,35 @@ class ColumnWrite(NamedTuple):
     table: ast.Name
     key: ast.expr | None
     """None for every column of numbers."""
-    role: Role
-    member: StandIn | ast.expr | None
+    member: StandIn | ast.expr
     """What joins the pipeline: an estimator for hand-written code, or the code's own."""
     learners: tuple[ast.stmt, ...]
-    recoding: str = ""
+    source: ast.expr | None = None
+    """The key of the column that it reads, if that is another."""
+
+    def maker(self, program: Program) -> str:
+        """The class of what joins the pipeline."""
+        if isinstance(self.member, ast.expr):
+            return class_of(program, self.member)
+        return self.member.maker
 
     def takes_text(self, program: Program) -> bool:
         if isinstance(self.member, ast.expr):
             built = program.text(value_of(program, self.member))
             return "most_frequent" in built or "constant" in built
-        return self.member is not None and self.member.takes_text
+        return self.member.takes_text
 
-    def may_precede(self, program: Program, later: "ColumnWrite") -> bool:
-        """Whether a write that learns nothing can be repeated with this step in front of it."""
-        is_fill = "Imputer" in (
-            class_of(program, self.member)
-            if isinstance(self.member, ast.expr)
-            else str(self.member)
+    def fills_gaps(self, program: Program) -> bool:
+        """With a statistic of each column, so that it can as well fill other codes for them."""
+        options = (
+            self.member.options
+            if isinstance(self.member, StandIn)
+            else program.text(value_of(program, self.member))
         )
-        is_for_text = later.role is Role.RECODES or later.member is ORDINAL
-        is_mode = isinstance(self.member, StandIn) and self.member.takes_text
-        return is_mode if is_for_text else is_fill and not self.takes_text(program)
+        is_plain = (
+            re.search(r"constant|indicator|missing_values\s*=\s*(?!np\.nan)\S", options) is None
+        )
+        return self.maker(program).endswith("SimpleImputer") and is_plain
 
     def is_by_column(self, program: Program) -> bool:
         """Whether each column's result is made from that column alone."""
@@ -102,16 +95,35 @@ def column_writes(program: Program, table: ast.Name) -> list[ColumnWrite]:
     owner, key = _column(target)
     if owner is not table or key is None or not is_column_key(program, key):
         return []
-    found = _of_columns(program, ColumnWrite(statement, table, key, Role.LEARNS, None, ()), value)
-    loop = program.parents[statement]
+    found = _of_columns(program, ColumnWrite(statement, table, key, value, ()), value)
+    loop: ast.AST = program.parents[statement]
+    whole: ast.stmt = statement
+    if isinstance(loop, ast.If) and found and _asks_for_gaps(program, loop, found):
+        whole = loop
+        loop = program.parents[whole]
+        found = found._replace(statement=whole)
     if found and isinstance(loop, ast.For) and alike(loop.target, key):
-        own = {statement, *found.learners}
+        own = {whole, *found.learners}
         is_plain = not loop.orelse and all(
             one in own or _builds(one) or only_shows(program, one, False) for one in loop.body
         )
-        is_plain &= found.is_by_column(program) and found.role is not Role.RECODES
+        is_plain &= found.is_by_column(program)
         found = found._replace(statement=loop, key=loop.iter) if is_plain else None
     return [found] if found else []
+
+
+def _asks_for_gaps(program: Program, branch: ast.If, write: ColumnWrite) -> bool:
+    """`if df[name].isna().any():`, around a fill that would do nothing otherwise."""
+    asked = re.fullmatch(
+        r"(.*)\.is(na|null)\(\)\.(any\(\)|sum\(\)( > 0)?)", ast.unparse(branch.test)
+    )
+    is_own = asked and write.key and asked[1] == f"{write.table.id}[{ast.unparse(write.key)}]"
+    is_plain = not branch.orelse and all(
+        one in write.learners or only_shows(program, one, False) for one in branch.body
+    )
+    # A column of text with no gaps may be among them.
+    is_numeric = column_names(program, write.key) and not needs_frame(program)
+    return bool(is_own and is_plain and is_numeric) and write.fills_gaps(program)
 
 
 def _builds(statement: ast.stmt) -> bool:
@@ -179,17 +191,14 @@ def _of_columns(program: Program, write: ColumnWrite, value: ast.expr) -> Column
         return write._replace(member=stand_in, learners=(write.statement, *stand_in.learners))
     match value := _laid_out_as_it_was(value):
         case ast.Call(args=[data], keywords=[]) if called(value).endswith("transform"):
-            is_text = called(data) == "astype" and ast.unparse(data).endswith("(str)")
-            subject = receiver(value)
-            if subject and class_of(program, subject) == "LabelEncoder":
-                is_ours = is_own(receiver(data) or data if is_text else data)
-                return write._replace(role=Role.FOLLOWS, member=ORDINAL) if is_ours else None
+            owner, key = _column(_laid_out_as_it_was(data))
+            key = key.elts[0] if isinstance(key, ast.List) and len(key.elts) == 1 else key
+            is_one = all(isinstance(one, ast.Constant) for one in (key, write.key))
+            if is_one and not is_own(data) and alike(owner, write.table):
+                found = _of_fitted(program, write._replace(key=key), value)
+                return found and found._replace(key=write.key, source=key)
             return _of_fitted(program, write, value) if is_own(data) else None
-        case ast.Call(args=[data], keywords=[]) if is_own(data):
-            if package_of(program, value) == "numpy" and called(value) in ("log", "log1p", "sqrt"):
-                function = StandIn(_FUNCTION, program.text(value.func))
-                return write._replace(role=Role.FOLLOWS, member=function)
-    return _of_recoding(program, write, value)
+    return None
 
 
 def _of_fitted(program: Program, write: ColumnWrite, call: ast.Call) -> ColumnWrite | None:
@@ -213,36 +222,12 @@ def _of_fitted(program: Program, write: ColumnWrite, call: ast.Call) -> ColumnWr
     return found if fits_in_pipeline(program, subject) else None
 
 
-def _of_recoding(program: Program, write: ColumnWrite, value: ast.expr) -> ColumnWrite | None:
-    """`df["a"].map({"no": 0, "yes": 1})`, `df["a"].astype(int)`, or one after the other."""
-    recoding = ""
-    match value:
-        case ast.Call(func=ast.Attribute(value=inner, attr="astype"), args=[kind], keywords=[]):
-            if ast.unparse(kind).strip("'").removeprefix("np.").startswith(("int", "float")):
-                value, recoding = inner, ".astype(float)"  # which takes gaps
-    match value:
-        case ast.Call(func=ast.Attribute(value=inner, attr="map" | "replace"), args=[codes]):
-            if _gives_numbers(value_of(program, codes)):
-                value, recoding = inner, f".{called(value)}({program.quote(codes)}){recoding}"
-    is_one = len(column_names(program, write.key) or ()) == 1
-    is_plain = recoding and is_one and _holds(program, value, write)
-    return write._replace(role=Role.RECODES, recoding=recoding) if is_plain else None
-
-
-def _gives_numbers(codes: ast.expr) -> bool:
-    return (
-        isinstance(codes, ast.Dict)
-        and all(isinstance(one, ast.Constant) for one in codes.keys)
-        and all(type(getattr(one, "value", "")) in (int, float) for one in codes.values)
-    )
-
-
 def _of_whole_frame(program: Program, table: ast.Name, value: ast.expr) -> list[ColumnWrite]:
     """`df.fillna(df.median())`, or `df.fillna({"a": df["a"].median()})`."""
     statement = program.statement(table)
     if not isinstance(value, ast.Call) or not alike(receiver(value), table):
         return []
-    write = ColumnWrite(statement, table, None, Role.LEARNS, None, ())
+    write = ColumnWrite(statement, table, None, value, ())
     fills = argument(value, 0, "value")
     found: list[tuple[ast.expr | None, StandIn | None]]
     if called(value) == "fillna" and isinstance(fills, ast.Dict) and all(fills.keys):

@@ -2,15 +2,17 @@
 
 import ast
 
-from leaklint.domain.steps import CATEGORY_KINDS
+from leaklint.domain.steps import CATEGORY_KINDS, Kind
 from leaklint.fixes.code.columns import is_column_key
 from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.syntax import argument, called, is_constant, keyword
+from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.variables import value_of
 from leaklint.libraries.estimators.classes import LEARNING
 
 _BY_POSITION = frozenset({"metric", "metric_params", "kernel", "feature_weights", "coef_init"})
 _OF_COLUMNS = ("cat_feat", "categorical_feat", "monoton", "interaction_c", "cols")
+_MAKING_CATEGORIES = ("Categorical", "CategoricalDtype", "cut", "qcut")
 _CHOOSING_COLUMNS = ("ColumnTransformer", "make_column_transformer")
 
 
@@ -45,8 +47,14 @@ def needs_frame(program: Program) -> bool:
         for name in ast.walk(call)
         if isinstance(name, ast.Name | ast.Call)
     )
-    is_encoded = any(LEARNING.get(called(one)) in CATEGORY_KINDS for one in members)
-    return is_encoded or "category" in program.strings or needs_column_names(program)
+    is_encoded = any(
+        LEARNING.get(called(one)) in (*CATEGORY_KINDS, Kind.TARGET, Kind.FREQUENCY)
+        for one in members
+    )
+    has_categories = "category" in program.strings or any(
+        name in program.calls_by_name for name in _MAKING_CATEGORIES
+    )
+    return is_encoded or has_categories or needs_column_names(program)
 
 
 @remembered
@@ -80,8 +88,12 @@ def _picks_by_name(program: Program, call: ast.Call) -> bool:
 
 
 @remembered
-def has_numbered_columns(program: Program) -> bool:
+def has_numbered_columns(program: Program, with_dummies: bool) -> bool:
     """Whether a frame's columns may be named by numbers, which would be taken for positions."""
+    for call in program.calls_by_name.get("get_dummies", ()) if with_dummies else ():
+        is_frame = type_of(program, argument(call, 0, "data") or call) == "frame"
+        if not (is_frame or keyword(call, "prefix") or keyword(call, "columns")):
+            return True
     for call in program.calls_by_name.get("DataFrame", ()):
         data, names = argument(call, 0, "data"), argument(call, 2, "columns")
         is_named = names is not None and (

@@ -17,7 +17,7 @@ from leaklint.fixes.code.syntax import (
     receiver,
 )
 from leaklint.fixes.code.variables import readers
-from leaklint.fixes.edits.layout import operand
+from leaklint.fixes.edits.layout import operand, take_code
 
 PREFIX = "model__"
 DEPENDS = "later code depends on the search's bare model or its parameter names"
@@ -79,7 +79,7 @@ def unprefix_best_parameters(program: Program, change: Change, node: ast.Attribu
             change.replaced[key] = _prefixed(program, key)
         case _:
             _require_only_read(program, up)
-            change.replaced[node] = unprefixed(program.quote(node))
+            change.replaced[node] = unprefixed(take_code(program, change, node))
 
 
 def can_be_unprefixed(program: Program, node: ast.Attribute) -> bool:
@@ -123,7 +123,8 @@ def unprefix_results(program: Program, change: Change, node: ast.Attribute) -> N
     if is_by_name:
         _require_only_read(program, use)
         renamed = f'k.replace("param_{PREFIX}", "param_")'
-        change.replaced[node] = f"{{{renamed}: v for k, v in {program.quote(node)}.items()}}"
+        results = take_code(program, change, node)
+        change.replaced[node] = f"{{{renamed}: v for k, v in {results}.items()}}"
 
 
 def _statements_reached(program: Program, node: ast.expr) -> list[ast.stmt]:

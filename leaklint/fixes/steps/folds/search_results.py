@@ -13,6 +13,7 @@ from leaklint.fixes.code.syntax import (
     name_of,
     receiver,
 )
+from leaklint.fixes.edits.layout import take_code
 from leaklint.fixes.edits.naming import fresh_name, imported
 from leaklint.fixes.steps.folds.before_folds import Chain, RawNames
 from leaklint.fixes.steps.folds.parameter_names import (
@@ -43,7 +44,10 @@ class SearchResults:
         self._is_repeatable = is_repeatable
         self._has_both = has_both
         self._statement = program.statement(search.fit)
-        self._name = assigned_name(self._statement) or name_of(receiver(search.fit))
+        self._name = ""
+        """Empty where the statement goes straight on to use the search."""
+        if program.parents[search.fit] is self._statement:
+            self._name = assigned_name(self._statement) or name_of(receiver(search.fit))
         self.refits = False
         """Whether new code reads the transformed table."""
 
@@ -70,11 +74,13 @@ class SearchResults:
                 chain.pass_raw_held_out(change, raw_names, rows)
         for node in search.best_parameters:
             unprefix_best_parameters(program, change, node)
-        change.replaced |= {node: f"{program.quote(node)}[-1]" for node in search.shown_models}
+        change.replaced |= {
+            node: f"{take_code(program, change, node)}[-1]" for node in search.shown_models
+        }
         if self._is_repeatable:
             for user in users:
                 best = "" if user in search.best_models else ".best_estimator_"
-                change.replaced[user] = f"{program.quote(user)}{best}[-1]"
+                change.replaced[user] = f"{take_code(program, change, user)}{best}[-1]"
         elif users:
             name = fresh_name(program, change, "tuned_model")
             change.insert_after(self._statement, f"{name} = {self._bare_model()}")

@@ -4,8 +4,9 @@ import ast
 from typing import NamedTuple
 
 from leaklint.fixes.change import Change, Doubt, Inapplicable, require
+from leaklint.fixes.code.alternatives import alternatives
 from leaklint.fixes.code.other_names import has_other_name
-from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.spreading import PREDICTING
 from leaklint.fixes.code.syntax import (
     argument,
@@ -28,7 +29,11 @@ _UNCHANGED = frozenset(
     n_iter""".split()  # noqa: SIM905
 )
 _OF_THE_SETUP = ("estimator", "param_grid", "param_distributions")
-_DRAWING = frozenset({"from_estimator", "plot_confusion_matrix", "plot_roc_curve"})
+_DRAWING = frozenset(
+    """from_estimator plot_confusion_matrix plot_roc_curve plot_precision_recall_curve
+    plot_partial_dependence partial_dependence""".split()  # noqa: SIM905
+)
+_KEEPING_THE_FIT = ("dump", "log_model", "permutation_importance")
 
 
 class Search(NamedTuple):
@@ -52,8 +57,12 @@ class Search(NamedTuple):
     """Where it goes into a list or a dict, after which its uses are out of sight."""
 
 
-def require_search(program: Program, fit: ast.Call) -> ast.Call:
-    """The call that builds it."""
+def is_search(program: Program, fit: ast.AST) -> bool:
+    subject = receiver(fit)
+    return subject is not None and called(value_of(program, subject)) in SEARCHES
+
+
+def _built_by(program: Program, fit: ast.Call) -> ast.Call:
     built = value_of(program, receiver(fit) or fit)
     if not isinstance(built, ast.Call) or called(built) not in SEARCHES or is_unpacking(built):
         raise Inapplicable("the folds are not made by a call of scikit-learn")
@@ -61,7 +70,7 @@ def require_search(program: Program, fit: ast.Call) -> ast.Call:
 
 
 def search_fitted_by(program: Program, fit: ast.Call) -> Search:
-    built, subject, statement = require_search(program, fit), receiver(fit), program.statement(fit)
+    built, subject, statement = _built_by(program, fit), receiver(fit), program.statement(fit)
     require(len(fit.args) + len(fit.keywords) <= 2, "an argument is meant for the bare model")
     require(not keyword(built, "resource"), "an argument is meant for the bare model")
     model = argument(built, 0, "estimator")
@@ -76,7 +85,8 @@ def search_fitted_by(program: Program, fit: ast.Call) -> Search:
             u for u in readers(program, subject.id, program.statement(built)) if u is not subject
         )
     if not isinstance(program.parents[fit], ast.Expr):
-        require(program.parents[fit] is statement, DEPENDS)
+        up = program.parents[fit]
+        require(up is statement or isinstance(up, ast.Attribute), DEPENDS)
         users.append(fit)
     seen: set[ast.expr] = set()
     for user in users:  # which grows meanwhile
@@ -113,7 +123,7 @@ def _note_use(program: Program, search: Search, node: ast.expr) -> list[ast.expr
         ]
     if isinstance(program.statement(node), ast.Return):
         return _returned(program, search, node)
-    if called(call) != "dump":
+    if called(call) not in _KEEPING_THE_FIT:
         require(_is_stored(program, node), DEPENDS)
         search.stored.append(node)
     return []
@@ -177,6 +187,17 @@ def _require_no_other_reads(program: Program, search: Search) -> None:
     for read in filter(may_be_ours, program.attribute_reads.get("cv_results_", ())):
         unprefix_results(program, edits := Change(), read)
         require(not edits.replaced, DEPENDS)
+
+
+@remembered
+def may_refit_unseen(program: Program) -> bool:
+    """Whether code fits a model, or sets one up, that it does not build right there."""
+    for name in ("fit", "set_params", "get_params"):
+        for call in program.calls_by_name.get(name, ()):
+            each = alternatives(program, receiver(call) or call.func)
+            if not all(called(one)[:1].isupper() or called(one) == "make_pipeline" for one in each):
+                return True
+    return False
 
 
 def _only_predicts(program: Program, call: ast.Call, search: ast.expr) -> bool:

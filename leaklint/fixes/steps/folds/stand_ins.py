@@ -37,6 +37,9 @@ class StandIn(NamedTuple):
         return _STRATEGIES["mode"] in self.options
 
 
+MODE = StandIn(_IMPUTER, 'strategy="most_frequent"', risk="an imputer refuses a column of booleans")
+
+
 class _Statistic(NamedTuple):
     name: str
     statement: ast.stmt
@@ -53,7 +56,7 @@ def fill_stand_in(
         return None
     options, risk = f'strategy="{_STRATEGIES[found.name]}"', ""
     if found.name == "mode":
-        risk = "an imputer refuses a column of booleans"
+        risk = MODE.risk
     if gap:
         options, risk = f"missing_values={gap}, {options}", "the imputer would refuse other gaps"
     return StandIn(_IMPUTER, options, (found.statement,), risk)

@@ -5,7 +5,7 @@ import ast
 from leaklint.fixes.change import Change, Doubt, applies_if, require
 from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import alike, assigned_value, called, name_of
+from leaklint.fixes.code.syntax import INLINE_SCOPES, alike, assigned_value, called, name_of
 from leaklint.fixes.code.transforms import framed, resampling
 from leaklint.fixes.code.variables import changes, definition, is_steady, readers, value_of
 from leaklint.fixes.steps.folds.before_folds import Chain
@@ -49,16 +49,28 @@ def chain_behind(
     chain = Chain(program, links, features, labels, last)
     chain.picks = tracer.picks
     require(links or trail, CHANGED)
-    chain.trail, chain.origin = trail, (tracer.node, tracer.user)
+    chain.trail, chain.origin = trail, (tracer.node, tracer.user, tracer.is_bare)
     for link in (link for link in links if not link.stand_in):
         if link.statement is last and not link.fit and (name := name_of(link.subject)):
             # It was fitted within the call of the folds, and only its clones will be.
             is_read = readers(program, name, last) or has_other_name(program, name, last)
-            require(not is_read, f"other code needs `{name}`")
+            if is_read:
+                _fit_above(program, change, link, name)
         require(fits_in_pipeline(program, link.subject), "a step may not work in a pipeline")
         is_nested = "pipeline" in called(value_of(program, link.subject)).lower()
         require(not (chain.resamples and is_nested), "imbalanced-learn's pipeline cannot nest")
     return chain
+
+
+def _fit_above(program: Program, change: Change, link: Link, name: str) -> None:
+    given = [link.data, *link.taught]
+    is_plain = not any(program.calls_in(one) for one in given)
+    is_plain &= isinstance(link.statement, ast.Expr | ast.Assign)
+    inline = (isinstance(up, INLINE_SCOPES) for up in program.ancestors(link.data))
+    require(is_plain and not any(inline), f"other code needs `{name}`")
+    line = f"{name}.fit({', '.join(map(program.quote, given))})"
+    if line not in change.before.get(link.statement, ()):
+        change.insert_before(link.statement, line)
 
 
 class _Tracer:
@@ -79,6 +91,7 @@ class _Tracer:
         self.links: list[Link] = []
         self.picks: list[Pick] = []
         self._is_densified = False
+        self.is_bare = False
 
     def passes_link(self) -> bool:
         program, node, user = self._program, self.node, self.user
@@ -124,10 +137,14 @@ class _Tracer:
                 return not is_by_label
             case ast.Call(func=ast.Attribute(value=table), args=[], keywords=[]):
                 self._is_densified |= called(node) == "toarray"
+                self.is_bare |= called(node) == "to_numpy"
                 self.node = table
                 return called(node) in ("copy", "toarray", "tocsr", "to_numpy")
+            case ast.Call(func=ast.Attribute(value=table, attr="astype"), args=[kind], keywords=[]):
+                self.node = table
+                return not self.links and "float" in program.text(kind)
             case _ if inner := framed(node):
-                self.node = inner
+                self.node, self.is_bare = inner, True
                 return not (called(node) == "DataFrame" and needs_column_names(program))
             case _:
                 return False

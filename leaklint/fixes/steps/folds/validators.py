@@ -5,8 +5,15 @@ import ast
 from leaklint.fixes.change import Doubt, require
 from leaklint.fixes.code.columns import loop_over
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import argument, called, is_constant, is_unpacking, keyword
-from leaklint.fixes.code.variables import value_of
+from leaklint.fixes.code.syntax import (
+    argument,
+    assigned_value,
+    called,
+    is_constant,
+    is_unpacking,
+    keyword,
+)
+from leaklint.fixes.code.variables import owning_scope, value_of, variable
 
 VALIDATORS = frozenset(
     """cross_val_score cross_val_predict cross_validate learning_curve validation_curve
@@ -29,6 +36,7 @@ def require_portable_options(program: Program, call: ast.Call, resamples: bool) 
     """The folds and the scorer must suit the raw rows and a pipeline."""
     most = 5 if called(call) == "validation_curve" else 3
     require(len(call.args) <= most, "the arguments of the folds are not named")
+    require("precomputed" not in program.strings, "the folds may have to divide the columns too")
     for name in ("scoring", "refit"):
         require(
             _is_plain_scorer(program, keyword(call, name)), "the scorer may read the bare model"
@@ -45,6 +53,26 @@ def require_portable_options(program: Program, call: ast.Call, resamples: bool) 
         require(is_free, "the folds are made for the resampled rows")
 
 
+def _bindings(program: Program, name: ast.Name) -> list[ast.expr | None]:
+    """Every value of a global or a parameter, with None for one that is out of sight."""
+    owner = owning_scope(program, name.id, program.scope(name))
+    changing = variable(program, name.id, name).changing.names
+    found = [assigned_value(program.statement(one), name.id) for one in changing]
+    for declared in program.declared.get(name.id, ()):
+        if program.scope(declared) is not owner:
+            continue
+        if not isinstance(owner, ast.FunctionDef) or declared not in owner.args.args:
+            return [None]
+        at, calls = owner.args.args.index(declared), program.calls_by_name.get(owner.name, [])
+        defaults = dict(zip(owner.args.args[::-1], owner.args.defaults[::-1], strict=False))
+        is_plain = len(calls) == len(program.mentions.get(owner.name, ()))
+        for call in calls:
+            given = argument(call, at, name.id) or defaults.get(owner.args.args[at])
+            found.append(given and value_of(program, given))
+            found += [None] * (is_unpacking(call) or not is_plain)
+    return found
+
+
 def _is_plain_scorer(program: Program, node: ast.expr | None) -> bool:
     """One that only asks the model to predict."""
     match value := node and value_of(program, node):
@@ -52,6 +80,12 @@ def _is_plain_scorer(program: Program, node: ast.expr | None) -> bool:
             return all(_is_plain_scorer(program, part) for part in parts)
         case ast.Name() if loop := loop_over(program, value):
             return _is_plain_scorer(program, loop.iter)
+        case ast.Name():
+            given = _bindings(program, value)
+            return bool(given) and all(
+                one is not None and not isinstance(one, ast.Name) and _is_plain_scorer(program, one)
+                for one in given
+            )
     return (
         value is None
         or isinstance(value, ast.Constant | ast.JoinedStr)

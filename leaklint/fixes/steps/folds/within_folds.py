@@ -14,7 +14,7 @@ from leaklint.fixes.steps.fewer_rows import prepare_for_fewer_rows
 from leaklint.fixes.steps.folds.before_folds import Chain
 from leaklint.fixes.steps.folds.parameter_names import DEPENDS
 from leaklint.fixes.steps.folds.pipeline_members import class_of
-from leaklint.fixes.steps.folds.searches import Search
+from leaklint.fixes.steps.folds.searches import Search, may_refit_unseen
 from leaklint.libraries.estimators.classes import LEARNING
 
 # Fitted twice on the same rows, these may come out differently unless they have a seed.
@@ -68,6 +68,17 @@ def _steps_in(
     return list({(step.kind, step.learner): step for step in steps}.values())
 
 
+def kinds_in(program: Program, detection: Detection, chain: Chain) -> set[Kind]:
+    """A statistic counts as the estimator that stands in for it."""
+    writes = [found.write for found in chain.trail]
+    makers = [link.stand_in or class_of(program, link.subject) for link in chain.links]
+    makers += (write.maker(program) for write in writes)
+    names = (maker.partition("(")[0].rpartition(".")[2] for maker in makers)
+    own = frozenset(one for link in chain.links if not link.stand_in for one in link.statements)
+    kinds = {step.kind for step in _steps_in(program, detection, own)}
+    return kinds | {LEARNING[name] for name in names if name in LEARNING}
+
+
 def is_repeatable(program: Program, chain: Chain) -> bool:
     """Whether the best pipeline's own steps give the same table as those outside it."""
     for link in chain.links:
@@ -92,4 +103,5 @@ def require_fit_to_leave(program: Program, change: Change, search: Search, chain
         is_harmless_twice = link.stand_in or link.labels or kind in (Kind.SCALE, Kind.IMPUTE)
         require(is_harmless_twice or not search.stored, DEPENDS)
     require(not (search.stored and chain.columns and chain.links), DEPENDS)
-    change.is_unsafe_unless(not search.stored, "the search is stored, and may be fitted again")
+    is_refitted = search.stored and (chain.resamples or may_refit_unseen(program))
+    change.is_unsafe_unless(not is_refitted, "the search is stored, and may be fitted again")
