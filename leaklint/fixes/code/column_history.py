@@ -50,6 +50,27 @@ def history(
     return None
 
 
+def is_as_parsed(
+    program: Program, table: str, statement: ast.stmt, columns: frozenset[str]
+) -> bool:
+    """Whether `read_csv` chose the columns' types, so that none holds only numbers as text."""
+    past = history(program, table, statement, columns)
+    load = getattr(past and past.origin, "value", None)
+    if past is None or past.writes or not isinstance(load, ast.Call) or called(load) != "read_csv":
+        return False
+    is_typed = any(one.arg in ("dtype", "converters", None) for one in load.keywords)
+    # Rows with words such as "?" may have been dropped since.
+    between = program.between(past.origin, statement)
+    picks = (one for line in between for one in ast.walk(line) if isinstance(one, ast.Subscript))
+    return not is_typed and not any(
+        isinstance(one.slice, ast.Compare) and not columns.isdisjoint(_words(one)) for one in picks
+    )
+
+
+def _words(node: ast.expr) -> set[str]:
+    return {str(getattr(one, "attr", getattr(one, "value", ""))) for one in ast.walk(node)}
+
+
 @remembered
 def _loops_over(program: Program) -> dict[str, list[ast.For]]:
     found: dict[str, list[ast.For]] = {}

@@ -1,6 +1,7 @@
 """Telling a choice of columns from a choice of rows, and a look at a table from a use of it."""
 
 import ast
+from itertools import product
 
 from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.syntax import (
@@ -36,6 +37,10 @@ def column_names(program: Program, key: ast.expr | None) -> frozenset[str] | Non
             return frozenset({name})
         case ast.List(elts=parts) | ast.Tuple(elts=parts) | ast.Set(elts=parts):
             return _united([column_names(program, part) for part in parts])
+        case ast.JoinedStr(values=parts):
+            return _spelled_from(program, parts)
+        case ast.BinOp(left=left, op=ast.Add(), right=right) if _is_text(left) or _is_text(right):
+            return _spelled_from(program, [left, right])
         case ast.BinOp(left=left, op=ast.Add(), right=right):
             sides = [value_of(program, side) for side in (left, right)]
             if all(isinstance(side, ast.List) for side in sides):
@@ -48,6 +53,24 @@ def column_names(program: Program, key: ast.expr | None) -> frozenset[str] | Non
             if given and value is not key and is_steady(program, [name], given, statement):
                 return column_names(program, value)
     return None
+
+
+def _is_text(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
+
+
+def _spelled_from(program: Program, parts: list[ast.expr]) -> frozenset[str] | None:
+    """`column + "_code"`, in a loop over listed columns."""
+    choices = []
+    for part in parts:
+        is_plain = isinstance(part, ast.FormattedValue) and part.conversion < 0
+        word = part.value if is_plain and not part.format_spec else part  # type: ignore[attr-defined]
+        is_counter = isinstance(word, ast.Name) and loop_over(program, word)
+        if (names := column_names(program, word)) is None or not (is_counter or _is_text(word)):
+            return None
+        choices.append(names)
+    is_few = sum(len(names) > 1 for names in choices) <= 1
+    return frozenset(map("".join, product(*choices))) if is_few else None
 
 
 def _united(parts: list[frozenset[str] | None]) -> frozenset[str] | None:

@@ -3,6 +3,7 @@
 import ast
 import re
 
+from leaklint.fixes.code.columns import columns_picked
 from leaklint.fixes.code.imports import package_of
 from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.syntax import (
@@ -30,6 +31,10 @@ _CHARTS = _DRAWING.union(
 _SHAPED = (*PANDAS, "array", "vector")
 _COUNTING = frozenset(
     "isnull isna notnull notna nunique value_counts duplicated describe shape dtypes".split()  # noqa: SIM905
+)
+_CHARTS_WITH_GAPS = frozenset(
+    """countplot histplot displot kdeplot boxplot violinplot barplot scatterplot lineplot pairplot
+    """.split()  # noqa: SIM905
 )
 _PLOTTING = ("matplotlib", "seaborn", "plotly", "missingno")
 
@@ -82,11 +87,26 @@ def is_shown_as_it_is(program: Program, table: ast.expr) -> bool:
     return isinstance(up, ast.Expr | ast.FormattedValue)
 
 
+def passes_over_gaps(program: Program, table: ast.expr) -> bool:
+    """Whether it goes to a chart of pandas or seaborn, or to a summary, that leaves gaps out."""
+    node: ast.AST = table
+    if columns_picked(program, table):
+        node = program.parents[table]
+    up = program.parents[node]
+    call = program.parents[up] if isinstance(up, ast.keyword) else up
+    if isinstance(call, ast.Call) and call.func is not node:
+        return name_of(root(call)) == "sns" and called(call) in _CHARTS_WITH_GAPS
+    return getattr(up, "attr", "") in ("hist", "boxplot", "corr", "value_counts") or (
+        getattr(up, "attr", "") == "plot" and "pie" not in program.text(program.statement(up))
+    )
+
+
 def _looks_up_in_result(node: ast.AST) -> bool:
     """`counts.value_counts()[key]`, where the key may no longer be."""
     match node:
         case ast.Subscript(value=ast.Call() | ast.Attribute(value=ast.Call()), slice=key):
-            return not isinstance(key, ast.Slice | ast.Compare)
+            is_by_column = called(getattr(node, "value", None)) == "corr"
+            return not (is_by_column or isinstance(key, ast.Slice | ast.Compare))
     return False
 
 

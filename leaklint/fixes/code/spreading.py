@@ -179,7 +179,7 @@ class _Flow:
         elif is_given and name == "fit":
             for weights in weights_read(program, program.statement(call)):
                 self.reach(weights, Reached(how.aspects), Aspect.COLUMNS)
-        elif name in PRINTING or name.endswith(SCORING):
+        elif name in PRINTING or name.endswith((*SCORING, "from_estimator", "from_predictions")):
             return
         elif name in PREDICTING or name == "cross_val_predict":
             self.reach(call, how._replace(columns=None), Aspect.LENGTH)

@@ -28,7 +28,8 @@ _MODELLING = frozenset(
 )
 _GATHERING = frozenset(
     """concat concatenate vstack hstack column_stack extend zip enumerate range dict set tuple keys
-    values get argmin argsort sort isnan isinf shape zeros_like ones_like join dropna
+    values get argmin argsort sort isnan isinf shape zeros_like ones_like join dropna swapaxes
+    expand_dims squeeze
     """.split()  # noqa: SIM905
 )
 _SORTING_OUT = frozenset(
@@ -77,7 +78,9 @@ def judge_use(program: Program, around: Surroundings, node: ast.expr, aspect: As
         case ast.Subscript(ctx=ast.Store()) if up.value is node:
             given = getattr(program.parents[up], "value", None)
             is_own = given is None or around.is_derived(given) or _is_scalar(program, given)
-            is_known = is_own or aspect in (Aspect.COLUMNS, Aspect.RANGE)
+            is_bare = given is not None and type_of(program, given) in ("array", "vector", "list")
+            is_by_place = aspect is Aspect.INDEX and is_bare and is_column_key(program, up.slice)
+            is_known = is_own or is_by_place or aspect in (Aspect.COLUMNS, Aspect.RANGE)
         case ast.Subscript() if up.value is node and is_resized:
             keys = up.slice.elts if isinstance(up.slice, ast.Tuple) else [up.slice]
             keys = keys[1:] if aspect is Aspect.COLUMNS else keys[:1]

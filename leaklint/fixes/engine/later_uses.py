@@ -45,6 +45,7 @@ _ALIGNING = frozenset(
     mask fillna groupby corr corrwith dot add sub mul div eq ne equals compare""".split()  # noqa: SIM905
 )
 _TAKING_ANY_TABLE = {*PRINTING, *PREDICTING, *TRANSFORMS, "len", "fit", "score", "train_test_split"}
+_OF_A_MODEL = {*PREDICTING, "fit", "score", "evaluate"}
 _NEEDING_A_RANGE = frozenset(
     """log log2 log10 log1p sqrt boxcox boxcox1p logit arcsin arccos power cut digitize bincount
     to_categorical one_hot take mean_squared_log_error""".split()  # noqa: SIM905
@@ -141,12 +142,15 @@ class _Uses(Surroundings):
         program, up = self._program, self.user(node)
         if isinstance(up, ast.Subscript | ast.Assign):  # a key, which may be a mask
             return any(
-                type_of(program, one) and not is_column_key(program, one)
+                type_of(program, one) not in ("", "stream") and not is_column_key(program, one)
                 for one in self.partners(node)
                 if isinstance(up, ast.Assign) and type_of(program, node)
             )
+        no_tables = [dropped_columns(up)] if isinstance(up, ast.Call) else []
+        no_tables += [receiver(up)] * (called(up) in _OF_A_MODEL)
         return any(
-            getattr(program.parents[one], "arg", None) in (None, *keywords)
+            one not in no_tables
+            and getattr(program.parents[one], "arg", None) in (None, *keywords)
             and type_of(program, one) not in ("", "stream")
             and not isinstance(one, ast.Attribute)
             for one in self.partners(node)

@@ -92,7 +92,7 @@ class Mender:
         for unsafe in (False, True)[: 1 + self._unsafe]:
             for rewrite in planning.REWRITES:
                 own = [one for one in targets if one.code in rewrite.codes]
-                if rewrite.is_unsafe and not unsafe:
+                if (rewrite.is_unsafe and not unsafe) or (rewrite.prepares and unsafe):
                     continue
                 yield rewrite, own[::-1] if rewrite.last_first else own, unsafe
 
@@ -106,7 +106,10 @@ class Mender:
                 if not taken:
                     continue
                 try:
-                    return self._checked(start, self._applied(start, change), taken)
+                    after = self._applied(start, change)
+                    if rewrite.prepares:
+                        after = self._prepared(start, after, taken)
+                    return self._checked(start, after, taken)
                 except Doubt as doubt:
                     groups += [deferred, *self._retries(rewrite, taken, doubt)]
         return None
@@ -142,6 +145,15 @@ class Mender:
                 (taken if batch.admits(change) else deferred).append(detection)
         return batch.joined(), taken, deferred
 
+    def _prepared(self, start: Judged, after: Judged, taken: list[Detection]) -> Judged:
+        """The code is only spelled otherwise. That is worth it if a safe rewrite now applies."""
+        others = _identities(start.live) - _identities(taken)
+        for _ in range(_MOST_FOLLOW_UPS):
+            left = _identities(after.live) - others
+            after = self._followed_up(after, left, only_safe=True) or after
+        require(not _identities(after.live) - others, "the finding would remain")
+        return after
+
     def _checked(self, start: Judged, after: Judged, taken: list[Detection]) -> Judged:
         known = _identities(start.live)
         for _ in range(_MOST_FOLLOW_UPS):
@@ -157,9 +169,13 @@ class Mender:
             raise _Rejected("the finding would remain", set(stayed))
         return after
 
-    def _followed_up(self, current: Judged, new: Counter[Identity]) -> Judged | None:
+    def _followed_up(
+        self, current: Judged, new: Counter[Identity], only_safe: bool = False
+    ) -> Judged | None:
         targets = [one for one in current.live if _identity(one) in new] if new else []
         for rewrite, waiting, unsafe in self._turns(targets):
+            if rewrite.prepares or (unsafe and only_safe):
+                continue
             change, taken, _ = self._batch(current, rewrite, waiting, unsafe)
             if taken:
                 return self._applied(current, change)

@@ -23,6 +23,8 @@ class Rewrite(NamedTuple):
     """Steps that each move to right below a split keep their order if the last goes first."""
     is_unsafe: bool = False
     """Always, so that it need not be planned where that level is known or not asked for."""
+    prepares: bool = False
+    """It mends nothing itself, so it earns no mark and gives no reason."""
 
     @property
     def function(self) -> Callable[[Program, Detection], Change]:
@@ -42,6 +44,10 @@ REWRITES = (
     Rewrite("split_first", "LKL101 LKL104", last_first=True),
     Rewrite("lookups.lookup_after_split", "LKL101 LKL104", last_first=True),
     Rewrite("training_part", "LKL101"),
+    Rewrite("preparing.name_parts", "LKL101 LKL104 LKL105", prepares=True),
+    Rewrite("preparing.fill_each", "LKL101 LKL201", prepares=True),
+    Rewrite("preparing.name_columns", "LKL101", prepares=True),
+    Rewrite("preparing.arrays_later", "LKL101 LKL104", prepares=True),
     Rewrite("lookups.lookup_from_training_part", "LKL101 LKL102 LKL104"),
     Rewrite("unstack", "LKL102"),
     Rewrite("split_by_index", "LKL101", is_unsafe=True),
@@ -76,7 +82,9 @@ REWRITES = (
 
 
 def rewrites_for(detection: Detection) -> list[Rewrite]:
-    return [rewrite for rewrite in REWRITES if detection.code in rewrite.codes]
+    return [
+        rewrite for rewrite in REWRITES if detection.code in rewrite.codes and not rewrite.prepares
+    ]
 
 
 def plan(program: Program, rewrite: Rewrite, detection: Detection) -> Change:

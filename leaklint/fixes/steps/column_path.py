@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.code.call_effects import effect_of
 from leaklint.fixes.code.column_types import asks_for_types, picks_text_columns
 from leaklint.fixes.code.columns import (
     column_names,
@@ -18,7 +19,7 @@ from leaklint.fixes.code.columns import (
 )
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.row_wise import RowWise, target_and_value
-from leaklint.fixes.code.showing import is_shown_as_it_is, only_shows
+from leaklint.fixes.code.showing import is_shown_as_it_is, only_shows, passes_over_gaps
 from leaklint.fixes.code.syntax import (
     argument,
     assigned_value,
@@ -28,6 +29,7 @@ from leaklint.fixes.code.syntax import (
     is_stored,
     keyword,
     name_of,
+    root,
     start,
     within,
 )
@@ -57,7 +59,7 @@ class ColumnPath:
         change: Change,
         columns: frozenset[str] | None,
         is_numeric: bool,
-        is_fitted: bool = False,
+        may_be_text: bool = False,
         position: ast.expr | None = None,
     ) -> None:
         """`position` is the `1:3` of columns that are picked by their place."""
@@ -66,7 +68,7 @@ class ColumnPath:
         self._columns = columns
         self._is_numeric = is_numeric
         """Whether they hold numbers even before the step."""
-        self._is_fitted = is_fitted
+        self._may_be_text = may_be_text
         self._position = position
         self._only_fills = False
         self._may_recode = False
@@ -177,6 +179,8 @@ class ColumnPath:
     def _is_only_shown(self, statement: ast.stmt, table: ast.Name) -> bool:
         """It will show the raw columns. Also a count that is given a name before it is printed."""
         program = self._program
+        if self._only_fills and passes_over_gaps(program, table):
+            return only_shows(program, statement, True)
         if not self._is_numeric:
             is_formatted = any(getattr(node, "format_spec", None) for node in ast.walk(statement))
             if is_formatted or _NEEDING_NUMBERS.intersection(
@@ -198,8 +202,8 @@ class ColumnPath:
     def _carrier(self, node: ast.expr) -> ast.expr | None:
         """The largest expression around a table that still holds the columns, untouched."""
         program = self._program
-        up = program.parents[node]
-        call = program.parents.get(up)
+        up: ast.AST | None = program.parents[node]
+        call = program.parents.get(program.parents[node])
         if self._reads_only_others(node):
             return None
         if isinstance(up, ast.Subscript) and up.value is node:
@@ -227,9 +231,12 @@ class ColumnPath:
             return None if called(up) == "len" else node
         if isinstance(up, ast.List) and isinstance(call, ast.Call) and called(call) == "concat":
             is_sideways = is_constant(keyword(call, "axis"), 1) and len(call.keywords) == 1
-            return self._carrier(call) if is_sideways else node
-        if isinstance(up, ast.Call) and up.args == [node]:
+            is_apart = all(self._lacks_them(one) for one in up.elts if one is not node)
+            return self._carrier(call) if is_sideways and is_apart else node
+        up = call if getattr(up, "arg", "") == "data" else up
+        if isinstance(up, ast.Call) and argument(up, 0, "data") is node and not up.args[1:]:
             listed = keyword(up, "columns")
+            listed = None if is_constant(listed, None) else listed
             if called(up) == "get_dummies" and (
                 self._are_others(listed) if listed else self._holds_no_text()
             ):
@@ -248,11 +255,20 @@ class ColumnPath:
         named = columns_consulted(program, table)
         return named is not None and self._columns is not None and named.isdisjoint(self._columns)
 
+    def _lacks_them(self, table: ast.expr) -> bool:
+        """Whether it is some other columns, or their dummies."""
+        program = self._program
+        made = value_of(program, table)
+        known = effect_of(program, made) if isinstance(made, ast.Call) else None
+        if called(made) != "get_dummies" and not isinstance(made, ast.Subscript):
+            return False
+        source = root(known[0] if known else made)
+        return source is not None and self._are_others(
+            getattr(program.parents[source], "slice", None)
+        )
+
     def _holds_no_text(self) -> bool:
-        """A scaler also takes numbers that are written as text, which `mean` refuses."""
-        is_sure = not self._is_numeric or not self._is_fitted
-        self._change.is_unsafe_unless(is_sure, "the columns may hold their numbers as text")
-        return self._is_numeric
+        return self._is_numeric and not self._may_be_text
 
     def _drops_them(self, call: ast.Call) -> bool:
         named = column_names(self._program, dropped_columns(call))

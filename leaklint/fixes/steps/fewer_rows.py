@@ -4,8 +4,10 @@ import ast
 
 from leaklint.domain.steps import CATEGORY_KINDS, Kind, Step, Trait
 from leaklint.fixes.change import Aspect, Change, Inapplicable, require
+from leaklint.fixes.code.networks import has_network_of_set_width
 from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.showing import is_look
+from leaklint.fixes.code.spreading import PREDICTING
 from leaklint.fixes.code.syntax import (
     argument,
     arguments,
@@ -67,7 +69,9 @@ def prepare_for_fewer_rows(program: Program, change: Change, step: Step) -> None
     change.is_unsafe_unless(not is_refused, "a column of whole numbers may refuse a fraction")
     if step.learner.name in _BOUNDING:
         change.alters(Aspect.RANGE, *outputs_of(program, step))
-    if _learns_width(program, step, built):
+    if step.learner.name == "corr":
+        _prepare_choice_by_hand(program, change)
+    elif _learns_width(program, step, built):
         is_capped = built and (keyword(built, "max_features") or keyword(built, "num_words"))
         change.alters(Aspect.COLUMNS, *outputs_of(program, step), is_likely=not is_capped)
     elif step.kind is Kind.PROJECT and built and not argument(built, 0, "n_components"):
@@ -192,6 +196,16 @@ def _prepare_sampler(program: Program, change: Change) -> None:
     require(not _is_weighted(program), "the rows' weights are made for the resampled rows")
     # SMOTE needs neighbours in every class, and a split or a fold needs some rows of each.
     change.risks.append("a class may be too small without the rows that were made for it")
+
+
+def _prepare_choice_by_hand(program: Program, change: Change) -> None:
+    """The choice cannot be followed into the tables, so the whole file has to suit any width."""
+    calls = (call for name in PREDICTING for call in program.calls_by_name.get(name, ()))
+    given = (value_of(program, one) for call in calls for one in call.args)
+    is_typed = any(isinstance(part, ast.List) for one in given for part in ast.walk(one))
+    is_set = is_typed or has_network_of_set_width(program)
+    require(not is_set, "other columns may be chosen, and the code depends on their number")
+    change.risks.append("other columns may be chosen")
 
 
 def _gives_unseen_a_value(program: Program, built: ast.Call) -> bool:

@@ -9,7 +9,10 @@ from leaklint.fixes.code.columns import FRAME_ATTRIBUTES, is_column_key
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import INLINE_SCOPES, called
 from leaklint.fixes.code.variables import is_inline_variable
-from leaklint.fixes.steps import learning
+from leaklint.fixes.edits.naming import fresh_name
+from leaklint.fixes.steps import binning, learning
+from leaklint.fixes.steps.learned_state import require_statement_of_its_own, state_name
+from leaklint.fixes.steps.scaling_functions import scaler_class, scaler_code
 
 
 def learn_in_place(
@@ -30,12 +33,35 @@ def learn_in_place(
         if learning.is_statistic(step):
             _narrow_statistic(program, change, step, narrowed, hoisted)
             continue
-        require(learning.is_fitted(step), "the step is a function with no fitted form")
+        if not learning.is_fitted(step):
+            _narrow_function(program, change, step, narrowed)
+            continue
         require(len(call.args) + len(call.keywords) == 1, "the step also takes the labels")
         if called(call) == "fit_transform":
             learning.fit_then_transform(program, change, call, data, narrowed)
         else:
             change.replaced |= narrowed
+
+
+def _narrow_function(
+    program: Program, change: Change, step: Step, narrowed: dict[ast.expr, str]
+) -> None:
+    call, data = learning.call_of(step), learning.data_of(step)
+    statement = program.statement(call)
+    if binning.is_binning(step):
+        require_statement_of_its_own(program, call)
+        change.risks.append("fewer rows may not give as many distinct edges")
+        edges = fresh_name(program, change, state_name(program, step))
+        change.insert_before(statement, f"{edges} = {binning.edges_code(program, step, narrowed)}")
+        change.replaced[call] = binning.binned_code(program, step, edges)
+    elif learning.is_correlation(step):
+        change.replaced |= narrowed
+    else:
+        require(scaler_class(program, change, call), "the step is a function with no fitted form")
+        fitted = (
+            f"{scaler_code(program, change, call, statement)}.fit({program.quote(data, narrowed)})"
+        )
+        change.replaced[call] = f"{fitted}.transform({program.quote(data)})"
 
 
 def column_or_table(program: Program, table: ast.Name) -> ast.expr:

@@ -87,6 +87,12 @@ def is_statistic(step: Step) -> bool:
     return step.learner.built is None and STATISTICS.get(name) is Kind.STATISTIC and is_size_free
 
 
+def is_correlation(step: Step) -> bool:
+    """`df.corr()`, by which the code goes on to choose columns."""
+    call = step.site.node
+    return called(call) == "corr" and not getattr(call, "args", ()) and step.learner.built is None
+
+
 def call_of(step: Step) -> ast.Call:
     node = step.site.node
     if not isinstance(node, ast.Call) or is_unpacking(node):

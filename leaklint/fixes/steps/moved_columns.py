@@ -2,8 +2,9 @@
 
 import ast
 
-from leaklint.domain.steps import Kind
+from leaklint.domain.steps import Kind, Step
 from leaklint.fixes.change import Change, Doubt, Inapplicable, Line, applies_if, require
+from leaklint.fixes.code.column_history import is_as_parsed
 from leaklint.fixes.code.columns import (
     FRAME_ATTRIBUTES,
     column_names,
@@ -13,7 +14,17 @@ from leaklint.fixes.code.columns import (
 from leaklint.fixes.code.other_names import shares_memory
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.row_wise import NOT_ROW_WISE, RowWise, as_value, target_and_value
-from leaklint.fixes.code.syntax import alike, called, is_everything, name_of, receiver, root
+from leaklint.fixes.code.syntax import (
+    alike,
+    called,
+    is_constant,
+    is_everything,
+    is_unpacking,
+    keyword,
+    name_of,
+    receiver,
+    root,
+)
 from leaklint.fixes.code.variables import definition, is_steady
 from leaklint.fixes.edits.layout import move, move_unchanged
 from leaklint.fixes.steps import learning
@@ -40,17 +51,20 @@ def move_columns(program: Program, change: Change, step: MovedStep, divided: Div
     mentions = [n for one in step.statements for n in program.names_in(one) if n.id in names]
     keys = [_key(program, name) for name in mentions]
     is_in_own = all(
-        alike(key, own) or (columns and column_names(program, key) == columns) for key in keys
+        alike(_bare(key), _bare(own)) or (columns and column_names(program, key) == columns)
+        for key in keys
     )
     if not is_in_own:
         _copy_to_new_column(program, change, step, keys)
     is_same = is_steady(program, names, step.statements[0], last)
     require(is_same, "the table changes before the step is applied")
-    is_numeric = all(one.kind in (Kind.SCALE, Kind.STATISTIC, Kind.IMPUTE) for one in step.steps)
-    is_numeric &= all(one.learner.name not in ("mode", "SimpleImputer") for one in step.steps)
+    is_numeric = all(map(_holds_numbers, step.steps))
     loop = column_loop(program, step.statements)
-    is_fitted = learning.is_fitted(step.steps[0])
-    path = ColumnPath(program, change, columns, is_numeric, is_fitted, position)
+    # A fitted object also takes numbers that are written as text, which `mean` refuses.
+    may_be_text = learning.is_fitted(step.steps[0]) and not (
+        columns and is_as_parsed(program, table, loop or step.statements[0], columns)
+    )
+    path = ColumnPath(program, change, columns, is_numeric, may_be_text, position)
     parts = divided(*path.to_split_with_others(table, loop or last))
     wholes = path.needed_below(parts.splits[0].statement, parts.last.statement)
     require(parts.rebound.isdisjoint(wholes), "the transformed table is also used elsewhere")
@@ -119,6 +133,21 @@ def _key(program: Program, table: ast.Name) -> ast.expr | None:
             return None if is_indexer else key
 
 
+def _bare(key: ast.expr | None) -> ast.expr | None:
+    """The `column` of `df[[column]]`."""
+    return key.elts[0] if isinstance(key, ast.List) and len(key.elts) == 1 else key
+
+
+def _holds_numbers(step: Step) -> bool:
+    """Whether it refuses words. It may still take numbers that are written as text."""
+    if step.learner.name == "SimpleImputer":
+        built = step.learner.built and step.learner.built.node
+        is_known = isinstance(built, ast.Call) and not (built.args or is_unpacking(built))
+        how = keyword(built, "strategy") if isinstance(built, ast.Call) else None
+        return is_known and (how is None or is_constant(how, "mean", "median"))
+    return step.kind in (Kind.SCALE, Kind.STATISTIC, Kind.IMPUTE) and step.learner.name != "mode"
+
+
 def _for_each(program: Program, change: Change, statement: ast.stmt, parts: Parts) -> list[Line]:
     """A statement about columns of the whole table, once for each part."""
     target, value = target_and_value(statement)
@@ -143,9 +172,7 @@ def _copy_to_new_column(
     if not (isinstance(target, ast.Subscript) and is_indexed and alike(target.value, step.table)):
         raise Doubt(_OTHER_COLUMNS)
     read = [key for key in keys if key is not target.slice]
-    literals = [
-        key.elts[0] if isinstance(key, ast.List) and len(key.elts) == 1 else key for key in read
-    ]
+    literals = list(map(_bare, read))
     is_one = all(isinstance(one, ast.Constant) and alike(one, literals[0]) for one in literals)
     require(is_one and isinstance(target.slice, ast.Constant), _OTHER_COLUMNS)
     # A fitted object remembers the name of its column.

@@ -13,6 +13,7 @@ from leaklint.domain.steps import Step
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.code.column_history import history
 from leaklint.fixes.code.columns import columns_picked
+from leaklint.fixes.code.constants import is_whole_number
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.same_rows import SameRows
 from leaklint.fixes.code.syntax import (
@@ -246,8 +247,7 @@ class RowsThatWillTrain:
         program, call = self._program, split.node
         assert isinstance(call, ast.Call)
         seed = keyword(call, "random_state")
-        seed = seed and value_of(program, seed)
-        is_seeded = isinstance(seed, ast.Constant) and isinstance(seed.value, int)
+        is_seeded = seed is not None and is_whole_number(program, seed)
         options = []
         if not is_seeded and not is_constant(keyword(call, "shuffle"), False):
             # Two calls draw the same rows only from the same seed.

@@ -19,7 +19,6 @@ BY_THE_DATA = {
     "as many components as there are rows",
     "rows in the order of their class are no longer shuffled",
     "a target mean in a table of few rows",
-    "numbers as text are scaled, and the rest made dummies",
     "an imputer drops a column that only held-out rows fill",
     "a rare class is oversampled",
     "a projection asks for every dummy",
