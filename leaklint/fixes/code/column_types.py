@@ -37,6 +37,11 @@ def picks_text_columns(program: Program, key: ast.expr | None) -> bool:
     return False
 
 
+def picks_all_numbers(call: ast.Call) -> bool:
+    """`select_dtypes("number")`, which takes whole numbers and floats alike."""
+    return not keyword(call, "exclude") and "number" in _types_named(argument(call, 0, "include"))
+
+
 def _is_tested(program: Program, key: ast.Name, loop: ast.For) -> bool:
     """Within `if df[column].dtype == "object":`."""
     branches = (up for up in program.ancestors(key) if isinstance(up, ast.If) and holds(loop, up))

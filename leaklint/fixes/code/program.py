@@ -28,6 +28,8 @@ _Question = TypeVar("_Question", bound=Callable[..., object])
 _DECLARING = {*SCOPES, ast.alias, ast.arg, ast.Global, ast.Nonlocal, ast.ExceptHandler}
 _UNASKED = object()
 _BY_NAME = ("globals", "locals", "vars", "eval", "exec")
+# Not the `% (a, b)` or the `!= 0` that goes on from the line above.
+_MAGIC = r"(?m)^[ \t]*(?:\w+ *= *)?(?:%(?!time\b| *\()|!(?!=))(.*)"
 _NO_CHILDREN = frozenset({"ctx", "op", "ops", "arg", "type_comment", "conversion"})
 
 
@@ -261,7 +263,7 @@ class Program:
             words.update(re.findall(r"@(\w+)", self.text(call)))  # `df.query("age < @limit")`
         for cell in self.source.cells.values():
             if "%" in cell.text or "!" in cell.text:
-                for code in re.findall(r"(?m)^[ \t]*(?:\w+ *= *)?[%!](?!time\b)(.*)", cell.text):
+                for code in re.findall(_MAGIC, cell.text):
                     words.update(re.findall(r"\w+", code))
         for problem in self.source.problems:
             if problem.line is not None and problem.message.startswith("skipped"):

@@ -1,10 +1,13 @@
 """Fixing a source: one batch of rewrites at a time, each checked by linting its result."""
 
+import ast
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from leaklint.checks.detection import Detection
+from leaklint.domain.steps import Kind
 from leaklint.fingerprints import fingerprint
 from leaklint.fixes.change import Change, Doubt, Inapplicable, require
 from leaklint.fixes.code.program import Program
@@ -92,13 +95,17 @@ class Mender:
         for unsafe in (False, True)[: 1 + self._unsafe]:
             for rewrite in planning.REWRITES:
                 own = [one for one in targets if one.code in rewrite.codes]
-                if (rewrite.is_unsafe and not unsafe) or (rewrite.prepares and unsafe):
+                if rewrite.is_unsafe and not unsafe:
                     continue
                 yield rewrite, own[::-1] if rewrite.last_first else own, unsafe
 
     def _improved(self, start: Judged, targets: list[Detection]) -> Judged | None:
         """The first batch that leaves fewer findings, and no new one."""
         for rewrite, waiting, unsafe in self._turns(targets):
+            if rewrite.prepares:
+                if better := self._after_preparing(start, rewrite, waiting, unsafe):
+                    return better
+                continue
             groups = [[one for one in waiting if (rewrite, id(one)) not in self._rejected]]
             while groups:
                 group = groups.pop()
@@ -106,10 +113,7 @@ class Mender:
                 if not taken:
                     continue
                 try:
-                    after = self._applied(start, change)
-                    if rewrite.prepares:
-                        after = self._prepared(start, after, taken)
-                    return self._checked(start, after, taken)
+                    return self._checked(start, self._applied(start, change), taken)
                 except Doubt as doubt:
                     groups += [deferred, *self._retries(rewrite, taken, doubt)]
         return None
@@ -145,14 +149,28 @@ class Mender:
                 (taken if batch.admits(change) else deferred).append(detection)
         return batch.joined(), taken, deferred
 
-    def _prepared(self, start: Judged, after: Judged, taken: list[Detection]) -> Judged:
-        """The code is only spelled otherwise. That is worth it if a safe rewrite now applies."""
-        others = _identities(start.live) - _identities(taken)
-        for _ in range(_MOST_FOLLOW_UPS):
-            left = _identities(after.live) - others
-            after = self._followed_up(after, left, only_safe=True) or after
-        require(not _identities(after.live) - others, "the finding would remain")
-        return after
+    def _after_preparing(
+        self, start: Judged, rewrite: Rewrite, detections: list[Detection], unsafe: bool
+    ) -> Judged | None:
+        """The code is only spelled otherwise. That is worth it if another rewrite then applies."""
+        alike: dict[frozenset[ast.AST], tuple[Change, list[Detection]]] = {}
+        for detection in detections:
+            with suppress(Doubt):
+                change = plan(self._program(start), rewrite, detection)
+                edited = frozenset({*change.replaced, *change.moved})
+                alike.setdefault(edited, (change, []))[1].append(detection)
+        for change, served in alike.values():
+            with suppress(Doubt):
+                after = self._applied(start, change)
+                others = _identities(start.live) - _identities(served)
+                for _ in range(_MOST_FOLLOW_UPS):
+                    better = self._followed_up(after, _identities(after.live) - others, not unsafe)
+                    if better is None:
+                        break
+                    after = better
+                if _identities(after.live).total() < _identities(start.live).total():
+                    return self._checked(start, after, [])
+        return None
 
     def _checked(self, start: Judged, after: Judged, taken: list[Detection]) -> Judged:
         known = _identities(start.live)
@@ -210,10 +228,11 @@ def counterparts_in(first: Judged, last: Judged) -> list[Detection]:
 
 
 def _identity(detection: Detection) -> Identity:
-    """A fit keeps its identity when another fix gives its object a name."""
+    """A fit keeps its identity when another fix gives its object, or its edges, a name."""
     node = detection.at.site.node
     step = detection.faults[0].step if detection.faults else None
-    if step and step.site.node is node and step.learner.subject and step.learner.data:
+    is_respelled = step and (step.learner.subject or step.kind is Kind.BINS)
+    if step and step.site.node is node and is_respelled and step.learner.data:
         return detection.code, f"{step.learner.name} {fingerprint(step.learner.data)}"
     return detection.code, fingerprint(node)
 

@@ -44,10 +44,6 @@ REWRITES = (
     Rewrite("split_first", "LKL101 LKL104", last_first=True),
     Rewrite("lookups.lookup_after_split", "LKL101 LKL104", last_first=True),
     Rewrite("training_part", "LKL101"),
-    Rewrite("preparing.name_parts", "LKL101 LKL104 LKL105", prepares=True),
-    Rewrite("preparing.fill_each", "LKL101 LKL201", prepares=True),
-    Rewrite("preparing.name_columns", "LKL101", prepares=True),
-    Rewrite("preparing.arrays_later", "LKL101 LKL104", prepares=True),
     Rewrite("lookups.lookup_from_training_part", "LKL101 LKL102 LKL104"),
     Rewrite("unstack", "LKL102"),
     Rewrite("split_by_index", "LKL101", is_unsafe=True),
@@ -78,6 +74,11 @@ REWRITES = (
     Rewrite("series.earlier_rows:shift_window", "LKL307"),
     Rewrite("series.split_in_order", "LKL502"),
     Rewrite("series.other_folds", "LKL306 LKL502"),
+    Rewrite("preparing.name_parts", "LKL101 LKL104 LKL105", prepares=True),
+    Rewrite("preparing.fill_each", "LKL101 LKL201", prepares=True),
+    Rewrite("preparing.name_columns", "LKL101", prepares=True),
+    Rewrite("preparing.arrays_later", "LKL101 LKL104", prepares=True),
+    Rewrite("preparing.as_mode", "LKL101 LKL102 LKL201", prepares=True),
 )
 
 

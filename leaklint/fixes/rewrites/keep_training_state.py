@@ -12,13 +12,12 @@ from leaklint.fixes.change import Change, Inapplicable, applies_if, require
 from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import called, keyword, name_of
-from leaklint.fixes.code.variables import readers
 from leaklint.fixes.edits.naming import imported
 from leaklint.fixes.edits.unused import remove_if_unused
 from leaklint.fixes.rewrites.reuse_fit import matching_fit, note_effects
 from leaklint.fixes.steps import binning, learning
 from leaklint.fixes.steps.fewer_rows import prepare_for_fewer_rows
-from leaklint.fixes.steps.kept_state import NOT_RUN_YET, entry_for, twin_loops
+from leaklint.fixes.steps.kept_state import NOT_RUN_YET, entry_for, entry_written_by, twin_loops
 from leaklint.fixes.steps.training_counterparts import (
     counterparts_of,
     form_of,
@@ -57,11 +56,13 @@ def _keep_statistics(
             applies_if(len(set(map(program.statement, theirs))) == 1, NOT_RUN_YET)
             prepare_for_fewer_rows(program, change, step)
             require_same_preparation(program, learning.data_of(twins[0]), data)
-            kept, found[key] = entry_for(program, change, twins[0], step)
-            change.insert_before(
-                program.statement(theirs[0]), f"{kept} = {program.quote(theirs[0])}"
-            )
-            change.replaced |= dict.fromkeys(theirs, kept)
+            trained = program.statement(theirs[0])
+            is_named = program.parents[theirs[0]] is trained
+            found[key] = entry_written_by(program, trained, twins[0], step) if is_named else ""
+            if not found[key]:
+                kept, found[key] = entry_for(program, change, twins[0], step)
+                change.insert_before(trained, f"{kept} = {program.quote(theirs[0])}")
+                change.replaced |= dict.fromkeys(theirs, kept)
         change.replaced[node] = found[key]
 
 
@@ -87,7 +88,6 @@ def _keep_copy(program: Program, change: Change, detection: Detection, step: Ste
     applies_if(called(call) == "fit_transform", "the step is not one `fit_transform`")
     counterpart = matching_fit(program, change, detection, step)
     fit = learning.call_of(counterpart)
-    kept, found = entry_for(program, change, counterpart, step)
     trained, statement = program.statement(fit), program.statement(call)
     name = learning.fitted_name(program, change, counterpart)
     is_once = sum(one.id == name for one in program.names_in(trained)) <= 1
@@ -96,24 +96,17 @@ def _keep_copy(program: Program, change: Change, detection: Detection, step: Ste
     own = learning.subject_of(call)
     if isinstance(own, ast.Name):
         require(not has_other_name(program, own.id, statement), f"`{own.id}` has another name too")
-        require(not _is_read_later(program, own), f"later code reads what `{own.id}` learned here")
+        is_read = learning.is_read_before_refit(program, own.id, statement)
+        require(not is_read, f"later code reads what `{own.id}` learned here")
         remove_if_unused(program, change, own, [own])
-    if name_of(learning.subject_of(fit)):
-        name = f"{imported(program, change, 'copy.deepcopy', trained)}({name})"
-    change.insert_after(trained, f"{kept} = {name}")
+    below = next(program.following(trained), trained)
+    copy = getattr(below, "value", None)
+    is_copied = called(copy) == "deepcopy" and list(map(name_of, getattr(copy, "args", ()))) == [
+        name
+    ]
+    if not (is_copied and (found := entry_written_by(program, below, counterpart, step))):
+        kept, found = entry_for(program, change, counterpart, step)
+        if name_of(learning.subject_of(fit)):
+            name = f"{imported(program, change, 'copy.deepcopy', trained)}({name})"
+        change.insert_after(trained, f"{kept} = {name}")
     change.replaced[call] = f"{found}.transform({program.quote(learning.data_of(step))})"
-
-
-def _is_read_later(program: Program, subject: ast.Name) -> bool:
-    """Before it is fitted anew for certain."""
-    statement = program.statement(subject)
-    refits: list[ast.stmt] = []
-    for user in readers(program, subject.id, statement):
-        if getattr(program.parents[user], "attr", "") in ("fit", "fit_transform"):
-            refits.append(program.statement(user))
-        elif not any(
-            program.dominates(one, program.statement(user)) and one.lineno > statement.lineno
-            for one in refits
-        ):
-            return True
-    return False

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from leaklint.fixes.change import Change, Doubt, require
 from leaklint.fixes.code.call_effects import effect_of
-from leaklint.fixes.code.column_types import asks_for_types, picks_text_columns
+from leaklint.fixes.code.column_types import asks_for_types, picks_all_numbers, picks_text_columns
 from leaklint.fixes.code.columns import (
     column_names,
     columns_consulted,
@@ -38,6 +38,7 @@ from leaklint.fixes.steps.splits import Split, as_split
 
 CARRIED = "  # transformed below the split"
 """The comment on a new column that holds raw values until then."""
+_REFUSING_GAPS = r"\b(plt|ax\w*)\b(\[[^]]*\])*\.(?!scatter|plot|.label|title|show|figure|subplot)"
 _ABOUT_LAYOUT = frozenset({"columns", "shape", "index"})
 _NEEDING_NUMBERS = frozenset({"mean", "std", "min", "max", "round", "format", "sorted", "bincount"})
 
@@ -193,9 +194,7 @@ class ColumnPath:
             return True
         is_plot = self._is_numeric and only_shows(program, statement, True)
         # seaborn and pandas pass over gaps, so a plot of a column hardly shows that it is unfilled.
-        is_alike = self._only_fills and not re.search(
-            r"\b(plt|ax\w*)\b[.[]", program.text(statement)
-        )
+        is_alike = self._only_fills and not re.search(_REFUSING_GAPS, program.text(statement))
         self._change.is_unsafe_unless(not is_plot or is_alike, "a plot would show the raw columns")
         return is_plot
 
@@ -297,6 +296,8 @@ class ColumnPath:
             return self._are_others(argument(call, 0, "by"))
         if name == "drop" and (dropped := dropped_columns(call)):
             return self._are_others(dropped)
+        if name == "select_dtypes":
+            return self._holds_no_text() and picks_all_numbers(call)
         if name == "sample":
             weights = argument(call, 3, "weights")
             return weights is None or self._are_others(weights)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from leaklint.domain.steps import Step
 from leaklint.fixes.change import Change, Doubt
 from leaklint.fixes.code.columns import column_names, loop_over
+from leaklint.fixes.code.imports import imports_of
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import alike, name_of
-from leaklint.fixes.code.variables import is_steady_throughout
+from leaklint.fixes.code.variables import is_steady, is_steady_throughout, value_of, variable
 from leaklint.fixes.edits.naming import fresh_name
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.learned_state import require_statement_of_its_own, state_name
@@ -36,8 +37,25 @@ def entry_for(program: Program, change: Change, counterpart: Step, step: Step) -
     if loops is None:
         raise Doubt(NOT_RUN_YET)
     name = fresh_name(program, change, state_name(program, counterpart), "by_column")
+    change.exclusive.add(theirs)
     change.insert_before(loops[0], f"{name} = {{}}")
     return Entry(*(f"{name}[{name_of(loop.target)}]" for loop in loops))
+
+
+def entry_written_by(program: Program, keeper: ast.stmt, counterpart: Step, step: Step) -> str:
+    """How the held-out rows' code reaches what a statement keeps already. Empty if it cannot."""
+    theirs, own = learning.data_of(counterpart), learning.data_of(step)
+    user, loops = program.statement(own), twin_loops(program, theirs, own)
+    match keeper:
+        case ast.Assign(targets=[ast.Name(id=name)]) if program.dominates(keeper, user):
+            require_same_keys(program, theirs, own, set())
+            return name if is_steady(program, [name], keeper, user) else ""
+        case ast.Assign(targets=[ast.Subscript(value=ast.Name() as store, slice=key)]) if loops:
+            writes = variable(program, store.id, store).changing.names
+            is_alone = writes[1:] == [store] and isinstance(value_of(program, store), ast.Dict)
+            if is_alone and alike(key, loops[0].target) and program.parents[keeper] is loops[0]:
+                return f"{store.id}[{name_of(loops[1].target)}]"
+    return ""
 
 
 def twin_loops(program: Program, theirs: ast.expr, own: ast.expr) -> tuple[ast.For, ast.For] | None:
@@ -57,7 +75,9 @@ def twin_loops(program: Program, theirs: ast.expr, own: ast.expr) -> tuple[ast.F
 def _loop_over_columns(program: Program, data: ast.expr) -> ast.For | None:
     table = learning.table_in(program, data)
     keys = [
-        one for one in program.names_in(data) if one is not table and one.id not in program.declared
+        one
+        for one in program.names_in(data)
+        if one is not table and not imports_of(program, one.id)
     ]
     loop = loop_over(program, keys[0]) if len(keys) == 1 else None
     key = getattr(program.parents[table], "slice", None)

@@ -20,9 +20,10 @@ from leaklint.fixes.code.syntax import (
     is_unpacking,
     name_of,
     receiver,
+    start,
 )
 from leaklint.fixes.code.table_types import type_of
-from leaklint.fixes.code.variables import is_inline_variable
+from leaklint.fixes.code.variables import is_inline_variable, readers
 from leaklint.fixes.edits.layout import take_code
 from leaklint.fixes.edits.naming import fresh_name, snake_case
 from leaklint.fixes.steps.fewer_rows import prepare_for_fewer_rows
@@ -181,6 +182,18 @@ def own_name(program: Program, call: ast.Call) -> str:
     require(isinstance(subject, ast.Name | ast.Call), "the fitted object is not a variable")
     require(not returned or name_of(subject) in ("", returned), "the object has two names")
     return returned or name_of(subject)
+
+
+def is_read_before_refit(program: Program, subject: str, statement: ast.stmt) -> bool:
+    """Whether later code may use what an object has learned by the end of a statement."""
+    refits: list[ast.stmt] = []
+    for user in readers(program, subject, statement):
+        below = program.statement(user)
+        if getattr(program.parents[user], "attr", "") in ("fit", "fit_transform"):
+            refits += [below] * (start(below) > start(statement))
+        elif not any(program.dominates(one, below) for one in refits):
+            return True
+    return False
 
 
 def fitted_name(program: Program, change: Change, step: Step) -> str:

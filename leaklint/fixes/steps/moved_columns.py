@@ -176,11 +176,8 @@ def _copy_to_new_column(
     is_one = all(isinstance(one, ast.Constant) and alike(one, literals[0]) for one in literals)
     require(is_one and isinstance(target.slice, ast.Constant), _OTHER_COLUMNS)
     # A fitted object remembers the name of its column.
-    is_private = all(
-        program.statement(user) in step.statements
-        or getattr(program.parents[user], "attr", "") == "fit_transform"
-        for user in step.state_users
-    )
+    last = step.statements[-1]
+    is_private = not any(learning.is_read_before_refit(program, one, last) for one in step.state)
     require(is_private, _OTHER_COLUMNS)
     sources = [one for one in literals if one]
     step.renamed = dict.fromkeys(sources, program.text(target.slice))

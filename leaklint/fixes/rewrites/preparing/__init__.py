@@ -1,1 +1,1 @@
-"""Rewrites that change no result. One stands only if another then mends the finding."""
+"""Rewrites that only spell code otherwise. One stands only if another then mends the finding."""
