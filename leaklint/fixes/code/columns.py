@@ -50,7 +50,7 @@ def column_names(program: Program, key: ast.expr | None) -> frozenset[str] | Non
                 return column_names(program, loop.iter)
             statement = program.statement(key)
             given, value = definition(program, name, statement), value_of(program, key)
-            if given and value is not key and is_steady(program, [name], given, statement):
+            if value is not key and (not given or is_steady(program, [name], given, statement)):
                 return column_names(program, value)
     return None
 

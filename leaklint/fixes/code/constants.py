@@ -18,7 +18,6 @@ def is_whole_number(program: Program, node: ast.expr) -> bool:
         given += _arguments_for(program, helper, value.id)
     elif any(not isinstance(one, ast.arg) for one in program.declared.get(value.id, ())):
         return False
-    # One further name is followed, which is as far as settings are handed on as a rule.
     found = [one and _at_the_top(program, one) for one in given]
     return bool(found) and all(type(getattr(one, "value", None)) is int for one in found)
 

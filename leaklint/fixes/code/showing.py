@@ -78,7 +78,7 @@ def is_shown_as_it_is(program: Program, table: ast.expr) -> bool:
     """Whether no code takes its values one by one, where a gap in a text would fail."""
     match up := program.parents[table]:
         case ast.Attribute(attr=name):
-            return name in _COUNTING or is_shown_as_it_is(program, up)
+            return name in _COUNTING or (name != "sum" and is_shown_as_it_is(program, up))
         case ast.Subscript() | ast.Tuple():
             return is_shown_as_it_is(program, up)
         case ast.Call(func=function):

@@ -185,8 +185,31 @@ def value_of(program: Program, node: ast.expr, statement: ast.stmt | None = None
     """What a name was assigned, if that is certain. Anything else stands for itself."""
     if isinstance(node, ast.Name):
         given = definition(program, node.id, statement or program.statement(node))
-        return (given and assigned_value(given, node.id)) or node
+        return (assigned_value(given, node.id) if given else _setting(program, node)) or node
     return node
+
+
+def _setting(program: Program, name: ast.Name) -> ast.expr | None:
+    """`FEATURES = ["a", "b"]` at the top of the file, as a function sees it."""
+    if program.scope(name) is program.source.tree or is_inline_variable(program, name):
+        return None
+    return _literal(program, variable(program, name.id, name))
+
+
+@remembered
+def _literal(program: Program, mentions: Mentions) -> ast.expr | None:
+    if len(mentions.stores.names) != 1:
+        return None
+    [store] = mentions.stores.names
+    given = program.statement(store)
+    value = assigned_value(given, store.id)
+    is_fixed = isinstance(value, ast.Constant) or (
+        isinstance(value, ast.List | ast.Tuple)
+        and all(isinstance(one, ast.Constant) for one in value.elts)
+        and mentions.changing.names == [store]
+    )
+    is_top = program.parents[given] is program.source.tree and store.id not in program.unread_words
+    return value if is_fixed and is_top else None
 
 
 def may_change(program: Program, mention: ast.Name) -> bool:

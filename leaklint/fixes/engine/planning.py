@@ -78,6 +78,10 @@ REWRITES = (
     Rewrite("preparing.fill_each", "LKL101 LKL201", prepares=True),
     Rewrite("preparing.name_columns", "LKL101", prepares=True),
     Rewrite("preparing.arrays_later", "LKL101 LKL104", prepares=True),
+    Rewrite("preparing.drop_alias", "LKL101 LKL105", prepares=True),
+    Rewrite("preparing.spell_zscore", "LKL101", prepares=True),
+    Rewrite("preparing.one_per_line", "LKL201 LKL202 LKL203", prepares=True),
+    Rewrite("preparing.join_fit", "LKL201 LKL202 LKL203", prepares=True),
     Rewrite("preparing.as_mode", "LKL101 LKL102 LKL201", prepares=True),
 )
 

@@ -45,6 +45,10 @@ def resample_training(program: Program, detection: Detection) -> Change:
     given_names = [*program.names_in(statement)[:2], *call.args]
     code = program.quote(statement, dict(zip(given_names, [*training.values()] * 2, strict=True)))
     others = [user for user in users if user not in passed]
+    # A sampler keeps the names of the columns, so those of the raw table will do.
+    naming = [user for user in others if _reads_names(program, user, call, results)]
+    change.replaced |= {user: raw[user.id] for user in naming if raw[user.id] != user.id}
+    others = [user for user in others if user not in naming]
     shown = {program.statement(user) for user in others}
     is_unused = all(only_shows(program, one, True) for one in shown)
     require(is_unused, "the resampled table is also used elsewhere")
@@ -61,6 +65,14 @@ def resample_training(program: Program, detection: Detection) -> Change:
         change.risks.append("the old resampling stays, for the code that shows its result")
         change.insert_after(parts.last.statement, code)
     return change
+
+
+def _reads_names(program: Program, user: ast.Name, call: ast.Call, results: list[str]) -> bool:
+    up, table = program.parents[user], name_of(call.args[0])
+    is_read = getattr(up, "attr", "") == "columns" and isinstance(getattr(up, "ctx", 0), ast.Load)
+    statement, below = program.statement(call), program.statement(user)
+    is_same = program.dominates(statement, below) and is_steady(program, [table], statement, below)
+    return bool(table) and is_read and user.id == results[0] and is_same
 
 
 def _require_same_split(program: Program, change: Change, call: ast.Call, split: Split) -> None:

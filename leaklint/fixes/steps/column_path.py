@@ -26,6 +26,7 @@ from leaklint.fixes.code.syntax import (
     called,
     end,
     is_constant,
+    is_everything,
     is_stored,
     keyword,
     name_of,
@@ -34,6 +35,7 @@ from leaklint.fixes.code.syntax import (
     within,
 )
 from leaklint.fixes.code.variables import readers, value_of, variable
+from leaklint.fixes.steps.label_codes import fills_with_mode, label_encoding
 from leaklint.fixes.steps.splits import Split, as_split
 
 CARRIED = "  # transformed below the split"
@@ -71,7 +73,7 @@ class ColumnPath:
         """Whether they hold numbers even before the step."""
         self._may_be_text = may_be_text
         self._position = position
-        self._only_fills = False
+        self._only_fills = self._fills_with_mode = False
         self._may_recode = False
         self._ends: set[ast.expr | None] = set()
         self._arrivals: list[tuple[Split, int, tuple[ast.stmt, ...]]] = []
@@ -93,6 +95,7 @@ class ColumnPath:
     def _arrival(self, table: str, statement: ast.stmt) -> tuple[Split, int]:
         calls = set(map(called, self._program.calls_in(statement)))
         self._only_fills = "fillna" in calls and calls.isdisjoint(("astype", "map", "apply"))
+        self._fills_with_mode = fills_with_mode(statement)
         self._follow((Holder(table, statement),), ())
         if len(self._arrivals) != 1:
             self._require_no_needs()
@@ -145,7 +148,11 @@ class ColumnPath:
                 raise self._needed_by(statement)
             is_next = program.are_siblings(statement, since) and start(statement) >= end(since)
             split = as_split(program, statement)
-            if is_next and split and carrier in split.call.args:
+            if self._arrivals and self._program.dominates(
+                self._arrivals[0][0].statement, statement
+            ):
+                self._needs.append((statement, holders))  # be it only for another split
+            elif is_next and split and carrier in split.call.args:
                 self._arrivals.append((split, split.call.args.index(carrier), recodings))
             elif is_next and (name := _name_given_to(program, carrier)):
                 self._follow((*holders, Holder(name, statement, carrier is mention)), recodings)
@@ -159,7 +166,7 @@ class ColumnPath:
                 self.recodings.append(statement)
                 recodings = (*recodings, statement)
                 # From here on, the old code had columns of another type than the new code has.
-                self._is_numeric = self._only_fills = False
+                self._is_numeric = self._only_fills = self._fills_with_mode = False
             elif self._arrivals:
                 self._needs.append((statement, holders))
             else:  # which keeps planning linear
@@ -171,6 +178,8 @@ class ColumnPath:
         mentions = (name for name in program.names_in(statement) if name.id == table.id)
         picked = [columns_picked(program, name) for name in mentions]
         if self._may_recode and self._columns and all(p and p <= self._columns for p in picked):
+            if label_encoding(program, statement):
+                return self._fills_with_mode
             with suppress(Doubt):
                 target, value = target_and_value(statement)
                 is_own = name_of(getattr(target, "value", None)) == table.id
@@ -224,6 +233,8 @@ class ColumnPath:
             ):
                 return None
             return self._carrier(call) if self._passes_them_on(call) else node
+        if getattr(up, "attr", "") == "loc" and self._position is None:
+            return self._through_loc(node, call)
         if isinstance(up, ast.Attribute):
             return None if up.attr in _ABOUT_LAYOUT and isinstance(up.ctx, ast.Load) else node
         if self._position is not None:  # a further column may take their place
@@ -242,6 +253,20 @@ class ColumnPath:
                 return self._carrier(up)
             return None if called(up) == "len" else node
         return node
+
+    def _through_loc(self, table: ast.expr, picked: ast.AST | None) -> ast.expr | None:
+        """`df.loc[:, ["a", "b"]]`, or `df.loc[:, df.columns != "label"]`."""
+        match picked:
+            case ast.Subscript(slice=ast.Tuple(elts=[rows, key]), ctx=ast.Load()):
+                named = column_names(self._program, key)
+                is_list = isinstance(value_of(self._program, key), ast.List)
+                has_all = is_list and named and self._columns and named >= self._columns
+                match key:
+                    case ast.Compare(ast.Attribute(attr="columns"), [ast.NotEq()], [label]):
+                        has_all = self._are_others(label)
+                if has_all and is_everything(rows):
+                    return self._carrier(picked)
+        return table
 
     def _reads_only_others(self, table: ast.expr) -> bool:
         program = self._program
@@ -296,6 +321,17 @@ class ColumnPath:
             return self._are_others(argument(call, 0, "by"))
         if name == "drop" and (dropped := dropped_columns(call)):
             return self._are_others(dropped)
+        if name == "astype":
+            types = argument(call, 0, "dtype")
+            return isinstance(types, ast.Dict) and all(map(self._are_others, types.keys))
+        if name == "assign":  # a function would be given the whole table
+            is_plain = not any(isinstance(node, ast.Lambda) for node in ast.walk(call))
+            is_plain &= not any(isinstance(one.value, ast.Name) for one in call.keywords)
+            return is_plain and all(self._are_others(ast.Constant(k.arg)) for k in call.keywords)
+        if name == "join":
+            return len(call.args) == 1 and not call.keywords and self._lacks_them(call.args[0])
+        if name == "set_index":
+            return self._are_others(argument(call, 0, "keys"))
         if name == "select_dtypes":
             return self._holds_no_text() and picks_all_numbers(call)
         if name == "sample":

@@ -31,6 +31,7 @@ from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.column_loops import column_loop, moved_in_loop
 from leaklint.fixes.steps.column_path import CARRIED, ColumnPath
 from leaklint.fixes.steps.followers import followers
+from leaklint.fixes.steps.label_codes import label_encoding
 from leaklint.fixes.steps.moved_step import MovedStep
 from leaklint.fixes.steps.parts import Dividing, Parts
 
@@ -59,7 +60,8 @@ def move_columns(program: Program, change: Change, step: MovedStep, divided: Div
     is_same = is_steady(program, names, step.statements[0], last)
     require(is_same, "the table changes before the step is applied")
     is_numeric = all(map(_holds_numbers, step.steps))
-    loop = column_loop(program, step.statements)
+    in_loop = column_loop(program, step.statements, table)
+    loop = in_loop and in_loop.loop
     # A fitted object also takes numbers that are written as text, which `mean` refuses.
     may_be_text = learning.is_fitted(step.steps[0]) and not (
         columns and is_as_parsed(program, table, loop or step.statements[0], columns)
@@ -69,16 +71,17 @@ def move_columns(program: Program, change: Change, step: MovedStep, divided: Div
     wholes = path.needed_below(parts.splits[0].statement, parts.last.statement)
     require(parts.rebound.isdisjoint(wholes), "the transformed table is also used elsewhere")
     step.require_undisturbed(parts.last.statement, parts.rebound)
-    following = followers(program, step.state_users, step.statements, parts)
+    moving = [*step.statements, *(in_loop.reporting if in_loop else ())]
+    following = followers(program, step.state_users, moving, parts)
     require(not any(table in program.ids_in(one) for one in following), "the table is shown")
     tables = [name for name in program.names_in(target) if name.id in names]
     code, _ = step.code_for(
         parts._replace(others=[*parts.others, *wholes]),
         lambda part: program.quote(target, dict.fromkeys(tables, part)),
     )
-    if loop:
+    if in_loop:
         require(not following and is_in_own, NOT_ROW_WISE)
-        code = moved_in_loop(program, change, loop, code, parts)
+        code = moved_in_loop(program, change, in_loop, code, parts)
     code += (line for one in path.recodings for line in _for_each(program, change, one, parts))
     lines = [line for one in following for line in move_unchanged(program, change, one)]
     change.insert_after(parts.last.statement, *code, *lines)
@@ -156,9 +159,13 @@ def _for_each(program: Program, change: Change, statement: ast.stmt, parts: Part
     is_same = is_steady(program, others, statement, parts.last.statement)
     require(is_same and others.isdisjoint(parts.rebound), "code before the split cannot move")
     mentions = [name for name in program.names_in(statement) if name.id == table]
-    lines = []
+    lines, applied = [], {}
+    if call := label_encoding(program, statement):
+        encoder = program.quote(learning.subject_of(call))
+        change.insert_before(statement, f"{encoder}.fit({program.quote(target)}.dropna())")
+        applied[call.func] = f"{encoder}.transform"
     for part in (parts.training, *parts.others):
-        on: dict[ast.expr, str] = dict.fromkeys(mentions, part)
+        on: dict[ast.expr, str] = {**dict.fromkeys(mentions, part), **applied}
         lines.append(f"{program.quote(target, on)} = {as_value(program, value, on)}")
     return move(program, change, statement, lines)
 

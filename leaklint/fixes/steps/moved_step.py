@@ -18,6 +18,7 @@ from leaklint.fixes.code.syntax import (
     assigned_name,
     called,
     holds,
+    is_stored,
     keyword,
     name_of,
     receiver,
@@ -25,7 +26,7 @@ from leaklint.fixes.code.syntax import (
     start,
 )
 from leaklint.fixes.code.table_types import PANDAS, type_of
-from leaklint.fixes.code.variables import is_steady, readers
+from leaklint.fixes.code.variables import definition, is_steady, readers
 from leaklint.fixes.edits.layout import (
     comments_above,
     is_right_below,
@@ -46,6 +47,7 @@ _CROSS_FITTING = frozenset(
     """.split()  # noqa: SIM905
 )
 _LONGEST_CHAIN = 3
+_READING_A_TABLE = (ast.Call, ast.Subscript, ast.Attribute)
 
 
 class Refitted(NamedTuple):
@@ -54,6 +56,33 @@ class Refitted(NamedTuple):
     """The result for the training rows, which must be computed first."""
     of: Callable[[str], str]
     """The result for other rows."""
+
+
+def _named_by(statement: ast.stmt) -> list[str]:
+    """The `low` and the `high` of `low, high = ...`, or the one name of a plain assignment."""
+    match statement:
+        case ast.Assign(targets=[ast.Tuple(elts=targets)]) if all(map(name_of, targets)):
+            return list(map(name_of, targets))
+    return [name] if (name := assigned_name(statement)) else []
+
+
+def _derived_from(program: Program, learners: set[ast.stmt], applying: ast.stmt) -> set[ast.stmt]:
+    """`spread = high - low`: arithmetic on the statistics, on the way to their use."""
+    found: set[ast.stmt] = set()
+    pending = [applying] if learners else []
+    for user in pending:
+        for name in program.names_in(user):
+            given = None if is_stored(name) else definition(program, name.id, user)
+            if given is None or given in found or given in learners or not _named_by(given):
+                continue
+            is_later = start(given) > min(map(start, learners))
+            is_arithmetic = isinstance(getattr(given, "value", None), ast.BinOp | ast.Tuple)
+            is_arithmetic &= not any(isinstance(n, _READING_A_TABLE) for n in ast.walk(given))
+            if is_later and is_arithmetic and program.are_siblings(given, applying):
+                found.add(given)
+                pending.append(given)
+    known = {name for one in (*learners, *found) for name in _named_by(one)}
+    return found if all(program.ids_in(one) <= known for one in found) else set()
 
 
 class MovedStep:
@@ -65,11 +94,15 @@ class MovedStep:
         """The variables that hold what was learned."""
         applying = self._applying_statement()
         learners = {program.statement(step.site.node) for step in self.steps} - {applying}
-        self._learners = sorted(learners, key=start)
+        self._derived = _derived_from(program, learners, applying)
+        self._learners = sorted(learners | self._derived, key=start)
         self._chain = [applying]
         self._inlined: dict[ast.expr, ast.expr] = {}
-        self.state |= {name for name in map(assigned_name, learners) if name}
+        self.state |= {name for one in self._learners for name in _named_by(one)}
         require(all(program.are_siblings(one, applying) for one in learners), NOT_ROW_WISE)
+        calls = {step.site.node for step in self.steps}
+        listed = (getattr(getattr(one, "value", None), "elts", ()) for one in learners)
+        require(all(map(calls.issuperset, listed)), NOT_ROW_WISE)
         self.target, self.value = target_and_value(applying)
         first = self.steps[0]
         data = learning.data_of(first)
@@ -220,7 +253,7 @@ class MovedStep:
                         assigned_name, self._chain
                     )
                 require(is_same, f"`{name.id}` changes before the split")
-        for kept in self.state - set(map(assigned_name, own)):
+        for kept in self.state.difference(*map(_named_by, own)):
             require(
                 not has_other_name(program, kept, own[0]), f"`{kept}` also goes by another name"
             )
@@ -245,7 +278,8 @@ class MovedStep:
             change.removed += self._learners
             setup += self._learners
         for learner in self._learners if not fitted else ():
-            require(self._tables_in(learner), "the step learns from another table")
+            is_own = learner in self._derived or self._tables_in(learner)
+            require(is_own, "the step learns from another table")
             code = program.quote(
                 learner, self._on(learner, training) | labels | self._taken(learner)
             )
