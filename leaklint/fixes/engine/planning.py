@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Literal, NamedTuple
 
 from leaklint.checks.detection import Detection
-from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.change import Change, Doubt, applies_if, require
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.edits.layout import settle_layout
 from leaklint.sources import Source
@@ -98,6 +98,8 @@ def plan(program: Program, rewrite: Rewrite, detection: Detection) -> Change:
     require(detection.at.site.source is program.source, "the step is in another file")
     try:
         change = rewrite.function(program, detection)
+        edits = change.replaced, change.before, change.after, change.removed, change.moved
+        applies_if(any(edits), "the rewrite has nothing to change")
         settle_layout(program, change)
         if change.altered:
             from leaklint.fixes.engine.later_uses import account_for_later_uses

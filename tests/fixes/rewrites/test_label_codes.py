@@ -10,7 +10,7 @@ PROGRAM = (
     + ONE_TABLE
     + """\
 held_out = train_test_split(df.index, random_state=0)[1]
-df["city"] = np.where(df.index % 3 == 0, "Rome", "Oslo")
+df["city"] = np.where(df.index % 5 < 2, "Rome", "Oslo")
 df.loc[held_out, "city"] = "Rome"
 df.loc[3, "city"], df.loc[18, "city"] = None, "Ulm"
 df["city"] = df["city"].fillna(df["city"].mode()[0])
