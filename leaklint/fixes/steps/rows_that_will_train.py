@@ -29,7 +29,14 @@ from leaklint.fixes.code.syntax import (
     within,
 )
 from leaklint.fixes.code.table_types import PANDAS, has_pandas_columns, type_of
-from leaklint.fixes.code.variables import definition, is_steady, may_change, value_of, variable
+from leaklint.fixes.code.variables import (
+    definition,
+    is_steady,
+    may_change,
+    owning_scope,
+    value_of,
+    variable,
+)
 from leaklint.fixes.edits.layout import comments_above, move, with_keyword
 from leaklint.fixes.edits.naming import fresh_name
 from leaklint.fixes.steps import learning
@@ -77,7 +84,7 @@ class RowsThatWillTrain:
         change.is_unsafe_unless(self._split.is_only_use, "the transformed table is also used whole")
         self._slice = self._split if self._split.bound is not None else None
         """The first rows, which train, or are split again."""
-        is_drawn = bool(draws_after_step(detection))
+        is_drawn = any(not cut.is_folds for cut in draws_after_step(detection))
         for fault in detection.faults if self._slice else ():
             require(self._feeds(fault.experiment.fit), "the first rows are not those that train")
         if self._slice and is_drawn:
@@ -87,7 +94,8 @@ class RowsThatWillTrain:
         """The split that takes validation rows from the first one's training side."""
         change.is_complete = self._second is not None or _is_last_split(detection)
         # The linter cannot tie `range(31962)` to a table, so it would not see what remains.
-        require(change.is_complete or not self._slice, "the training rows are divided again")
+        is_seen = not self._slice or not is_drawn  # folds of the slice itself are
+        require(change.is_complete or is_seen, "the training rows are divided again")
         self._made: dict[str, str] = {}
 
     def _second_split(self) -> LaterSplit | None:
@@ -129,6 +137,9 @@ class RowsThatWillTrain:
         if user is None:
             return False
         needed = program.ids_in(fit.data if fit.data and user is fit.site.node else user)
+        if user is not fit.site.node and fit.site.source is program.source:  # a helper's globals
+            helper, read = program.scope(fit.site.node), program.ids_in(fit.site.node)
+            needed |= {name for name in read if owning_scope(program, name, helper) is not helper}
         for statement in reversed(program.between(sliced, program.statement(user))):
             names = [] if hasattr(statement, "body") else program.names_in(statement)
             if any(name.id in needed and may_change(program, name) for name in names):
