@@ -1,6 +1,7 @@
 """LKL103, LKL105: the steps join the model in a pipeline, which each fold fits afresh."""
 
 import ast
+import re
 
 from leaklint.checks.detection import Detection
 from leaklint.fixes.change import Aspect, Change, Inapplicable, applies_if, require
@@ -10,7 +11,7 @@ from leaklint.fixes.code.variables import is_steady_throughout, variable
 from leaklint.fixes.edits.naming import imported
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.folds.before_folds import Chain, RawNames
-from leaklint.fixes.steps.folds.column_steps import ColumnStepsWriter
+from leaklint.fixes.steps.folds.first_stage import FirstStage
 from leaklint.fixes.steps.folds.fold_loops import NO_FOLDS, FoldLoop, loop_behind, loops_behind
 from leaklint.fixes.steps.folds.helper_steps import HelperSteps
 from leaklint.fixes.steps.folds.loop_refit import chain_of_loop, refit_in_each_turn
@@ -45,7 +46,7 @@ def _into_pipeline(
     change = Change()
     learners = {program.statement(s.site.node) for s in learning.distinct_steps(program, detection)}
     validations, loops = _folds(program, detection)
-    columns = ColumnStepsWriter(program, change, as_frame=bool(loops))
+    columns = FirstStage(program, change, bool(loops))
     helpers = HelperSteps(program, change, with_both)
     raw_names: RawNames = {}
     chains = []
@@ -54,7 +55,7 @@ def _into_pipeline(
         tables = given.features, given.labels
         chain = chain_behind(program, change, tables, given.at, learners, by_column)
         prepare_for_folds(program, change, detection, chain)
-        chain.columns = columns.write(chain.trail, *chain.origin) if by_column else None
+        chain.columns = columns.write(chain) if by_column else None
         search = None if given.calls else search_fitted_by(program, call)
         for one in (search.built,) if search else given.calls:
             require_portable_options(program, one, chain.resamples)
@@ -76,7 +77,7 @@ def _into_pipeline(
     for loop in loops:
         chain = chain_of_loop(program, change, loop, learners, by_column)
         prepare_for_folds(program, change, detection, chain)
-        chain.columns = columns.write(chain.trail, *chain.origin) if by_column else None
+        chain.columns = columns.write(chain) if by_column else None
         refit_in_each_turn(program, change, detection, loop, chain, raw_names)
         chains.append(chain)
     for chain in sorted(chains, key=lambda one: -len(one.links)):
@@ -125,6 +126,7 @@ def _wrap(
     if (helper := program.scope(user)) is not program.scope(given.at):  # it reads globals
         names = {one for link in chain.links for one in program.ids_in(link.subject)}
         names |= {one for link in chain.links[:1] for one in program.ids_in(link.data)}
+        names |= {part.frame.id for part in chain.parts}
         is_same = all(variable(program, n, user) is variable(program, n, given.at) for n in names)
         is_same &= is_steady_throughout(program, names, *uses_of(program, helper))
         labels = name_of(chain.labels)
@@ -136,6 +138,8 @@ def _wrap(
         chain.is_needed = True
     elif search:
         chain.require_built_before(user)
+        is_layered = chain.columns and re.match(r"Pipeline\(\[\(.columns.,", program.text(model))
+        require(not is_layered, "the search has steps for its columns already")
     package = "imblearn" if chain.resamples else "sklearn"
     steps = {**chain.steps(change, user), "model": program.quote(model)}
     curves = [one for one in given.calls if called(one) == "validation_curve"]

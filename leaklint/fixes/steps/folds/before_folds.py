@@ -24,8 +24,10 @@ from leaklint.fixes.edits.layout import operand
 from leaklint.fixes.edits.naming import fresh_name, imported, snake_case
 from leaklint.fixes.steps.folds.column_steps import ColumnSteps
 from leaklint.fixes.steps.folds.column_trail import Found
+from leaklint.fixes.steps.folds.frame_sources import Dummies
 from leaklint.fixes.steps.folds.links import Link, Pick
 from leaklint.fixes.steps.folds.pipeline_members import member_code
+from leaklint.fixes.steps.folds.side_by_side import Part
 from leaklint.fixes.steps.splits import Split
 
 _NOT_YET = "the step is made after the search"
@@ -47,13 +49,17 @@ class Chain:
         self.features = features
         self.labels = labels
         self.resamples = any(link.labels for link in links)
-        self._user = user
+        self.user = user
         self.origin = features, user, False
         """The table above the links, the statement that reads it, and whether as an array."""
         self.trail: list[Found] = []
         """The steps that overwrote single columns of that table."""
+        self.dummies: Dummies | None = None
+        """What makes that table of a frame, if the trail is that frame's."""
+        self.parts: list[Part] = []
+        """What that table is put together from, if it has no trail."""
         self.columns: ColumnSteps | None = None
-        """The same, once they are written out as a transformer."""
+        """The trail or the parts, once they are written out as a transformer."""
         self.picks: list[Pick] = []
         """The splits and slices that take the folds' rows, below the first step."""
         self.is_needed = False
@@ -62,7 +68,11 @@ class Chain:
         """Whether no step runs outside the folds any more."""
 
     def statements(self) -> set[ast.stmt]:
-        own = {one for link in self.links for one in link.statements}
+        return self.first_stage().union(*(link.statements for link in self.links))
+
+    def first_stage(self) -> set[ast.stmt]:
+        """The statements that learn above the links."""
+        own = {one for part in self.parts for link in part.links for one in link.statements}
         return own.union(*(found.write.learners for found in self.trail))
 
     def label_names(self) -> set[str]:
@@ -74,6 +84,7 @@ class Chain:
         """The code of each step of the pipeline, by a name for it."""
         program = self._program
         steps = {"columns": self.columns.transformer} if self.columns else {}
+        steps |= {"dummies": self.columns.dummies} if self.columns and self.dummies else {}
 
         def add(word: str, code: str) -> None:
             is_fine = word not in (*steps, "model", "steps", "memory") and "__" not in f"{word}_"
@@ -81,7 +92,7 @@ class Chain:
 
         for link in self.links:
             code = link.stand_in or member_code(
-                program, change, link.subject, link.fit or link.statement, self._user
+                program, change, link.subject, link.fit or link.statement, self.user
             )
             if code in steps.values() and code.isidentifier():  # one object, fitted twice
                 code = f"{imported(program, change, 'sklearn.base.clone', user)}({code})"
@@ -104,7 +115,7 @@ class Chain:
 
     def raw_features(self, change: Change, raw_names: RawNames) -> str:
         """What the first step was given, for the rows that the folds divide."""
-        users = [*(pick.statement for pick in self.picks), self._user]
+        users = [*(pick.statement for pick in self.picks), self.user]
         if self.columns:
             raw = self.columns.raw
         else:
@@ -114,9 +125,8 @@ class Chain:
             if pick.split:
                 raw = self._split_too(change, raw_names, raw, pick.split, pick.side)
                 continue
-            assert pick.rows is not None
-            raw = f"{raw}[{self._program.text(pick.rows)}]"
-            if pick.statement is not self._user:
+            raw += pick.again
+            if pick.statement is not self.user:
                 if (key := (pick.statement, raw)) not in raw_names:
                     word = assigned_name(pick.statement) or "rows"
                     raw_names[key] = fresh_name(self._program, change, word, "raw")
@@ -128,7 +138,7 @@ class Chain:
         """What the sampler was given. Empty if there is none."""
         sampler = next((link for link in self.links if link.labels), None)
         if sampler and sampler.labels and self.labels:
-            return self._raw(change, raw_names, sampler, sampler.labels, self._user)
+            return self._raw(change, raw_names, sampler, sampler.labels, self.user)
         return ""
 
     def pass_raw(self, change: Change, raw_names: RawNames) -> None:
@@ -218,7 +228,7 @@ class Chain:
         edited: list[ast.expr | ast.stmt] = [*change.replaced, *change.removed]
         gone = {n for node in edited for n in program.names_in(node)}
         for link in reversed(self.links):
-            if link.statement in change.removed or link.statement is self._user:
+            if link.statement in change.removed or link.statement is self.user:
                 continue
             if link.statistics or any(chain.is_needed or chain.columns for chain in chains):
                 return
@@ -250,7 +260,7 @@ class Chain:
         """Nothing overwrites the raw tables now, unless later code does."""
         program = self._program
         for (statement, name), raw in raw_names.items():
-            users = [chain._user for chain in chains]
+            users = [chain.user for chain in chains]
             later = [m for user in users for m in changes(program, name, statement, user)]
             is_kept = f"{raw} = {name}" in change.before.get(statement, ())
             if is_kept and statement in change.removed and gone.issuperset(later):

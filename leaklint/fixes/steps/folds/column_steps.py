@@ -1,12 +1,14 @@
 """Steps that overwrite some columns of a frame, as one `ColumnTransformer` and its raw table."""
 
 import ast
+from itertools import groupby
 from typing import NamedTuple
 
 from leaklint.fixes.change import Change, Doubt, require
+from leaklint.fixes.code.column_types import picks_text_columns
 from leaklint.fixes.code.columns import column_names
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import called, end, name_of, start, within
+from leaklint.fixes.code.syntax import called, end, name_of, shape, start, within
 from leaklint.fixes.code.variables import is_steady, value_of, variable
 from leaklint.fixes.edits.naming import fresh_name, imported
 from leaklint.fixes.steps.folds.column_trail import Found, in_order
@@ -32,6 +34,8 @@ class ColumnSteps(NamedTuple):
     transformer: str
     ready: ast.stmt
     """The statement below which both names stand."""
+    dummies: str = ""
+    """A second transformer, which makes dummies and gives the features' own columns."""
 
 
 class ColumnStepsWriter:
@@ -49,28 +53,28 @@ class ColumnStepsWriter:
     ) -> ColumnSteps:
         """`is_bare`: the model was given an array of these features."""
         program, change = self._program, self._change
-        ready = self._last_change(features, user)
+        ready = last_change(program, features, user)
         if (key := (ready, program.text(features))) in self._made:
             return self._made[key]
         require(not needs_column_order(program), "the model may need the order of its columns")
         is_named = all(one.columns for one in trail)
         require(
-            is_named or not has_numbered_columns(program, False),
+            is_named or not has_numbered_columns(program, user, False),
             "the columns may be named by numbers",
         )
         trail = [found._replace(write=self._as_recoded(found)) for found in trail]
         # An imputer refuses booleans, unless they are objects.
         flags = [one for one in trail if _is_mode(one.write) and one.columns]
-        flags = [] if self._as_frame else flags
+        flags = [] if self._as_frame or not is_named else flags
         copy, raw, lines = self._frames.write(trail, features, user, flags)
         sure = MODE._replace(risk="")
         trail = [
             f._replace(write=f.write._replace(member=sure)) if f in flags else f for f in trail
         ]
-        if is_bare and has_numbered_columns(program, True):
+        if is_bare and has_numbered_columns(program, user, True):
             lines.append(f"{raw}.columns = {raw}.columns.astype(str)")
         name = fresh_name(program, change, "column_steps")
-        lines += self._transformer(trail, name, (copy, raw), ready)
+        lines += self._transformers(trail, name, (copy, raw), ready)
         change.insert_after(_end_of_pair(program, ready, user), *lines)
         self._made[key] = ColumnSteps(raw, name, ready)
         return self._made[key]
@@ -78,33 +82,46 @@ class ColumnStepsWriter:
     def _as_recoded(self, found: Found) -> ColumnWrite:
         """A fill is now given the column's last codes, which may be of another type."""
         write, is_text = found.write, found.write.takes_text(self._program)
+        if _is_mode(write) and picks_text_columns(self._program, write.key):
+            return write._replace(member=MODE._replace(risk=""))
         if not found.recodings:
             return write
         if leave_numbers(found.recodings, not is_text):
             return write._replace(member=MODE._replace(risk="")) if is_text else write
-        return write._replace(member=MODE) if is_text or needs_frame(self._program) else write
+        return write._replace(member=MODE) if is_text or self._as_frame else write
 
-    def _last_change(self, features: ast.expr, user: ast.stmt) -> ast.stmt:
-        """From there on, the expression has the value that `user` gets."""
-        program, names = self._program, self._program.ids_in(features)
-        changing = (variable(program, name, user).changing.by_scope for name in names)
-        earlier = (
-            within(one.get(program.scope(user), []), (0, 0), start(user)) for one in changing
+    def _transformers(self, trail: list[Found], name: str, raw: _Raw, at: ast.stmt) -> list[str]:
+        """Where the code does not name the columns, two keys may share some, so they take turns."""
+        stages = [trail]
+        if not all(one.columns for one in trail):
+            keys = groupby(trail, lambda one: bool(one.columns) or shape(one.write.key))
+            stages = [list(stage) for _, stage in keys]
+        if not stages[1:]:
+            return self._transformer(trail, name, raw, at, self._as_frame)
+        is_own = any(
+            one.write.table.id in self._program.ids_in(one.write.key)
+            for one in trail
+            if one.write.key and not one.columns
         )
-        last = program.statement(max((each[-1] for each in earlier if each), key=start))
-        for whole in program.enclosing(last):
-            if program.dominates(whole, user) and is_steady(program, names, whole, user):
-                return whole
-        raise Doubt("the table changes")
+        require(not is_own, "the columns change")
+        program, change, lines = self._program, self._change, []
+        names = [fresh_name(program, change, "column_step") for _ in stages]
+        for stage, own in zip(stages, names, strict=True):
+            lines += self._transformer(
+                stage, own, raw, at, self._as_frame or stage is not stages[-1]
+            )
+        maker = imported(program, change, "sklearn.pipeline.make_pipeline", at)
+        return lines + wrapped(f"{name} = {maker}(", names, ")")
 
-    def _transformer(self, trail: list[Found], name: str, raw: _Raw, at: ast.stmt) -> list[str]:
+    def _transformer(
+        self, trail: list[Found], name: str, raw: _Raw, at: ast.stmt, as_frame: bool
+    ) -> list[str]:
         program, change = self._program, self._change
         maker = imported(program, change, f"sklearn.compose.{BY_COLUMN}", at)
-        entries = [
-            f"({self._member(each, at)}, {key})" for each, key in self._groups(trail, raw, at)
-        ]
+        groups = self._groups(trail, raw, at, as_frame)
+        entries = [f"({self._member(each, at)}, {key})" for each, key in groups]
         entries.append('remainder="passthrough"')
-        if not self._as_frame:
+        if not as_frame:
             return wrapped(f"{name} = {maker}(", entries, ")", one_a_line=True)
         entries.append("verbose_feature_names_out=False")
         ending = ').set_output(transform="pandas")'
@@ -124,13 +141,11 @@ class ColumnStepsWriter:
         return f"{maker}({', '.join(members)})"
 
     def _groups(
-        self, trail: list[Found], raw: _Raw, at: ast.stmt
+        self, trail: list[Found], raw: _Raw, at: ast.stmt, as_frame: bool
     ) -> list[tuple[list[ColumnWrite], str]]:
         """The steps that run one after the other on the same columns, and the code of those."""
         program = self._program
         if not all(one.columns for one in trail):
-            keys = {one.write.key and ast.dump(one.write.key) for one in trail}
-            require(len(keys) == 1, "a column may have two steps")
             return [([one.write for one in trail], self._unnamed(trail, raw, at))]
         by_column: dict[str, list[ColumnWrite]] = {}
         for one in trail:
@@ -139,7 +154,7 @@ class ColumnStepsWriter:
         groups: dict[tuple[object, ...], tuple[list[ColumnWrite], list[str]]] = {}
         for name, writes in by_column.items():
             # In one frame with text, an imputer turns numbers into objects.
-            is_alone = self._as_frame and writes[0].takes_text(program)
+            is_alone = as_frame and writes[0].takes_text(program)
             likeness = (is_alone and name, *(_likeness(program, write) for write in writes))
             groups.setdefault(likeness, (writes, []))[1].append(name)
         for writes, names in groups.values():
@@ -177,9 +192,21 @@ class ColumnStepsWriter:
         is_looped = isinstance(first.write.statement, ast.For)
         require(is_looped or not is_one, "the columns are not known to be a list")
         code = program.quote(key, own)
-        if first.is_below_other_columns:
+        if any(one.is_below_other_columns for one in trail):
             return f"[name for name in {code} if name in {raw[1]}]"
         return f"list({code})" if is_looped else code
+
+
+def last_change(program: Program, features: ast.expr, user: ast.stmt) -> ast.stmt:
+    """From there on, the expression has the value that `user` gets."""
+    names = program.ids_in(features)
+    changing = (variable(program, name, user).changing.by_scope for name in names)
+    earlier = (within(one.get(program.scope(user), []), (0, 0), start(user)) for one in changing)
+    last = program.statement(max((each[-1] for each in earlier if each), key=start))
+    for whole in program.enclosing(last):
+        if program.dominates(whole, user) and is_steady(program, names, whole, user):
+            return whole
+    raise Doubt("the table changes")
 
 
 def _is_mode(write: ColumnWrite) -> bool:

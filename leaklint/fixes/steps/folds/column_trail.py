@@ -22,7 +22,7 @@ from leaklint.fixes.code.syntax import (
 )
 from leaklint.fixes.code.variables import definition, is_steady, may_change, variable
 from leaklint.fixes.steps.folds.column_writes import ColumnWrite, column_writes
-from leaklint.fixes.steps.folds.frame_sources import RowChange, Sources
+from leaklint.fixes.steps.folds.frame_sources import Dummies, RowChange, Sources
 from leaklint.fixes.steps.folds.recodings import Recoding, leave_numbers, result_of
 from leaklint.fixes.steps.folds.table_loops import loops_listing
 from leaklint.fixes.steps.splits import as_split
@@ -46,16 +46,28 @@ class Found(NamedTuple):
     """What is done to its columns afterwards, the last first. Only for a fill."""
 
 
-@remembered
 def column_trail(program: Program, features: ast.expr, user: ast.stmt) -> list[Found]:
     """In the order of the code."""
+    return _walked(program, features, user).found[::-1]
+
+
+def dummies_behind(program: Program, features: ast.expr, user: ast.stmt) -> Dummies | None:
+    """The `get_dummies` that has made the features, if no step comes after it."""
+    walk = _walked(program, features, user)
+    found = walk.sources.dummies
+    is_last = found and all(start(one.write.statement) < start(found.call) for one in walk.found)
+    return found if is_last else None
+
+
+@remembered
+def _walked(program: Program, features: ast.expr, user: ast.stmt) -> "_Walk":
     walk = _Walk(program)
     table = walk.sources.frame_of(features)
     walk.sources.spoils_text |= walk.sources.recodes_text
     for _ in range(_LONGEST):
         if table is not None:
             table, user = walk.back(table, user)
-    return walk.found[::-1]
+    return walk
 
 
 class _Walk:

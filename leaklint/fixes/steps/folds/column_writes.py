@@ -5,8 +5,9 @@ import re
 from typing import NamedTuple
 
 from leaklint.domain.steps import Kind
-from leaklint.fixes.code.columns import FRAME_ATTRIBUTES, column_names, is_column_key
+from leaklint.fixes.code.columns import FRAME_ATTRIBUTES, column_names, is_column_key, loop_over
 from leaklint.fixes.code.program import Program, remembered
+from leaklint.fixes.code.row_labels import is_mask
 from leaklint.fixes.code.showing import only_shows
 from leaklint.fixes.code.syntax import (
     alike,
@@ -31,7 +32,7 @@ from leaklint.fixes.steps.folds.stand_ins import (
 )
 from leaklint.libraries.estimators.classes import LEARNING
 
-_BY_COLUMN = frozenset(
+BY_COLUMN_STEPS = frozenset(
     """StandardScaler MinMaxScaler RobustScaler MaxAbsScaler PowerTransformer QuantileTransformer
     SimpleImputer OrdinalEncoder""".split()  # noqa: SIM905
 )
@@ -75,7 +76,10 @@ class ColumnWrite(NamedTuple):
 
     def is_by_column(self, program: Program) -> bool:
         """Whether each column's result is made from that column alone."""
-        return not isinstance(self.member, ast.expr) or class_of(program, self.member) in _BY_COLUMN
+        return (
+            not isinstance(self.member, ast.expr)
+            or class_of(program, self.member) in BY_COLUMN_STEPS
+        )
 
 
 @remembered
@@ -93,7 +97,11 @@ def column_writes(program: Program, table: ast.Name) -> list[ColumnWrite]:
     if target is table:
         return _of_whole_frame(program, table, value)
     owner, key = _column(target)
-    if owner is not table or key is None or not is_column_key(program, key):
+    if owner is not table or key is None:
+        return []
+    # An estimator is not given some of the rows, and put back in their place.
+    is_listed = called(value) == "fit_transform" and name_of(key) and not is_mask(program, key)
+    if not (is_column_key(program, key) or (is_listed and not loop_over(program, key))):  # type: ignore[arg-type]
         return []
     found = _of_columns(program, ColumnWrite(statement, table, key, value, ()), value)
     loop: ast.AST = program.parents[statement]
@@ -105,7 +113,7 @@ def column_writes(program: Program, table: ast.Name) -> list[ColumnWrite]:
     if found and isinstance(loop, ast.For) and alike(loop.target, key):
         own = {whole, *found.learners}
         is_plain = not loop.orelse and all(
-            one in own or _builds(one) or only_shows(program, one, False) for one in loop.body
+            one in own or _runs_straight(program, one, name_of(key)) for one in loop.body
         )
         is_plain &= found.is_by_column(program)
         found = found._replace(statement=loop, key=loop.iter) if is_plain else None
@@ -126,9 +134,10 @@ def _asks_for_gaps(program: Program, branch: ast.If, write: ColumnWrite) -> bool
     return bool(is_own and is_plain and is_numeric) and write.fills_gaps(program)
 
 
-def _builds(statement: ast.stmt) -> bool:
-    """`encoder = LabelEncoder()`."""
-    return bool(assigned_name(statement)) and called(statement.value)[:1].isupper()  # type: ignore[attr-defined]
+def _runs_straight(program: Program, statement: ast.stmt, counter: str) -> bool:
+    """Beside the step in a loop over columns, such as the same fill of another table."""
+    is_simple = isinstance(statement, ast.Assign | ast.Expr) and assigned_name(statement) != counter
+    return is_simple or only_shows(program, statement, False)
 
 
 def _column(node: ast.expr) -> tuple[ast.expr, ast.expr | None]:

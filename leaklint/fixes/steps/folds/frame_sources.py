@@ -14,6 +14,7 @@ from leaklint.fixes.code.syntax import (
     is_constant,
     is_everything,
     is_in_place,
+    is_unpacking,
     keyword,
     name_of,
     receiver,
@@ -36,6 +37,15 @@ class RowChange(NamedTuple):
     """Whether that code has to stand below the statement."""
 
 
+class Dummies(NamedTuple):
+    call: ast.Call
+    has_other_rows: bool
+
+    @property
+    def data(self) -> ast.expr:
+        return self.call.args[0]
+
+
 class Sources:
     """The sum of the expressions that have been followed, from the features upwards."""
 
@@ -52,6 +62,8 @@ class Sources:
         self.unseen_picks = 0
         """How often the code does not show which columns it picks."""
         self.writes = False
+        self.dummies: Dummies | None = None
+        """Those of the features, if nothing but a choice of rows or columns comes after them."""
 
     def is_feature(self, column: str) -> bool:
         return column not in self._dropped and (self._kept is None or column in self._kept)
@@ -128,6 +140,13 @@ class Sources:
         name, table, program = called(call), receiver(call), self._program
         if keyword(call, "ignore_index"):
             return None
+        is_plain = len(call.args) == 1 and not is_unpacking(call) and not self.writes
+        if (
+            name == "get_dummies"
+            and is_plain
+            and all(one.again != RENUMBERING for one in self.row_changes)
+        ):
+            self.dummies = Dummies(call, bool(self.row_changes))
         if name in ("get_dummies", "concat", "join"):
             self.writes = True
             return self._widened(call)

@@ -53,13 +53,15 @@ class Link(NamedTuple):
 
 
 class Pick(NamedTuple):
-    """Some of a table's rows: one side of a split, or a slice."""
+    """Some of a table: one side of a split, a slice of its rows, or some columns."""
 
     statement: ast.stmt
     result: ast.expr
     split: Split | None = None
     side: int = 0
-    rows: ast.Slice | None = None
+    again: str = ""
+    """What takes the same from the raw table, if it is no split."""
+    is_of_columns: bool = False
 
 
 def link_behind(program: Program, node: ast.expr, user: ast.stmt) -> Link | None:

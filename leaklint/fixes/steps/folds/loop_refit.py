@@ -69,15 +69,17 @@ def refit_in_each_turn(
     chain.is_needed = True
     raw = chain.raw_features(change, raw_names)
     steps = list(chain.steps(change, statement).values())
-    if chain.columns and not chain.links:
-        fitted = f"{steps[0]}.fit({raw}.{picks[0].indexer or 'iloc'}[{loop.train}])"
-        code = f"{fitted}.transform({raw})[{raw}.columns]"
-        if type_of(program, chain.features) == "array":
+    if chain.trail and not chain.links:
+        rows = f"{raw}.{picks[0].indexer or 'iloc'}[{loop.train}]"
+        code = f"{_joined(program, change, steps, statement)}.fit({rows}).transform({raw})"
+        code += "" if chain.dummies else f"[{raw}.columns]"
+        if chain.origin[2]:
+            require(
+                type_of(program, chain.features) == "array", f"the type of `{table}` is not known"
+            )
             code += ".to_numpy()"
         elif any(found.recodings for found in chain.trail):  # the gaps made floats of them
             code += f".astype({table}.dtypes)"
-        is_frame = picks[0].indexer or not picks[0].is_whole
-        require(is_frame or code.endswith("numpy()"), f"the type of `{table}` is not known")
     else:
         code = _whole_table(program, change, loop, chain, raw, steps)
         code = _like_the_table(program, change, chain, picks, code, kinds)
@@ -97,20 +99,25 @@ def _is_one_column(pick: RowPick) -> bool:
     return any(isinstance(key, ast.Constant) for key in keys)
 
 
+def _joined(program: Program, change: Change, steps: list[str], user: ast.stmt) -> str:
+    if not steps[1:]:
+        return steps[0]
+    maker = imported(program, change, "sklearn.pipeline.make_pipeline", user)
+    return f"{maker}({', '.join(steps)})"
+
+
 def _whole_table(
     program: Program, change: Change, loop: FoldLoop, chain: Chain, raw: str, steps: list[str]
 ) -> str:
-    user, first = loop.statement, chain.links[0]
+    user = loop.statement
     require(not chain.picks, "the step's result is changed before the folds")
-    fitted = steps[0]
-    if steps[1:]:
-        maker = imported(program, change, "sklearn.pipeline.make_pipeline", user)
-        fitted = f"{maker}({', '.join(steps)})"
+    fitted = _joined(program, change, steps, user)
     if any(one.isidentifier() for one in steps):  # other code needs it as it was fitted
         fitted = f"{imported(program, change, 'sklearn.base.clone', user)}({fitted})"
     if chain.columns:
         rows = f"{raw}.iloc"
     else:
+        first = chain.links[0]
         is_dense = program.text(value_of(program, first.subject)).endswith(DENSE_STEPS)
         rows = by_position(program, change, first.data, raw, is_dense, user)
     given = [f"{rows}[{loop.train}]"]
@@ -134,7 +141,10 @@ def _like_the_table(
     require(not is_set, f"the type of `{table}` is not known")
     if type_of(program, chain.features) != "frame":
         is_bare = all(one.source is one.table and not one.indexer for one in picks)
-        require(is_bare and not chain.links[-1].stand_in, f"the type of `{table}` is not known")
+        require(
+            is_bare and not any(link.stand_in for link in chain.links[-1:]),
+            f"the type of `{table}` is not known",
+        )
         return code
     require(kinds <= {Kind.SCALE, Kind.IMPUTE}, "each fold would have other columns")
     maker = imported(program, change, "pandas.DataFrame", program.statement(chain.features))

@@ -5,7 +5,8 @@ import ast
 from leaklint.domain.steps import CATEGORY_KINDS, Kind
 from leaklint.fixes.code.columns import is_column_key
 from leaklint.fixes.code.program import Program, remembered
-from leaklint.fixes.code.syntax import argument, called, is_constant, keyword
+from leaklint.fixes.code.showing import is_look
+from leaklint.fixes.code.syntax import Position, argument, called, end, is_constant, keyword, start
 from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.variables import value_of
 from leaklint.libraries.estimators.classes import LEARNING
@@ -87,25 +88,32 @@ def _picks_by_name(program: Program, call: ast.Call) -> bool:
     )
 
 
-@remembered
-def has_numbered_columns(program: Program, with_dummies: bool) -> bool:
+def has_numbered_columns(program: Program, user: ast.stmt, with_dummies: bool) -> bool:
     """Whether a frame's columns may be named by numbers, which would be taken for positions."""
-    for call in program.calls_by_name.get("get_dummies", ()) if with_dummies else ():
-        is_frame = type_of(program, argument(call, 0, "data") or call) == "frame"
-        if not (is_frame or keyword(call, "prefix") or keyword(call, "columns")):
-            return True
-    for call in program.calls_by_name.get("DataFrame", ()):
-        data, names = argument(call, 0, "data"), argument(call, 2, "columns")
-        is_named = names is not None and (
-            is_column_key(program, names) or "feature_names" in program.text(names)
-        )
-        if data and not is_named and not isinstance(value_of(program, data), ast.Dict | ast.List):
-            return True
-    reads = (
-        call
-        for name in ("read_csv", "read_excel", "read_table")
-        for call in program.calls_by_name.get(name, ())
+    first = _first_numbering(program, with_dummies)
+    return first is not None and (
+        first < end(user) or program.scope(user) is not program.source.tree
     )
-    return any(
-        is_constant(keyword(call, "header"), None) and not keyword(call, "names") for call in reads
+
+
+@remembered
+def _first_numbering(program: Program, with_dummies: bool) -> Position | None:
+    names = ("DataFrame", "read_csv", "read_excel", "read_table", *["get_dummies"] * with_dummies)
+    calls = (call for name in names for call in program.calls_by_name.get(name, ()))
+    kept = (call for call in calls if not is_look(program.statement(call)))
+    return min((start(call) for call in kept if _numbers_columns(program, call)), default=None)
+
+
+def _numbers_columns(program: Program, call: ast.Call) -> bool:
+    data, names = argument(call, 0, "data"), argument(call, 2, "columns")
+    if called(call) == "get_dummies":
+        is_frame = type_of(program, data or call) == "frame"
+        return not (is_frame or keyword(call, "prefix") or keyword(call, "columns"))
+    if called(call) != "DataFrame":
+        return is_constant(keyword(call, "header"), None) and not keyword(call, "names")
+    is_named = names is not None and (
+        is_column_key(program, names) or "feature_names" in program.text(names)
+    )
+    return bool(
+        data and not is_named and not isinstance(value_of(program, data), ast.Dict | ast.List)
     )

@@ -126,6 +126,13 @@ class RawFrames:
         return lines + [f"{raw} = {raw}[{table}.columns]"] * trail[0].may_be_dropped
 
 
+def require_own_labels(program: Program, change: Change, frame: ast.expr) -> None:
+    """Each of its rows is to be found by its label."""
+    if not labels_of(program, frame):
+        require(not any(name in program.calls_by_name for name in _REPEATING_LABELS), _NO_LABELS)
+        change.risks.append("two rows may have the same label")
+
+
 def _read_of(program: Program, write: ColumnWrite) -> ast.Name:
     """The frame, as the statement finds it."""
     names = program.names_in(program.statement(write.table))

@@ -32,7 +32,7 @@ def prepare_for_folds(program: Program, change: Change, detection: Detection, ch
     change.is_unsafe_unless(not chain.resamples, "a class may have fewer rows than there are folds")
     earlier = change.altered
     _require_nothing_built_on(program, detection, chain)
-    by_column = frozenset(one for found in chain.trail for one in found.write.learners)
+    by_column = frozenset(chain.first_stage())
     stages = [by_column] if by_column else []
     stages += (frozenset(link.statements) for link in chain.links)
     for at, statements in enumerate(stages):
@@ -50,7 +50,7 @@ def prepare_for_folds(program: Program, change: Change, detection: Detection, ch
 
 def _require_nothing_built_on(program: Program, detection: Detection, chain: Chain) -> None:
     """`df["ratio"] = df["age"] / df["size"]` keeps what the step has put into `age`."""
-    for fault in detection.faults if chain.trail else ():
+    for fault in detection.faults if chain.trail and not chain.dummies else ():
         learner = program.statement(fault.step.site.node)
         own = [found.columns for found in chain.trail if learner in found.write.learners]
         mixed = {name for found in chain.trail for name in found.columns or ()}
@@ -71,10 +71,11 @@ def _steps_in(
 def kinds_in(program: Program, detection: Detection, chain: Chain) -> set[Kind]:
     """A statistic counts as the estimator that stands in for it."""
     writes = [found.write for found in chain.trail]
-    makers = [link.stand_in or class_of(program, link.subject) for link in chain.links]
+    links = [*chain.links, *(link for part in chain.parts for link in part.links)]
+    makers = [link.stand_in or class_of(program, link.subject) for link in links]
     makers += (write.maker(program) for write in writes)
     names = (maker.partition("(")[0].rpartition(".")[2] for maker in makers)
-    own = frozenset(one for link in chain.links if not link.stand_in for one in link.statements)
+    own = frozenset(one for link in links if not link.stand_in for one in link.statements)
     kinds = {step.kind for step in _steps_in(program, detection, own)}
     return kinds | {LEARNING[name] for name in names if name in LEARNING}
 
@@ -96,6 +97,8 @@ def is_repeatable(program: Program, chain: Chain) -> bool:
 
 def require_fit_to_leave(program: Program, change: Change, search: Search, chain: Chain) -> None:
     """A search that leaves takes the steps along: into a file, or into another `fit`."""
+    require(not (search.leaves and chain.dummies), "a pipeline with a lambda cannot be saved")
+    require(not (search.stored and chain.parts), DEPENDS)
     for link in chain.links if search.leaves else ():
         has_lambda = link.is_densified or "lambda" in program.text(value_of(program, link.subject))
         require(not has_lambda, "a pipeline with a lambda cannot be saved")
