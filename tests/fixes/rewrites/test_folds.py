@@ -61,3 +61,15 @@ def test_a_model_that_takes_categories_is_given_a_frame():
     assert findings(before)
     assert findings(after) == []
     run_with_real_models(after)
+
+
+def test_a_column_with_no_value_in_the_chosen_rows_is_kept():
+    before = f"""{IMPORTS}{ONE_TABLE}
+df["age"] = df["age"].fillna(df["age"].median())
+df = df[df.index % 8 == 3]
+X, y = df[["age"]], df["target"]
+{_FOLDS}LogisticRegression().fit(X, y)
+"""
+    after = fixed(before)
+    assert after != before
+    run_with_real_models(after)

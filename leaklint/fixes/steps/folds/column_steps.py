@@ -18,7 +18,7 @@ from leaklint.fixes.steps.folds.model_needs import (
     needs_column_order,
     needs_frame,
 )
-from leaklint.fixes.steps.folds.pipeline_members import member_code
+from leaklint.fixes.steps.folds.pipeline_members import changes_later, member_code
 from leaklint.fixes.steps.folds.raw_frames import RawFrames, quoted, wrapped
 from leaklint.fixes.steps.folds.recodings import leave_numbers
 from leaklint.fixes.steps.folds.stand_ins import MODE, StandIn
@@ -71,6 +71,8 @@ class ColumnStepsWriter:
         trail = [
             f._replace(write=f.write._replace(member=sure)) if f in flags else f for f in trail
         ]
+        if self._as_frame or any(one.again for one in trail[0].row_changes):
+            trail = [found._replace(write=_keeping_empty(found.write)) for found in trail]
         if is_bare and has_numbered_columns(program, user, True):
             lines.append(f"{raw}.columns = {raw}.columns.astype(str)")
         name = fresh_name(program, change, "column_steps")
@@ -129,6 +131,8 @@ class ColumnStepsWriter:
 
     def _member(self, writes: list[ColumnWrite], at: ast.stmt) -> str:
         program, change = self._program, self._change
+        own = (write.member for write in writes if isinstance(write.member, ast.Name))
+        require(not any(changes_later(program, one, at) for one in own), "the step changes")
         members = [
             write.member.code(program, change, at)
             if isinstance(write.member, StandIn)
@@ -168,7 +172,12 @@ class ColumnStepsWriter:
     def _named(self, write: ColumnWrite, names: list[str], at: ast.stmt) -> str:
         program, key = self._program, write.key
         is_list = isinstance(key, ast.Name) and isinstance(value_of(program, key), ast.List)
-        if is_list and in_order(program, key) == names:
+        if (
+            key
+            and is_list
+            and in_order(program, key) == names
+            and not changes_later(program, key, at)
+        ):
             if is_steady(program, [name_of(key)], write.statement, at):
                 return name_of(key)
         return f"[{', '.join(quoted(names))}]"
@@ -194,7 +203,7 @@ class ColumnStepsWriter:
         code = program.quote(key, own)
         if any(one.is_below_other_columns for one in trail):
             return f"[name for name in {code} if name in {raw[1]}]"
-        return f"list({code})" if is_looped else code
+        return f"list({code})" if is_looped or changes_later(program, key, at) else code
 
 
 def last_change(program: Program, features: ast.expr, user: ast.stmt) -> ast.stmt:
@@ -207,6 +216,14 @@ def last_change(program: Program, features: ast.expr, user: ast.stmt) -> ast.stm
         if program.dominates(whole, user) and is_steady(program, names, whole, user):
             return whole
     raise Doubt("the table changes")
+
+
+def _keeping_empty(write: ColumnWrite) -> ColumnWrite:
+    """An imputer would drop a column that has no value in a fold's rows."""
+    if isinstance(write.member, StandIn) and write.member.maker == MODE.maker:
+        options = f"{write.member.options}, keep_empty_features=True"
+        return write._replace(member=write.member._replace(options=options))
+    return write
 
 
 def _is_mode(write: ColumnWrite) -> bool:

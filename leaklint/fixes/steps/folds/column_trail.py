@@ -128,7 +128,12 @@ class _Walk:
         ]
         each = [loops_listing(program, one) for one in listed]
         first = program.statement(listed[0]) if listed else user
-        if None in each or has_other_name(program, table.id, first):
+        since = within(variable(program, table.id, user).names, start(first), start(user))
+        holders = (program.parents[one] for one in since)
+        is_held = any(
+            isinstance(up, ast.Dict) or called(up) in ("append", "dict") for up in holders
+        )
+        if None in each or is_held or has_other_name(program, table.id, first):
             return None
         loops = {loop for found in each for loop in found or () if start(loop) < start(user)}
         return sorted(loops, key=start)

@@ -7,6 +7,7 @@ from leaklint.fixes.code.columns import column_names
 from leaklint.fixes.code.imports import package_of
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import assigned_name, holds, name_of
+from leaklint.fixes.code.table_types import has_pandas_columns
 from leaklint.fixes.code.variables import is_steady
 from leaklint.fixes.edits.layout import operand
 from leaklint.fixes.edits.naming import fresh_name, imported
@@ -19,6 +20,7 @@ from leaklint.fixes.steps.folds.column_steps import (
 )
 from leaklint.fixes.steps.folds.frame_sources import Dummies
 from leaklint.fixes.steps.folds.model_needs import has_numbered_columns, needs_frame
+from leaklint.fixes.steps.folds.pipeline_members import changes_later
 from leaklint.fixes.steps.folds.raw_frames import require_own_labels, wrapped
 from leaklint.fixes.steps.folds.side_by_side import Part
 
@@ -90,6 +92,16 @@ class FirstStage:
         require(
             is_named or not has_numbered_columns(program, ready, False),
             "the columns may be named by numbers",
+        )
+        require(has_pandas_columns(program, chain.parts[0].frame), f"`{frame}` may not be a frame")
+        keys = (key for part in chain.parts if (key := getattr(part.columns, "slice", None)))
+        held = [
+            *keys,
+            *(link.subject for part in chain.parts for link in part.links if name_of(link.subject)),
+        ]
+        require(
+            not any(changes_later(program, one, ready) for one in held),
+            "the step or its columns change",
         )
         entries = [f"({self._member(chain, part, ready)}, {part.key})" for part in chain.parts]
         stack = chain.origin[0]

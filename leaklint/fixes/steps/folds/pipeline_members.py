@@ -5,8 +5,8 @@ import ast
 from leaklint.fixes.change import Change, require
 from leaklint.fixes.code.imports import imports_of
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import COMPOSITES, FITTING, called, calls_in, receiver
-from leaklint.fixes.code.variables import changes, value_of
+from leaklint.fixes.code.syntax import COMPOSITES, FITTING, called, calls_in, receiver, start
+from leaklint.fixes.code.variables import changes, value_of, variable
 from leaklint.fixes.edits.layout import take_code
 from leaklint.libraries.estimators.classes import LEARNING, STATELESS, UNDERSAMPLERS
 
@@ -62,11 +62,24 @@ def member_code(
     return code
 
 
+def changes_later(program: Program, node: ast.expr, since: ast.stmt) -> bool:
+    """Whether a list or an estimator that a transformer keeps may be altered before it is used."""
+    later = (
+        one
+        for name in program.ids_in(node)
+        for one in variable(program, name, since).changing.names
+        if start(one) > start(since)
+        and isinstance(program.parents[one], ast.Attribute | ast.Subscript | ast.AugAssign)
+    )
+    return not all(_only_fits(program, one) for one in later)
+
+
 def _is_only_fitted(program: Program, name: str, since: ast.stmt, until: ast.stmt) -> bool:
-    """Or put into a list, or into another pipeline."""
-    for mention in changes(program, name, since, until):
-        up = program.parents[mention]
-        is_listed = isinstance(up, ast.List | ast.Tuple) and isinstance(up.ctx, ast.Load)
-        if not is_listed and getattr(up, "attr", "") not in FITTING:
-            return False
-    return True
+    return all(_only_fits(program, one) for one in changes(program, name, since, until))
+
+
+def _only_fits(program: Program, mention: ast.Name) -> bool:
+    """Or puts it into a list, or into another pipeline."""
+    up = program.parents[mention]
+    is_listed = isinstance(up, ast.List | ast.Tuple) and isinstance(up.ctx, ast.Load)
+    return is_listed or getattr(up, "attr", "") in FITTING

@@ -20,6 +20,7 @@ from leaklint.fixes.code.syntax import (
 )
 from leaklint.fixes.code.variables import definition, readers, value_of, variable
 from leaklint.fixes.steps.folds.parameter_names import DEPENDS, is_printed, unprefix_results
+from leaklint.fixes.steps.folds.validators import VALIDATORS
 
 SEARCHES = frozenset(
     {"GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV"}
@@ -192,9 +193,10 @@ def _require_no_other_reads(program: Program, search: Search) -> None:
 @remembered
 def may_refit_unseen(program: Program) -> bool:
     """Whether code fits a model, or sets one up, that it does not build right there."""
-    for name in ("fit", "set_params", "get_params"):
+    for name in ("fit", "set_params", "get_params", *VALIDATORS):
         for call in program.calls_by_name.get(name, ()):
-            each = alternatives(program, receiver(call) or call.func)
+            model = argument(call, 0, "estimator") if name in VALIDATORS else receiver(call)
+            each = alternatives(program, model or call.func)
             if not all(called(one)[:1].isupper() or called(one) == "make_pipeline" for one in each):
                 return True
     return False

@@ -105,6 +105,6 @@ def require_fit_to_leave(program: Program, change: Change, search: Search, chain
         kind = LEARNING.get(class_of(program, link.subject))
         is_harmless_twice = link.stand_in or link.labels or kind in (Kind.SCALE, Kind.IMPUTE)
         require(is_harmless_twice or not search.stored, DEPENDS)
-    require(not (search.stored and chain.columns and chain.links), DEPENDS)
+    require(not (search.stored and chain.columns and (chain.links or chain.origin[2])), DEPENDS)
     is_refitted = search.stored and (chain.resamples or may_refit_unseen(program))
     change.is_unsafe_unless(not is_refitted, "the search is stored, and may be fitted again")
