@@ -59,16 +59,18 @@ def is_as_parsed(
     if past is None or past.writes or not isinstance(load, ast.Call) or called(load) != "read_csv":
         return False
     is_typed = any(one.arg in ("dtype", "converters", None) for one in load.keywords)
-    # Rows with words such as "?" may have been dropped since.
-    between = program.between(past.origin, statement)
-    picks = (one for line in between for one in ast.walk(line) if isinstance(one, ast.Subscript))
-    return not is_typed and not any(
-        isinstance(one.slice, ast.Compare) and not columns.isdisjoint(_words(one)) for one in picks
-    )
+    return not is_typed and columns.isdisjoint(_compared_with_words(program))
 
 
-def _words(node: ast.expr) -> set[str]:
-    return {str(getattr(one, "attr", getattr(one, "value", ""))) for one in ast.walk(node)}
+@remembered
+def _compared_with_words(program: Program) -> set[object]:
+    """`df["age"] != "?"` may drop the rows that made `read_csv` take a column for text."""
+    return {
+        getattr(node.left, "attr", None) or getattr(getattr(node.left, "slice", 0), "value", None)
+        for node in program.parents
+        if isinstance(node, ast.Compare)
+        and isinstance(getattr(node.comparators[0], "value", None), str)
+    }
 
 
 @remembered
