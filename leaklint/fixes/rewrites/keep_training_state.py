@@ -1,7 +1,7 @@
 """LKL201-203: what the training rows' code learns is gone by the time of the held-out rows.
 
-Its object is fitted again, or its loop over the columns has ended, or it never had a name. So it is
-kept in a variable of its own.
+Its object is fitted again, its loop over the columns has ended, or a helper prepares the held-out
+rows. So it is kept in a variable of its own.
 """
 
 import ast
@@ -11,13 +11,20 @@ from leaklint.domain.steps import Kind, Step
 from leaklint.fixes.change import Change, Inapplicable, applies_if, require
 from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import called, keyword, name_of
+from leaklint.fixes.code.syntax import called, keyword, name_of, shape
 from leaklint.fixes.edits.naming import imported
 from leaklint.fixes.edits.unused import remove_if_unused
 from leaklint.fixes.rewrites.reuse_fit import matching_fit, note_effects
 from leaklint.fixes.steps import binning, learning
 from leaklint.fixes.steps.fewer_rows import prepare_for_fewer_rows
-from leaklint.fixes.steps.kept_state import NOT_RUN_YET, entry_for, entry_written_by, twin_loops
+from leaklint.fixes.steps.kept_state import (
+    NOT_RUN_YET,
+    entry_for,
+    entry_written_by,
+    is_above_every_call,
+    twin_loops,
+)
+from leaklint.fixes.steps.learned_state import aligned_dummies
 from leaklint.fixes.steps.training_counterparts import (
     counterparts_of,
     form_of,
@@ -32,6 +39,8 @@ def keep_training_state(program: Program, detection: Detection) -> Change:
         _keep_statistics(program, change, detection, steps)
     elif len(steps) == 1 and binning.is_binning(steps[0]):
         _keep_edges(program, change, detection, steps[0])
+    elif len(steps) == 1 and steps[0].kind is Kind.DUMMIES:
+        _keep_dummies(program, change, detection, steps[0])
     elif len(steps) == 1 and learning.is_fitted(steps[0]) and steps[0].kind is not Kind.CODES:
         _keep_copy(program, change, detection, steps[0])
     else:
@@ -50,7 +59,10 @@ def _keep_statistics(
                 one
                 for one in counterparts_of(program, detection, step)
                 if form_of(program, one) == form_of(program, step)
-                and twin_loops(program, learning.data_of(one), data)
+                and (
+                    twin_loops(program, learning.data_of(one), data)
+                    or is_above_every_call(program, learning.data_of(one), data)
+                )
             ]
             theirs = [learning.whole_statistic(program, one) for one in twins]
             applies_if(len(set(map(program.statement, theirs))) == 1, NOT_RUN_YET)
@@ -66,12 +78,16 @@ def _keep_statistics(
         change.replaced[node] = found[key]
 
 
+def _options(call: ast.Call) -> list[str]:
+    return sorted(map(shape, (*call.args[1:], *call.keywords)))
+
+
 def _keep_edges(program: Program, change: Change, detection: Detection, step: Step) -> None:
     call = learning.call_of(step)
     found = [
         one
         for one in counterparts_of(program, detection, step)
-        if binning.options_of(learning.call_of(one)) == binning.options_of(call)
+        if _options(learning.call_of(one)) == _options(call)
     ]
     require(len(found) == 1, "no one training step makes the same bins")
     # Without labels, the first interval of `cut` would be named otherwise than the training one.
@@ -81,6 +97,22 @@ def _keep_edges(program: Program, change: Change, detection: Detection, step: St
     trained = program.statement(found[0].site.node)
     change.insert_before(trained, f"{kept} = {binning.edges_code(program, found[0])}")
     change.replaced[call] = binning.binned_code(program, step, edges)
+
+
+def _keep_dummies(program: Program, change: Change, detection: Detection, step: Step) -> None:
+    call = learning.call_of(step)
+    found = [
+        one
+        for one in counterparts_of(program, detection, step)
+        if _options(learning.call_of(one)) == _options(call)
+        and is_above_every_call(program, learning.data_of(one), learning.data_of(step))
+    ]
+    applies_if(len(found) == 1, NOT_RUN_YET)
+    require_same_preparation(program, *map(learning.data_of, (found[0], step)))
+    kept, columns = entry_for(program, change, found[0], step)
+    theirs = learning.call_of(found[0])
+    change.insert_before(program.statement(theirs), f"{kept} = {program.quote(theirs)}.columns")
+    change.replaced[call] = aligned_dummies(program, change, call, columns)
 
 
 def _keep_copy(program: Program, change: Change, detection: Detection, step: Step) -> None:

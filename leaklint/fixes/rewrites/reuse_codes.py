@@ -26,6 +26,7 @@ from leaklint.fixes.edits.unused import remove_if_unused
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.binning import require_shared_bins
 from leaklint.fixes.steps.fewer_rows import require_negative_codes_allowed
+from leaklint.fixes.steps.kept_state import is_above_every_call
 from leaklint.fixes.steps.training_counterparts import counterparts_of, require_same_keys, spellings
 
 
@@ -85,6 +86,10 @@ def _classes(program: Program, change: Change, counterpart: Step, step: Step) ->
         require_same_keys(program, theirs, own, set())
         if is_steady(program, [encoder], trained, statement):
             return f"{encoder}.classes_", encoder
+        name = fresh_name(program, change, snake_case(program.text(key)), "classes")
+        change.insert_after(trained, f"{name} = {encoder}.classes_")
+        return name, ""
+    if is_above_every_call(program, theirs, own):
         name = fresh_name(program, change, snake_case(program.text(key)), "classes")
         change.insert_after(trained, f"{name} = {encoder}.classes_")
         return name, ""

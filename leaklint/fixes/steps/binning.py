@@ -6,7 +6,7 @@ from leaklint.domain.steps import Kind, Step
 from leaklint.fixes.change import require
 from leaklint.fixes.code.columns import columns_picked
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import argument, called, keyword, receiver, root, shape
+from leaklint.fixes.code.syntax import argument, called, keyword, receiver, root
 from leaklint.fixes.code.variables import value_of
 from leaklint.fixes.steps import learning
 
@@ -27,10 +27,6 @@ def _plain_call(program: Program, step: Step) -> ast.Call:
     is_column = program.parents[table] is call.args[0] and not isinstance(call.args[0], ast.Call)
     require(is_column, "the bins are not those of one column")
     return call
-
-
-def options_of(call: ast.Call) -> list[str]:
-    return sorted(map(shape, (*call.args[1:], *call.keywords)))
 
 
 def edges_code(program: Program, step: Step, narrowed: dict[ast.expr, str] | None = None) -> str:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from leaklint.domain.steps import Step
 from leaklint.fixes.change import Change, Doubt
-from leaklint.fixes.code.columns import column_names, loop_over
+from leaklint.fixes.code.column_history import history
+from leaklint.fixes.code.columns import column_names, columns_picked, loop_over
 from leaklint.fixes.code.imports import imports_of
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import alike, name_of
+from leaklint.fixes.code.syntax import alike, called, name_of
 from leaklint.fixes.code.variables import is_steady, is_steady_throughout, value_of, variable
 from leaklint.fixes.edits.naming import fresh_name
 from leaklint.fixes.steps import learning
@@ -31,6 +32,9 @@ def entry_for(program: Program, change: Change, counterpart: Step, step: Step) -
     require_statement_of_its_own(program, own)
     if program.dominates(program.statement(theirs), program.statement(own)):
         require_same_keys(program, theirs, own, set())
+        name = fresh_name(program, change, state_name(program, counterpart))
+        return Entry(name, name)
+    if is_above_every_call(program, theirs, own):
         name = fresh_name(program, change, state_name(program, counterpart))
         return Entry(name, name)
     loops = twin_loops(program, theirs, own)
@@ -56,6 +60,32 @@ def entry_written_by(program: Program, keeper: ast.stmt, counterpart: Step, step
             if is_alone and alike(key, loops[0].target) and program.parents[keeper] is loops[0]:
                 return f"{store.id}[{name_of(loops[1].target)}]"
     return ""
+
+
+def is_above_every_call(program: Program, theirs: ast.expr, own: ast.expr) -> bool:
+    """The training rows are prepared at the top of the file, and the others later by a helper."""
+    trained, helper = program.statement(theirs), program.scope(own)
+    if not isinstance(helper, ast.FunctionDef) or helper.decorator_list:
+        return False
+    is_top = program.parents[trained] is program.parents[helper] is program.source.tree
+    picked = [columns_picked(program, learning.table_in(program, one)) for one in (theirs, own)]
+    is_looped = any(loop_over(program, name) for name in program.names_in(own))
+    if not is_top or is_looped or picked[0] is None or picked[0] != picked[1]:
+        return False
+    uses = program.mentions.get(helper.name, ())
+    return all(
+        program.dominates(trained, program.statement(one))
+        and _passes_raw_columns(program, program.parents[one], picked[0])
+        for one in uses
+    )
+
+
+def _passes_raw_columns(program: Program, call: ast.AST, columns: frozenset[str]) -> bool:
+    if not isinstance(call, ast.Call) or not call.args or not name_of(call.args[0]):
+        return False
+    past = history(program, name_of(call.args[0]), program.statement(call), columns)
+    is_loaded = past and called(getattr(past.origin, "value", None)).startswith("read_")
+    return bool(past and is_loaded and not past.writes)
 
 
 def twin_loops(program: Program, theirs: ast.expr, own: ast.expr) -> tuple[ast.For, ast.For] | None:

@@ -41,7 +41,7 @@ def learned_and_applied(
     if binning.is_binning(step):
         return binning.edges_code(program, step), binning.binned_code(program, step, entry)
     if step.kind is Kind.DUMMIES:
-        return f"{program.quote(call)}.columns", _aligned_dummies(program, change, call, entry)
+        return f"{program.quote(call)}.columns", aligned_dummies(program, change, call, entry)
     for part in learning.parts_of(program, detection, step) if step.kind is not Kind.CODES else ():
         prepare_for_fewer_rows(program, change, part)
     if learning.is_statistic(step):
@@ -49,7 +49,7 @@ def learned_and_applied(
     return _fitted(program, change, step, entry)
 
 
-def _aligned_dummies(program: Program, change: Change, call: ast.Call, columns: str) -> str:
+def aligned_dummies(program: Program, change: Change, call: ast.Call, columns: str) -> str:
     """A whole table's columns may differ by more than the dummies, as by the label."""
     require(called(call) == "get_dummies" and call.args, "the step's data is not in sight")
     table = learning.table_in(program, call.args[0])
