@@ -9,7 +9,7 @@ from __future__ import annotations
 import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from leaklint.domain.experiments import Experiment
@@ -24,6 +24,7 @@ from leaklint.flow.guesses.scores import called_name
 from leaklint.flow.values import Function, Instance, Mapping, Method, Partial, Seq, Unknown
 from leaklint.libraries import harmless
 from leaklint.libraries.estimators.models import Model
+from leaklint.project.outline import nodes_in
 
 MOST_THINGS = 64
 # Where a library's object keeps its model, its steps or its table.
@@ -171,7 +172,12 @@ def _parts_of(thing: Thing) -> Iterable[object]:
 
 
 def _has_effects(thing: Value) -> bool:
-    return isinstance(thing, Function) and any(
+    return isinstance(thing, Function) and _shares_or_fits(thing.node)
+
+
+@lru_cache(maxsize=256)
+def _shares_or_fits(function: ast.AST) -> bool:
+    return any(
         isinstance(node, ast.Global | ast.Nonlocal) or called_name(node).endswith("fit")
-        for node in ast.walk(thing.node)
+        for node in nodes_in([function])
     )

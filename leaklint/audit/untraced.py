@@ -6,6 +6,7 @@ import ast
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 from leaklint.audit.escapes import things_in
 from leaklint.audit.listing import Listed
@@ -22,6 +23,8 @@ from leaklint.sources import Source
 from leaklint.sources.decoding import unify_line_ends
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_SIMPLE = (ast.Expr, ast.Assign, ast.Return, ast.AugAssign, ast.Raise)
+_HOLDS_NO_CALL = frozenset({ast.Name, ast.Constant, ast.Load, ast.arg, ast.Import, ast.ImportFrom})
 _PARTS_OF_AN_ESTIMATOR = ("fit", "_fit", "partial_fit", "score", "predict", "transform")
 
 
@@ -88,11 +91,13 @@ def _is_own(node: ast.Call) -> bool:
     return receiver is None or getattr(receiver, "id", "") in ("self", "cls")
 
 
-def _touches(node: ast.AST, lines: list[int]) -> bool:
-    if not isinstance(node, ast.expr | ast.Expr | ast.Assign | ast.Return):
+def _touches(node: Any, lines: list[int]) -> bool:
+    if type(node) in _HOLDS_NO_CALL:
+        return False
+    if type(node) not in _SIMPLE and not isinstance(node, ast.expr):
         return True
     position = bisect_left(lines, node.lineno)
-    return position < len(lines) and lines[position] <= (node.end_lineno or node.lineno)
+    return position < len(lines) and lines[position] <= node.end_lineno
 
 
 def _calls_and_functions(
@@ -124,7 +129,7 @@ class UnusedFunctions:
 
     @cached_property
     def _lines(self) -> list[range]:
-        used = {node.id for node in ast.walk(self._tree) if isinstance(node, ast.Name)}
+        used = {node.id for node in ast.walk(self._tree) if type(node) is ast.Name}
         return [
             range(node.lineno, (node.end_lineno or node.lineno) + 1)
             for node in self._tree.body

@@ -15,7 +15,6 @@ from leaklint.audit.escapes import Escapes
 from leaklint.audit.listing import Listed, Listing, Use, experiments_of
 from leaklint.audit.places import identity_of, place_of
 from leaklint.audit.reasons import Doubt
-from leaklint.audit.stages import stages_of
 from leaklint.audit.untraced import UnusedFunctions, untraced_calls
 from leaklint.checks import wording
 from leaklint.checks.detection import Detection
@@ -158,6 +157,8 @@ class _Auditor:
         )
         if not listed.uses:
             return score
+        from leaklint.audit.stages import stages_of
+
         # The use with the most to answer for tells the story.
         use = max(
             listed.uses, key=lambda u: (len(self._findings.get(u, ())), len(self._doubts_about(u)))

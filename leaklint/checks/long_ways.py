@@ -19,9 +19,9 @@ def lacks_proof(step: Step, experiment: Experiment, ledger: Ledger) -> bool:
     A fitted transformer is given up only far down, and with every doubt.
     """
     if step.learner.built:
-        return _depth_abroad(step.calls, step.site) >= FAR_AWAY and _doubts(experiment) == 3
+        return _depth_abroad(step.calls, step.site) >= FAR_AWAY and experiment.doubts == 3
     is_plain = step.kind in _PLAIN_NUMBERS and step.group_keys is None
-    if is_plain and _depth_abroad(step.calls, step.site) and _doubts(experiment) > 1:
+    if is_plain and _depth_abroad(step.calls, step.site) and experiment.doubts > 1:
         if not _is_a_scaling(step, ledger.steps_in(experiment.used.steps)):
             return True
     return is_lost_on_the_way(step.calls, step.site, experiment)
@@ -34,16 +34,8 @@ def _is_a_scaling(step: Step, others: list[Step]) -> bool:
 
 
 def is_lost_on_the_way(calls: tuple[Site, ...], site: Site, experiment: Experiment) -> bool:
-    return _depth_abroad(calls, site) >= FAR_AWAY and _doubts(experiment) > 0
+    return _depth_abroad(calls, site) >= FAR_AWAY and experiment.doubts > 0
 
 
 def _depth_abroad(calls: tuple[Site, ...], site: Site) -> int:
     return sum(other.source is not calls[0].source for other in (*calls, site)) if calls else 0
-
-
-def _doubts(experiment: Experiment) -> int:
-    """Which columns the model gets, whether it reads them, and whether anything is scored."""
-    is_unscored = experiment.scored is None
-    is_guessed = experiment.fit.guess is not None or experiment.implied
-    is_exact = experiment.used.exact and experiment.fit.features.exact
-    return (not is_exact) + is_guessed + is_unscored

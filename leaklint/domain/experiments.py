@@ -121,6 +121,13 @@ class Experiment:
         self.implied = False
         """No model is in sight: a split or the names show what the tables are for."""
 
+    @property
+    def doubts(self) -> int:
+        """Which columns the model gets, whether it reads them, and whether anything is scored."""
+        is_guessed = self.fit.guess is not None or self.implied
+        is_exact = self.used.exact and self.fit.features.exact
+        return (not is_exact) + is_guessed + (self.scored is None)
+
     def note_score(self, proof: Proof, site: Site, truth: Table | None = None) -> None:
         """The first score stands, until one that is surely a score takes a guess's place."""
         if proof > self.proof:

@@ -41,11 +41,9 @@ class Ledger:
         self._masks[kind] = self._masks.get(kind, 0) | step.bit
         step.kind = kind
 
-    def mask_of(self, *kinds: Kind | MarkKind) -> int:
-        mask = 0
-        for kind in kinds:
-            mask |= self._masks.get(kind, 0)
-        return mask
+    def mask_of(self, kind: Kind | MarkKind, *others: Kind | MarkKind) -> int:
+        mask = self._masks.get(kind, 0)
+        return mask | self.mask_of(*others) if others else mask
 
     def steps_in(self, mask: int) -> list[Step]:
         return self._entries(mask & ~self.marks, Step)
@@ -58,6 +56,9 @@ class Ledger:
 
     def _entries(self, mask: int, kind: type[_Entry]) -> list[_Entry]:
         found: list[_Entry] = []
+        if mask and not mask & (mask - 1):
+            entry = self._by_bit[mask.bit_length() - 1]
+            return [entry] if isinstance(entry, kind) else found
         if mask:
             digits = bin(mask)[:1:-1]
             position = digits.find("1")

@@ -19,7 +19,13 @@ class Thing:
         return False
 
 
+class Count(int):
+    """The length of a known list. A range of it is worth unrolling, to index that list."""
+
+
 Value: TypeAlias = Thing | str | int | float | None
+CONSTANT_TYPES: frozenset[type] = frozenset({str, int, float, bool, Count, type(None)})
+"""Hot code asks `type(value) in ...`, since an `isinstance` that fails takes five times as long."""
 
 
 class Loop(Thing):

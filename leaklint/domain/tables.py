@@ -15,6 +15,8 @@ from leaklint.domain.symbols import Loop, Thing
 MOST_COLUMNS = 200
 MOST_ORIGINS = 64
 _NONE: frozenset[Hashable] = frozenset()
+# `Column(...)` takes twice as long, for its call into Python.
+_new = tuple.__new__
 
 
 class Form(Enum):
@@ -48,10 +50,10 @@ class Column(NamedTuple):
     made: Derivation = None
 
     def plus(self, steps: int) -> Column:
-        return Column(self.steps | steps, self.identity, self.origins, self.flags, self.made)
+        return _new(Column, (self.steps | steps, self[1], self[2], self[3], self[4]))
 
     def made_as(self, made: Derivation) -> Column:
-        return Column(self.steps, self.identity, self.origins, self.flags, made)
+        return _new(Column, (self[0], self[1], self[2], self[3], made))
 
 
 def blend(columns: Iterable[Column]) -> Column:
@@ -62,7 +64,7 @@ def blend(columns: Iterable[Column]) -> Column:
         parts.append(column.made)
         if column.origins and len(origins) < MOST_ORIGINS:
             origins |= column.origins
-    return Column(steps, None, origins, (), together(parts))
+    return _new(Column, (steps, None, origins, (), together(parts)))
 
 
 def is_known(key: Hashable) -> bool:
@@ -172,8 +174,9 @@ class Table(Thing):
     @property
     def steps(self) -> int:
         steps = self.rest.steps if self.rest else 0
-        for column in self.columns.values():
-            steps |= column.steps
+        if self.columns:
+            for column in self.columns.values():
+                steps |= column.steps
         return steps
 
     @property
@@ -255,14 +258,15 @@ class Table(Thing):
         """The same table with `steps` in every column."""
         if not steps:
             return self.copy()
+        if not self.columns:
+            twin = self.copy()
+            twin.rest, twin.condition = self.rest.plus(steps) if self.rest else Column(steps), ()
+            return twin
         # Masks can be thousands of bits wide, so columns that share one keep sharing it.
         wider: dict[int, int] = {}
-        twin = self.mapped(
-            lambda c: Column(wider.setdefault(c.steps, c.steps | steps), c[1], c[2], c[3], c[4])
+        return self.mapped(
+            lambda c: _new(Column, (wider.setdefault(c[0], c[0] | steps), c[1], c[2], c[3], c[4]))
         )
-        if not twin.columns and twin.rest is None:
-            twin.rest = Column(steps)
-        return twin
 
     def minus(self, steps: int) -> Table:
         return self.mapped(lambda column: column._replace(steps=column.steps & ~steps))
@@ -286,6 +290,19 @@ class Table(Thing):
     def veiled(self, *, keeps_leads: bool = True) -> Table:
         """Which rows each column now reads is out of sight."""
         return self.derived(lambda made: Veil((made,), keeps_leads=keeps_leads))
+
+    def through_unseen_code(self, mark: int) -> Table:
+        """As `recomputed`, `veiled`, `plus` and `uncertain` in turn, with one copy for all."""
+
+        def changed(column: Column) -> Column:
+            made = Veil((column.made,), keeps_leads=False)
+            return _new(Column, (column.steps | mark, object(), column.origins, (), made))
+
+        twin = self.mapped(changed)
+        if not twin.columns and twin.rest is None:
+            twin.rest = Column(mark)
+        twin.exact, twin.retains, twin.added = False, Retains.READ_SINCE, _NONE
+        return twin
 
     def holding(self, rest: Column | None, columns: dict[Hashable, Column] | None = None) -> Table:
         """The same rows with other columns."""

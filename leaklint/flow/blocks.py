@@ -6,6 +6,8 @@ import ast
 from collections.abc import Iterator
 from functools import lru_cache
 
+from leaklint.project.outline import nodes_in
+
 _REPORTING = frozenset({"print", "display", "info", "debug", "warn", "warning", "error", "write"})
 _LEAVING = frozenset({"exit", "quit", "_exit", "stop"})
 _BINDING = (ast.Assign, ast.AnnAssign, ast.Return, ast.Import, ast.ImportFrom)
@@ -55,7 +57,7 @@ def only_renames(block: list[ast.stmt]) -> bool:
     )
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def flags_set_by(node: ast.stmt) -> frozenset[str]:
     """The names, attributes and keys that an arm of this statement gives a constant."""
     arms = [getattr(node, "body", []), getattr(node, "orelse", [])]
@@ -77,9 +79,9 @@ def _flags(statement: ast.stmt) -> Iterator[str]:
             yield from filter(None, map(_last_name, getattr(target, "elts", [target])))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def flags_read_by(test: ast.expr) -> frozenset[str]:
-    return frozenset(filter(None, map(_last_name, ast.walk(test))))
+    return frozenset(filter(None, map(_last_name, nodes_in([test]))))
 
 
 def _last_name(node: ast.AST) -> str | None:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import ast
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from typing import TYPE_CHECKING
 
 from leaklint.domain.basis import Limit
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 
 
 class Interpreter(Machine):
+    __slots__ = ()
     evaluate = expressions.evaluate
     run_block = statements.run_block
     call = calls.call_value
@@ -58,11 +59,19 @@ def interpret(
     if not source.tree.body:
         return []
     relevance = relevance or Relevance(source, finder, ())
-    start = partial(Interpreter, source, library, finder, relevance, Budget.for_code(source.tree))
+    budget = Budget.for_code(source.tree)
+    machines: list[Machine] = []
+
+    def start(exploration: Exploration) -> Machine:
+        machines.append(Interpreter(source, library, finder, relevance, budget, exploration))
+        return machines[-1]
+
     records: list[Record] = []
     with suppress(OutOfBudgetError):
         machine, called = _run_top_level(source, start, links, records)
         _run_uncalled(machine, source, called, records)
+    for machine in machines:
+        machine.dismantle()
     return records
 
 
@@ -136,13 +145,22 @@ def _run_uncalled(m: Machine, source: Source, called: set[ast.AST], records: lis
             for node, function in m.defined.items()
             if node not in done and function.scope.source is source
         ]:
+            unfinished: dict[ast.AST, Iterator[None]] = {}
             for function in _entry_order(pending):
-                done.add(function.node)
-                if function.node in called:
+                node: ast.AST = function.node
+                done.add(node)
+                if node in called:
                     continue
-                if not m.budget.is_long or m.relevance.of_function(source, function.node):
-                    made = by_function[function.node] = []
-                    _run_entry(m, function, instances, called, made)
+                if not m.budget.is_long or m.relevance.of_function(source, node):
+                    made = by_function[node] = []
+                    runs = _runs_of(m, function, instances, called, made)
+                    for _ in runs:
+                        if m.budget.is_long and _may_have_a_caller(source, node):
+                            unfinished[node] = runs
+                            break
+            for node, runs in reversed(unfinished.items()):
+                if node not in called:
+                    deque(runs, maxlen=0)
     finally:
         # A function that turned out to have a caller is judged in that context alone.
         # `def scale(X): ...` is not judged on unknown rows once `main` calls `scale(X_train)`.
@@ -157,17 +175,23 @@ def _entry_order(functions: list[Function]) -> list[Function]:
     return [function for group in reversed(groups.values()) for function in group]
 
 
-def _run_entry(
+def _may_have_a_caller(source: Source, function: ast.AST) -> bool:
+    """Then its other arms wait, since a caller would make their runs needless."""
+    return source.content.count(f"{getattr(function, 'name', 'lambda')}(".encode()) > 1
+
+
+def _runs_of(
     m: Machine,
     function: Function,
     instances: dict[Class, Instance],
     called: set[ast.AST],
     made: list[Record],
-) -> None:
-    site = Site(function.scope.source, function.node)
-    m.exploration = Exploration()
-    m.statement = function.node if isinstance(function.node, ast.stmt) else m.statement
+) -> Iterator[None]:
+    """It pauses between one run and the next."""
+    site, exploration = Site(function.scope.source, function.node), Exploration()
     while True:
+        m.exploration = exploration
+        m.statement = function.node if isinstance(function.node, ast.stmt) else m.statement
         before = m.budget.spent
         m.record, m.bound, m.entered, m.outcomes = Record(m.ledger), {}, {}, {}
         m.record.is_uncalled = True
@@ -183,6 +207,7 @@ def _run_entry(
         called.update(node for node in m.entered if node is not function.node)
         if not _runs_again(m, made, before):
             return
+        yield
 
 
 def _symbolic_arguments(function: Function) -> dict[str, Value]:

@@ -16,7 +16,7 @@ from leaklint.domain.record import Record
 from leaklint.domain.rows import Cut, CutKind, Path, Rows
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Learner, Step
-from leaklint.domain.symbols import Thing, Value
+from leaklint.domain.symbols import CONSTANT_TYPES, Thing, Value
 from leaklint.domain.tables import Table
 from leaklint.flow.call_stack import Frame
 from leaklint.flow.exploration import Arm, Exploration, Way
@@ -33,6 +33,14 @@ if TYPE_CHECKING:
 
 
 class Machine(ABC):
+    # Past 30 attributes, an instance's own dict makes every access to one of them slower.
+    __slots__ = tuple(
+        """_cuts _derived _marks _origins bindings bound budget calls deciding defined entered
+        exploration files finder frame has_stages in_large_code ledger library linked
+        long_functions looked_for loops modules notes options outcomes passes record relevance
+        repeats seedings statement unapplied undecided""".split()  # noqa: SIM905
+    )
+
     def __init__(
         self,
         source: Source,
@@ -97,6 +105,14 @@ class Machine(ABC):
         """How many of them are run once to stand for every pass."""
         self.undecided = 0
         """How many conditions enclose it whose arms are both run."""
+
+    def dismantle(self) -> None:
+        """Breaks the cycles through it, which the collector would take a tenth of a run to find."""
+        for module in self.modules.values():
+            if module.scope is not None:
+                module.scope.names.clear()
+        for name in Machine.__slots__:
+            delattr(self, name)
 
     def main_scope(self, source: Source, finder: ModuleFinder | None) -> Scope:
         scope = Scope(source)
@@ -209,18 +225,19 @@ class Machine(ABC):
         found = self._derived.get(key)
         if found is None:
             found = self._derived[key] = Unknown()
-            for operand in operands:
-                found.loop = loop_of(operand) or found.loop
-                if type(operand) is Table or getattr(operand, "from_data", False):
+            things = [operand for operand in operands if type(operand) not in CONSTANT_TYPES]
+            for thing in things:
+                found.loop = loop_of(thing) or found.loop
+                if type(thing) is Table or (type(thing) is Unknown and thing.from_data):
                     found.from_data = True
-            things = [operand for operand in operands if isinstance(operand, Thing)]
-            found.provenance = _shared_provenance(things)
+            if things and getattr(things[0], "provenance", None):
+                found.provenance = _shared_provenance(things)
         return found
 
 
-def _shared_provenance(operands: list[Thing]) -> Provenance | None:
+def _shared_provenance(operands: list[Value]) -> Provenance | None:
     """`rng.normal(size=n) * 2 + rng.random(n)` is still made by NumPy alone."""
-    first: Provenance | None = getattr(operands[0], "provenance", None) if operands else None
+    first: Provenance | None = getattr(operands[0], "provenance", None)
     for operand in operands[1:] if first else ():
         other = getattr(operand, "provenance", None)
         if not (first and other and other.maker.split(".")[:2] == first.maker.split(".")[:2]):

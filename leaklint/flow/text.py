@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from leaklint.domain.symbols import Thing, Value
+from leaklint.domain.symbols import CONSTANT_TYPES, Thing, Value
 from leaklint.flow.values import Unknown
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ LONGEST_TEXT = 400
 
 
 def is_text(value: Value) -> bool:
-    return isinstance(value, str) or (type(value) is Unknown and value.is_text)
+    return type(value) is str or (type(value) is Unknown and value.is_text)
 
 
 def hint_of(value: Value) -> str:
@@ -25,7 +25,7 @@ def hint_of(value: Value) -> str:
 
 
 def joined_text(m: Machine, parts: list[Value]) -> Value:
-    known = not any(isinstance(part, Thing) for part in parts)
+    known = CONSTANT_TYPES.issuperset(map(type, parts))
     text = ("" if known else " ").join(map(hint_of, parts))
     if known and len(text) <= LONGEST_TEXT:
         return text

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, final
 
 from leaklint.domain.symbols import CLOCK, Loop, Thing, Value
 
@@ -109,6 +109,7 @@ class Slice(Thing):
         return self.start is None and self.stop is None and self.step is None
 
 
+@final
 class Seq(Thing):
     """A list, tuple or set. Where it is not `exact`, each item stands for any number of them."""
 
@@ -134,6 +135,7 @@ class Seq(Thing):
         return self
 
 
+@final
 class Mapping(Thing):
     """A dict, by the symbol of each key. Where it is not `exact`, it may hold other keys."""
 
@@ -260,8 +262,8 @@ class Class(Thing):
         found: dict[str, Function] = {}
         for kind in self.lineage:
             for name, member in kind.attributes.items():
-                if isinstance(member, Function):
-                    found.setdefault(name, member)
+                if type(member) is Function and name not in found:
+                    found[name] = member
         return found
 
     def holder_of(self, name: str, after: Class | None = None) -> Class | None:
@@ -274,8 +276,11 @@ class Class(Thing):
     @property
     def own_method(self) -> Function | None:
         """The first of `methods`, which tells where the class stands."""
-        members = (member for kind in self.lineage for member in kind.attributes.values())
-        return next((member for member in members if isinstance(member, Function)), None)
+        for kind in self.lineage:
+            for member in kind.attributes.values():
+                if type(member) is Function:
+                    return member
+        return None
 
 
 class Instance(Thing):
@@ -333,6 +338,9 @@ class LibraryObject(Thing):
         return self
 
     def has(self, name: str) -> bool | None:
+        return None
+
+    def was_fitted(self) -> bool | None:
         return None
 
     def is_one_of(self, classes: set[str]) -> bool | None:

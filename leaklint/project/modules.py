@@ -45,8 +45,10 @@ class ModuleFinder:
         return added, self.root, self._source_roots, self.installed.key
 
     def may_be_local(self, name: str, level: int) -> bool:
+        if level:
+            return True
         top = name.partition(".")[0]
-        return bool(level) or not (top in sys.stdlib_module_names or self._is_library(top))
+        return not (top in sys.stdlib_module_names or self._is_library(top))
 
     def locate(self, name: str, level: int, importer: Source, *, beside: bool = True) -> str | None:
         """The file of a module, or the folder of a package that has no `__init__.py`.

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import ast
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -17,6 +19,7 @@ _UNREAD_FIELDS = frozenset(
     | {"name", "arg", "kwd_attrs", "rest", "simple", "is_async", "conversion", "kind"}
 )
 _UNREAD_NODES = (ast.Raise, ast.Assert, ast.Nonlocal, ast.MatchSingleton, ast.arg, type(None))
+_LINE = attrgetter("lineno")
 
 
 class Import(NamedTuple):
@@ -32,6 +35,8 @@ class Mentions:
     def __init__(self, statements: Sequence[ast.AST]) -> None:
         self.line: int = getattr(statements[0], "lineno", 0) if statements else 0
         self.is_definition = False
+        self.bases: Mentions | None = None
+        """Of a class that has some."""
         self.words: set[str] = set()
         """Variables and strings. Attributes too, each after a dot."""
         self.reads: set[tuple[str, ...]] = set()
@@ -49,8 +54,7 @@ class Mentions:
 
     def _walk(self, pending: list[Any]) -> None:
         words, reads = self.words, self.reads
-        while pending:
-            node = pending.pop()
+        for node in pending:
             kind = type(node)
             if kind is ast.Name:
                 words.add(node.id)
@@ -78,6 +82,9 @@ class Mentions:
                 pending.append(node.func)
                 pending += node.args
                 pending += node.keywords
+            elif kind is ast.Assign:
+                pending += node.targets
+                pending.append(node.value)
             elif kind is ast.Expr:
                 if type(node.value) is not ast.Constant:
                     pending.append(node.value)
@@ -95,8 +102,9 @@ class Mentions:
                     words.add(node.arg)
                 elif kind is ast.FunctionDef or kind is ast.ClassDef:
                     self.stores.add(node.name)
-                for field in _FIELDS.get(kind) or _fields_of(kind):
-                    pending.append(getattr(node, field))
+                for field in _FIELDS[kind]:
+                    if part := getattr(node, field):
+                        pending.append(part)
 
     def _add_import(self, node: ast.Import | ast.ImportFrom) -> None:
         for alias in node.names:
@@ -108,13 +116,14 @@ class Mentions:
                 self.imports[alias.asname or module].append(Import(0, module))
 
 
-_FIELDS: dict[type, tuple[str, ...]] = {}
+class _Fields(dict[type, tuple[str, ...]]):
+    def __missing__(self, kind: type) -> tuple[str, ...]:
+        fields = () if issubclass(kind, _UNREAD_NODES) else getattr(kind, "_fields", ())
+        self[kind] = tuple(field for field in fields if field not in _UNREAD_FIELDS)
+        return self[kind]
 
 
-def _fields_of(kind: type[Any]) -> tuple[str, ...]:
-    if not issubclass(kind, _UNREAD_NODES):
-        _FIELDS[kind] = tuple(f for f in getattr(kind, "_fields", ()) if f not in _UNREAD_FIELDS)
-    return _FIELDS.get(kind, ())
+_FIELDS = _Fields()
 
 
 def nodes_in(code: Sequence[ast.AST]) -> list[Any]:
@@ -123,10 +132,10 @@ def nodes_in(code: Sequence[ast.AST]) -> list[Any]:
     for node in nodes:
         kind = type(node)
         if kind is not ast.Name and kind is not ast.Constant:
-            for field in _FIELDS.get(kind) or _fields_of(kind):
+            for field in _FIELDS[kind]:
                 if type(value := getattr(node, field)) is list:
                     nodes += value
-                else:
+                elif value is not None:
                     nodes.append(value)
     return nodes
 
@@ -136,12 +145,14 @@ class Outline:
 
     def __init__(self, tree: ast.Module) -> None:
         self.definitions: dict[str, list[Definition]] = defaultdict(list)
+        self._in_order: list[Definition] = []
         self._others: list[ast.stmt] = []
         self._guarded: list[ast.stmt] = []
         self._mentions: dict[ast.AST, Mentions] = {}
         for node in tree.body:
             if isinstance(node, Definition):
                 self.definitions[node.name].append(node)
+                self._in_order.append(node)
             elif isinstance(node, ast.If) and _is_main_guard(node.test):
                 self._guarded += node.body
                 self._others += node.orelse
@@ -162,8 +173,9 @@ class Outline:
         return self._holders.get(function)
 
     def definition_at(self, line: int) -> Definition | None:
-        every = (node for nodes in self.definitions.values() for node in nodes)
-        return next((node for node in every if node.lineno <= line <= (node.end_lineno or 0)), None)
+        after = bisect_right(self._in_order, line, key=_LINE)
+        node = self._in_order[after - 1] if after else None
+        return node if node and line <= (node.end_lineno or 0) else None
 
     @cached_property
     def _holders(self) -> dict[ast.AST, Definition]:
@@ -176,8 +188,10 @@ class Outline:
 
     def of(self, node: ast.AST) -> Mentions:
         if node not in self._mentions:
-            self._mentions[node] = Mentions([node])
-            self._mentions[node].is_definition = isinstance(node, Definition)
+            mentions = self._mentions[node] = Mentions([node])
+            mentions.is_definition = isinstance(node, Definition)
+            if isinstance(node, ast.ClassDef) and node.bases:
+                mentions.bases = Mentions(node.bases)
         return self._mentions[node]
 
 

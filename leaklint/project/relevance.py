@@ -103,6 +103,7 @@ class Relevance:
         """`sign` is one of `signs`. An attribute may be any of the `methods` of that name."""
         outline = outline_of(source.tree)
         starts = [self._part(source, outline.of(node)) for node in code]
+        entry = self._finder.entry_path if self._finder else self.linted.path
 
         def next_to(part: Part) -> list[Part] | None:
             references = self._references_of(part)
@@ -112,7 +113,9 @@ class Relevance:
                 return None
             named = (method for word in part[1].words for method in methods.get(word, ()))
             own = [self._part(home, outline_of(home.tree).of(node)) for home, node in named]
-            return [*own, *references.parts]
+            # Where the linted file's variables lead is for its liveness to say.
+            others = (it for it in references.parts if it[1].is_definition or it[0] != entry)
+            return [*own, *others]
 
         known = self._through_methods.setdefault(sign, {})
         return any(self._leads_to(start, sign, next_to, known) for start in starts)
@@ -127,6 +130,16 @@ class Relevance:
         part = self._part(self.linted, mentions)
         parts = references_of(part, self.linted, self._finder, self._declared).parts
         return [found for found in parts if found[1].is_definition]
+
+    def has_method(self, start: Part, name: str) -> bool:
+        """A class, by itself or from a base in the project."""
+        lineage = [start]
+        for path, mentions in lineage:
+            if name in mentions.stores:
+                return True
+            bases = self._references_of((path, mentions.bases)).parts if mentions.bases else ()
+            lineage += [base for base in bases if base[1].is_definition and base not in lineage]
+        return False
 
     def may_reach(self, sign: Sign, code: list[tuple[Source, ast.AST]], methods: Methods) -> bool:
         """From some methods of one class, through its other `methods` and all that they name."""

@@ -20,10 +20,13 @@ _EXPERIMENT = (
     r"|^\.(?:predict|cv$)|[Cc]olumn_?[Tt]ransformer|find_pipelines"
 )
 _DIVISION = rf"{_SPLITS}|{_TRAINING_ROWS}|test_split|^\.cv$"
-_LEARNING = (
+_STATISTICS = (
+    r"^\.?(?:nan|reduce_)?(?:mean|median|mode|std|var|quantile|percentile|average|iqr)$"
+    r"|^\.(?:nan|a)?(?:min|max)$"
+)
+_STEPS = (
     rf"{_SPLITS}|test_split|^\.?(?:partial_)?fit(?:_transform|_resample|_predict|_on_texts)?$"
-    r"|^\.?(?:nan|reduce_)?(?:mean|median|mode|std|var|quantile|percentile|average|iqr)$"
-    r"|^\.(?:nan|a)?(?:min|max)$|^\.?(?:\w+_)?scale$|^\.?(?:zscore|normalize|winsorize|boxcox)$"
+    r"|^\.?(?:\w+_)?scale$|^\.?(?:zscore|normalize|winsorize|boxcox)$"
     r"|^\.(?:adapt|groupby|group_by|value_counts|corr|corrwith|rank|factorize|codes|sample)$"
     r"|^\.?(?:get_dummies|qcut|cut|resample|shuffle|concat|concatenate|vstack|fillna|interpolate)$"
     r"|^\.(?:shift|diff|pct_change|rolling|ewm|expanding|bfill|backfill|roll|cumsum)$"
@@ -42,13 +45,20 @@ def of_a_split(word: str) -> bool:
     return "\n" not in word and re.search(_DIVISION, word) is not None
 
 
+@lru_cache(maxsize=50_000)
 def of_an_evaluation(word: str) -> bool:
     return word.startswith(".predict_") or word in _ASKING or of_a_split(word)
 
 
 @lru_cache(maxsize=50_000)
 def of_learning(word: str) -> bool:
-    return re.search(_LEARNING, word) is not None
+    return of_a_step(word) or re.search(_STATISTICS, word) is not None
+
+
+@lru_cache(maxsize=50_000)
+def of_a_step(word: str) -> bool:
+    """Learning that is more than a bare statistic."""
+    return re.search(_STEPS, word) is not None
 
 
 @lru_cache(maxsize=50_000)

@@ -207,3 +207,58 @@ def test_an_imported_definition_is_not_run_until_it_is_used(entered):
     script = "from lib import used\n" + LOAD + "X = used(X)\n" + SCORE
     write_all({"lib.py": library, "main.py": script})
     assert (places("main.py"), entered) == ([], ["used"])
+
+
+CHANGERS = (
+    "def show(X, **style):\n    bulk(0)\n    style['a'] = X\n    Y = X + 1\n    Y['a'] = 0\n"
+    "def by_helper(X):\n    fill_in_place(X)\n"
+    "def by_item(X):\n    bulk(0)\n    X['a'] = X['a'] - X['a'].mean()\n"
+    "def by_alias(X):\n    bulk(0)\n    for part in [X]:\n        part -= part.mean()\n"
+    "def by_output(X):\n    bulk(0)\n    np.subtract(X, X.mean(), out=X)\n"
+    "def by_growing(X, parts):\n    bulk(0)\n    parts.append(X - X.mean())\n"
+    "def filled(X):\n    fill_in_place(X)\n    return X\n"
+    "def by_result(X):\n    X = filled(X)\n"
+    "class Keeper:\n    def go(self, X):\n        self.rows = X\n        fill_in_place(self.rows)\n"
+    "class Tidy:\n    def go(self, X):\n        self.fill(X)\n"
+    "    def fill(self, X):\n        fill_in_place(X)\n"
+)
+
+
+def with_changers(lines):
+    script = f"from lib import *\n{LOAD}{lines}\n{SCORE}"
+    write_all({"lib.py": "import numpy as np\n" + LIBRARY + CHANGERS, "main.py": script})
+    return [code for _, _, code in places("main.py")]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "by_helper(X)",
+        "by_item(X)",
+        "by_alias(X)",
+        "X = X.values\nby_output(X)",
+        "parts = []\nby_growing(X, parts)\nX = parts[0]",
+        "Tidy().go(X)",
+        "by_result(X)",
+        "Keeper().go(X)",
+    ],
+)
+def test_large_code_that_changes_a_live_argument_is_entered(lines):
+    assert with_changers(lines) == ["LKL101"]
+
+
+def test_large_code_that_only_reads_a_live_argument_is_not_entered(entered):
+    assert (with_changers("show(X)"), entered) == ([], [])
+
+
+def test_an_inherited_fit_trains_no_model_either(entered):
+    library = LIBRARY + "class Plainer(Show): ...\n"
+    script = f"from lib import *\n{LOAD}A = centred(X.copy())\nPlainer().fit(A, y)"
+    write_all({"lib.py": library, "main.py": script})
+    assert (places("main.py"), entered) == ([], [])
+
+
+def test_a_guard_is_live_only_in_a_function_that_leads_to_an_experiment(entered):
+    picture = "def picture(rows):\n    if rows is None:\n        return\n    return centred(rows)\n"
+    assert codes(f"{picture}shown = picture(load())\n{SCORE}") == []
+    assert entered == ["picture"]

@@ -289,3 +289,71 @@ def test_a_summary_is_not_shared_where_a_module_beside_the_entry_changes_it(ente
     scaling = "def go(X):\n    return StandardScaler().fit_transform(X)"
     write_all({"lib.py": library, "a/main.py": script, "b/main.py": script, "b/far.py": scaling})
     assert [path for path, _, _ in places("a", "b/main.py", "--jobs", "1")] == ["b/main.py"]
+
+
+def test_a_large_model_is_not_entered_for_labels_from_another_table(entered):
+    script = "from lib import Big\n" + LOAD + 'Big().fit(table, pd.read_csv("b.csv")["y"])\n'
+    write_all({"lib.py": large_model(), "main.py": script})
+    assert (places("main.py"), entered) == ([], [])
+
+
+def deep_arm(arm, use):
+    library = (IMPORTS + BULK) + (
+        f"def d(X, way):\n    if way:\n        X = X.abs()\n    else:\n        {arm}\n"
+        "    return X\ndef c(X, way):\n    return d(X, way)\n"
+        "def b(X, way):\n    return c(X, way)\n"
+        "def a(X, way):\n    bulk(0)\n    return b(X, way)\n"
+    )
+    script = "from lib import a\n" + LOAD + "X = a(X, args.way)\n" + use
+    write_all({"lib.py": library, "main.py": script})
+    return [code for _, _, code in places("main.py")]
+
+
+def test_a_statistic_deep_in_large_code_gets_a_run_only_where_it_could_be_charged(entered):
+    assert deep_arm("X = X - X.mean()", SCORE) == ["LKL101"]
+    entered.clear()
+    assert deep_arm("X = X - X.mean()", "X = X[names]\n" + SCORE) == []
+    assert entered.count("d") == 1
+    scaling = "X = StandardScaler().fit_transform(X)"
+    assert deep_arm(scaling, "X = X[names]\n" + SCORE) == ["LKL101"]
+
+
+def test_an_arm_of_large_code_gets_no_run_for_a_model_that_is_never_used(entered):
+    assert deep_arm("X = X - X.mean()", "Ridge().fit(X, y)") == []
+    assert entered.count("d") == 1
+
+
+def test_a_wrappers_arm_gets_a_run_if_one_of_its_methods_then_fits(entered):
+    library = IMPORTS + (
+        "class Wrapper:\n    def __init__(self, model):\n        self.model = model\n"
+        "    def fit(self, X, y):\n        if is_ready(self):\n            note(self)\n"
+        "        else:\n            self.learn(X, y)\n"
+        "    def learn(self, X, y):\n        self.model.fit(X, y)\n"
+    )
+    script = SPLIT.replace("Big", "Wrapper") + "m = Ridge()\nWrapper(m).fit(X, y)\nm.score(B, b)"
+    write_all({"lib.py": library, "main.py": script})
+    assert [code for _, _, code in places("main.py")] == ["LKL301"]
+
+
+def test_an_arm_that_only_names_a_side_gets_no_run_beside_a_score(entered):
+    script = (
+        "def start(): ...\nstart()\nwanted = ['a']\n"
+        "if is_hosted():\n    install(wanted)\nelse:\n    wanted_test = sorted(wanted)\n"
+    )
+    write("main.py", script + LOAD + SCORE)
+    assert (places("main.py"), entered) == ([], ["start"])
+
+
+def test_the_other_arms_of_a_function_wait_until_it_is_known_to_have_no_caller(entered):
+    script = LOAD + (
+        "class Study:\n"
+        "    def assess(self, X, y, way):\n"
+        "        if way == 1:\n            X = X.abs()\n"
+        "        else:\n            X = X - X.mean()\n"
+        "        print(cross_val_score(Ridge(), X, y))\n"
+        "    def run(self):\n        {}.assess(X, y, 1)\n"
+    )
+    write("main.py", script.format("self"))
+    assert (places("main.py"), entered) == ([], ["assess", "run", "assess"])
+    write("main.py", script.format("other"))
+    assert [code for _, _, code in places("main.py")] == ["LKL103"]

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 from leaklint.domain.basis import Ground
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.rows import Path, Rows
-from leaklint.domain.symbols import Value
+from leaklint.domain.symbols import CONSTANT_TYPES, Value
 from leaklint.domain.tables import Column, Form, Table, statistic, whole_table
 from leaklint.flow.data.combining import side_by_side, stack
 from leaklint.flow.data.formulas import as_series, formula_of, with_stored_formulas
 from leaklint.flow.data.windows import bundled
 from leaklint.flow.guesses.series import seems_a_column_name
 from leaklint.flow.guesses.sides import is_side_key, name_side, side_named_by
-from leaklint.flow.values import LibraryObject, Mapping, Seq, Slice, Unknown
+from leaklint.flow.values import External, Instance, LibraryObject, Mapping, Seq, Slice, Unknown
 
 if TYPE_CHECKING:
     from leaklint.flow.arguments import Call
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 LARGEST_SCALED = 10
 DEEPEST_NESTING = 4
 WIDEST_NESTING = 6
+_NO_TABLES = CONSTANT_TYPES | {Slice, External, Instance}
 
 
 def as_table(m: Machine, value: Value) -> Table | None:
@@ -41,15 +42,16 @@ def as_table(m: Machine, value: Value) -> Table | None:
 
 def peek(m: Machine, value: Value, depth: int = 0) -> Table | None:
     """The table that a value is already known to be."""
-    kind = type(value)
-    if kind is Table:
-        return value  # type: ignore[return-value]
-    if isinstance(value, Unknown):
+    if type(value) is Table:
+        return value
+    if type(value) is Unknown:
         if value.table is None and value.parent and _descends_from_table(value):
             return as_table(m, value)
         return value.table
-    if isinstance(value, Seq | Mapping):
+    if type(value) is Seq or type(value) is Mapping:
         return _gather(m, value, depth) if depth < DEEPEST_NESTING else None
+    if type(value) in _NO_TABLES:
+        return None
     return value.as_table(m) if isinstance(value, LibraryObject) else None
 
 
@@ -139,14 +141,14 @@ def _gather(m: Machine, holder: Seq | Mapping, depth: int) -> Table | None:
     by_rows: dict[Rows, list[Table]] = {}
     lent, nested = holder.steps, 0
     pairs: Iterable[tuple[Value, Value]]
-    if isinstance(holder, Mapping):
+    if type(holder) is Mapping:
         pairs = holder.entries.values()
     else:
         pairs = enumerate(dict.fromkeys(holder.items))
     for key, item in pairs:
-        if isinstance(item, str | int | float | Slice | None):
+        if type(item) in _NO_TABLES:
             continue
-        if isinstance(item, Seq | Mapping):
+        if type(item) is Seq or type(item) is Mapping:
             nested += 1
             if nested > WIDEST_NESTING:
                 continue

@@ -10,7 +10,7 @@ from leaklint.domain.marks import MarkKind
 from leaklint.domain.rows import MOST_PARTS, CutKind, narrow
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Trait
-from leaklint.domain.tables import Column, Form, Retains, Table, blend
+from leaklint.domain.tables import Column, Form, Table, blend
 from leaklint.flow.data.deriving import lent_to
 
 if TYPE_CHECKING:
@@ -184,9 +184,7 @@ def either(one: Table, other: Table) -> Table:
 
 def out_of_sight(m: Machine, table: Table, site: Site) -> Table:
     """What unseen code gives back for a table: its steps, on some of its rows."""
-    result = table.recomputed().veiled(keeps_leads=False).plus(m.mark(MarkKind.UNSEEN, site))
-    result = result.uncertain()
-    result.retains = Retains.READ_SINCE
+    result = table.through_unseen_code(m.mark(MarkKind.UNSEEN, site))
     if examples := table.steps & m.ledger.mask_of(MarkKind.EXAMPLES):
         result = result.minus(examples)
     if table.holds_rows and not table.is_row:

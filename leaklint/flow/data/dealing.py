@@ -30,7 +30,7 @@ def _appends(block: list[ast.stmt]) -> bool:
 
 def dealing_cut(m: Machine, node: ast.If, test: Value) -> Cut | None:
     timeline = m.ledger.timeline
-    if not (m.loops and _appends(node.body) and _appends(node.orelse)):
+    if not (_appends(node.body) and _appends(node.orelse)):
         return None
     left = node.test.left if isinstance(node.test, ast.Compare) else None
     if isinstance(left, ast.BinOp) and isinstance(left.op, ast.Mod):

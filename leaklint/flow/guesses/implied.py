@@ -24,7 +24,7 @@ MOST_TABLES = 40
 
 def add_implied_experiments(m: Machine, site: Site) -> None:
     record = m.record
-    if any(map(_is_evaluation, record.experiments)):
+    if any(map(is_evaluation, record.experiments)):
         return
     used = {experiment.used.rows for experiment in record.experiments}
     # The model inside `RFE` has only chosen columns, unless it is asked to predict.
@@ -83,7 +83,7 @@ def _pair_by_name(m: Machine) -> None:
             m.record.split_pairs.setdefault(features.rows, (features, labels))
 
 
-def _is_evaluation(experiment: Experiment) -> bool:
+def is_evaluation(experiment: Experiment) -> bool:
     """With one in sight, a table that reaches no model is merely unused."""
     return relate(experiment.fit.features.rows, experiment.used.rows) is Relation.DISJOINT
 

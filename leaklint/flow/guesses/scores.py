@@ -1,8 +1,8 @@
 """Whether a call that is out of sight scores or trains, going by its name."""
 
 import ast
-import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from leaklint.domain.experiments import Proof
 from leaklint.flow.guesses.names import words_of
@@ -14,6 +14,7 @@ _METRICS = frozenset(
 )
 
 
+@lru_cache(maxsize=4096)
 def proof_by_name(qualified: str) -> Proof:
     name = qualified.rpartition(".")[2]
     words = {name.lower(), *words_of(name)}
@@ -82,11 +83,12 @@ def _is_on_a_trainer(node: ast.Call) -> bool:
 
 def lines_that_may_score_or_train(text: str) -> Iterator[int]:
     """A quick answer, which spares most of a tree the walk over it."""
-    line, position = 1, 0
-    for found in re.finditer(r"\w\s*\(|rainer", text):
-        start = found.start()
-        if found[0] == "rainer" or text.endswith(_TELLING_ENDS, 0, start + 1):
-            line, position = line + text.count("\n", position, start), start
+    line = 1
+    for before in text.split("("):
+        if "rainer" in before:
+            yield from (line + n for n, part in enumerate(before.split("\n")) if "rainer" in part)
+        line += before.count("\n")
+        if before.rstrip(" ").endswith(_TELLING_ENDS):
             yield line
 
 

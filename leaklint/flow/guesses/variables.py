@@ -6,7 +6,7 @@ from leaklint.domain.bindings import Binding
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.rows import role_of_rows
 from leaklint.domain.site import Site
-from leaklint.domain.symbols import Value
+from leaklint.domain.symbols import CONSTANT_TYPES, Value
 from leaklint.domain.tables import Form, Table
 from leaklint.flow.guesses.names import names_labels, role_of
 from leaklint.flow.guesses.sides import name_side
@@ -26,7 +26,7 @@ def note_name(m: Machine, holder: object, name: str, value: Value) -> None:
         if not value.name or (not is_text(value) and role_of(name) and not role_of(value.name)):
             value.name = name
         table = value.table
-    elif isinstance(value, LibraryObject):
+    elif type(value) not in CONSTANT_TYPES and isinstance(value, LibraryObject):
         table = value.named(m, name)
     if table is None or not table.rows or name == "_":
         m.bound.pop((holder, name), None)
@@ -40,7 +40,8 @@ def note_name(m: Machine, holder: object, name: str, value: Value) -> None:
 
 def _narrows_what_the_caller_trains_on(m: Machine, holder: object, name: str) -> bool:
     """`def importances(model, X_valid): X_valid = X_valid.sample(500)`, given `X_train`."""
-    function, binding = m.frame.function, m.bindings.get((holder, name))  # type: ignore[arg-type]
+    function = m.frame.function
+    binding = m.bindings.get((holder, name)) if function else None  # type: ignore[arg-type]
     if function is None or binding is None or role_of_rows(binding.rows) != "train":
         return False
     return any(parameter.arg == name for parameter in function.node.args.args)
@@ -83,4 +84,4 @@ def note_binding(
 
 def _holds_features(m: Machine, table: Table, name: str) -> bool:
     is_output = table.steps & m.ledger.mask_of(MarkKind.PREDICTION)
-    return table.form is not Form.INDEX and not names_labels(name) and not is_output
+    return not is_output and not names_labels(name) and table.form is not Form.INDEX

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from leaklint.domain.amounts import Amount, amount_of
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.steps import Kind
-from leaklint.domain.symbols import Loop, Thing, Value
+from leaklint.domain.symbols import Count, Loop, Thing, Value
 from leaklint.domain.tables import Form, Table
 from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import peek
@@ -48,10 +48,6 @@ BUILTINS = frozenset(dir(builtins)) | {"display", "xrange", "unicode"}
 LONGEST_UNROLLED_RANGE = 3
 
 
-class _Count(int):
-    """The length of a known list. A range of it is worth unrolling, to index that list."""
-
-
 def call_builtin(call: Call, name: str) -> Value:
     handler = _HANDLERS.get(name)
     if handler is not None:
@@ -72,7 +68,7 @@ def _len(call: Call) -> Value:
     if isinstance(value, Mapping):
         return amount_of(value)
     if (items := items_of(value)) is not None:
-        return _Count(len(items))
+        return Count(len(items))
     if isinstance(value, LibraryObject) and (length := value.size(m)):
         return length
     if isinstance(value, Instance) and value.of.holder_of("__len__"):
@@ -91,8 +87,8 @@ def _len(call: Call) -> Value:
 def _range(call: Call) -> Value:
     start, stop = (0, call.arg(0)) if len(call.args) < 2 else call.args[:2]
     if isinstance(start, int) and isinstance(stop, int) and len(call.args) < 3:
-        longest = 64 if type(stop) is _Count else LONGEST_UNROLLED_RANGE
-        if stop - start <= longest and (type(stop) is _Count or call.m.repeats < 2):
+        longest = 64 if type(stop) is Count else LONGEST_UNROLLED_RANGE
+        if stop - start <= longest and (type(stop) is Count or call.m.repeats < 2):
             return Seq(list(range(start, stop)))
     return Range(start, stop, call.arg(2))
 

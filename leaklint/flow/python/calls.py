@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Container
-from functools import lru_cache
+from collections.abc import Callable, Container
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from leaklint.domain.basis import Limit
@@ -47,10 +47,11 @@ if TYPE_CHECKING:
 
 def evaluate_call(m: Machine, node: ast.Call) -> Value:
     callee = node.func
-    target = m.evaluate(callee.value if isinstance(callee, ast.Attribute) else callee)
+    evaluate = m.evaluate
+    target = evaluate(callee.value if type(callee) is ast.Attribute else callee)
     call = Call(m, m.site(node), [])
     for argument in node.args:
-        value = m.evaluate(argument)
+        value = evaluate(argument)
         if type(argument) is not ast.Starred:
             call.args.append(value)
         elif (items := items_of(value)) is not None:
@@ -59,7 +60,7 @@ def evaluate_call(m: Machine, node: ast.Call) -> Value:
             call.args.append(each_of(m, value)[0])
             call.is_open = True
     for keyword in node.keywords:
-        value = m.evaluate(keyword.value)
+        value = evaluate(keyword.value)
         if keyword.arg is not None:
             call.kwargs[keyword.arg] = value
             continue
@@ -70,7 +71,7 @@ def evaluate_call(m: Machine, node: ast.Call) -> Value:
             # `model(**batch)`
             call.kwargs["**"] = batch
         call.is_open = call.is_open or not (isinstance(value, Mapping) and value.exact)
-    if isinstance(callee, ast.Attribute):
+    if type(callee) is ast.Attribute:
         result = call_method(m, call, target, callee.attr)
     else:
         result = call_value(m, call, target)
@@ -110,15 +111,13 @@ def call_method(m: Machine, call: Call, receiver: Value, name: str) -> Value:
         return m.library.table_method(call, receiver, name)
     if type(receiver) is External:
         return call_value(m, call, External(f"{receiver.name}.{name}"))
-    if isinstance(receiver, LibraryObject):
-        return receiver.method(call, name)
     if type(receiver) is Unknown:
         return m.library.unknown_method(call, receiver, name)
     if type(receiver) is Seq:
         return containers.list_method(call, receiver, name)
     if type(receiver) is Mapping:
         return containers.dict_method(call, receiver, name)
-    if isinstance(receiver, str):
+    if type(receiver) is str:
         return containers.string_method(call, receiver, name)
     if type(receiver) is Instance:
         if receiver.waiting and not receiver.of.holder_of(name):
@@ -126,6 +125,8 @@ def call_method(m: Machine, call: Call, receiver: Value, name: str) -> Value:
         if name in receiver.attributes:
             return call_value(m, call, receiver.attributes[name])
         return _instance_method(call, receiver, name, None)
+    if isinstance(receiver, LibraryObject):
+        return receiver.method(call, name)
     if type(receiver) is Super:
         return _instance_method(call, receiver.instance, name, receiver.after)
     member = access.attribute_of(m, receiver, name, call.site)
@@ -177,16 +178,21 @@ def run_function(call: Call, function: Function, args: list[Value]) -> Value:
 def _call(call: Call, function: Function, args: list[Value]) -> Value:
     m = call.m
     if m.budget.is_long and function.scope.source is not (m.calls or [call.site])[0].source:
-        from leaklint.flow.skipping.shortcuts import call_imported
-
-        return call_imported(call, function, args, _enter_imported)
+        return _shortcut()(call, function, args)
     return _enter(call, function, args)
 
 
-def _enter_imported(call: Call, function: Function, args: list[Value]) -> Value:
+@cache
+def _shortcut() -> Callable[[Call, Function, list[Value]], Value]:
+    """An `import` in a function costs as much as a statement each time that it is run."""
     from leaklint.flow.skipping.idle_code import idle_statements
+    from leaklint.flow.skipping.shortcuts import call_imported
 
-    return _enter(call, function, args, idle_statements(call.m, function, args[0] if args else 0))
+    def enter(call: Call, function: Function, args: list[Value]) -> Value:
+        idle = idle_statements(call.m, function, args[0] if args else 0)
+        return _enter(call, function, args, idle)
+
+    return partial(call_imported, enter)
 
 
 def _enter(
@@ -204,7 +210,7 @@ def _enter(
     frame = Frame(Scope(function.scope.source, function.scope), function)
     frame.receiver, frame.idle = args[0] if args else None, idle
     _bind_parameters(call, function, args, frame.scope)
-    given = _rows_to_fit(function, frame.scope)
+    given = _rows_to_fit(function, frame.scope) if function.owner else None
     earlier, inner = len(m.record.experiments), len(m.record.inner_experiments)
     fitted = len(m.record.fits)
     first_bit = m.ledger.next_bit if given else 0
@@ -228,7 +234,9 @@ def _enter(
         note_tuning(m, m.record.experiments[earlier:], m.record.fits[fitted:])
     if frame.yielded is not None:
         return frame.yielded
-    return either_value(m, frame.returned, frame.returned_on) if frame.returned else None
+    if len(frame.returned) < 2:
+        return frame.returned[0] if frame.returned else None
+    return either_value(m, frame.returned, frame.returned_on)
 
 
 def _note_decorators(call: Call, node: ast.FunctionDef) -> None:
@@ -270,7 +278,7 @@ def _is_inside_an_estimator(function: Function, *, is_called: bool) -> bool:
 def _rows_to_fit(function: Function, scope: Scope) -> Value:
     """The `X` of `def fit(self, X, y)`."""
     parameters = function.node.args.args
-    is_fit = function.owner and getattr(function.node, "name", "") in FITTING_METHODS
+    is_fit = getattr(function.node, "name", "") in FITTING_METHODS
     return scope.names[parameters[1].arg] if is_fit and len(parameters) > 1 else None
 
 

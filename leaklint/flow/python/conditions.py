@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from leaklint.domain.rows import Cut
@@ -38,10 +39,10 @@ def run_if(m: Machine, node: ast.If) -> Signal | None:
         way = settled_by_flags(m, node, node.test, truth, other)
         return m.run_arm(way, block) if way else m.run_block(block)
     outer = m.looked_for
-    subject = test.fact[0] if isinstance(test, Unknown) and test.fact else None
-    if isinstance(subject, Membership) and isinstance(subject.item, str):
+    subject = test.fact[0] if type(test) is Unknown and test.fact else None
+    if type(subject) is Membership and type(subject.item) is str:
         m.looked_for = (*outer, subject.item)
-    deal = dealing_cut(m, node, test)
+    deal = dealing_cut(m, node, test) if m.loops else None
     if deal or varies(m, test):
         signal = _run_both_arms(m, node, test, deal)
     else:
@@ -67,18 +68,25 @@ def note_flags(m: Machine, node: ast.stmt, arm: Arm, block: list[ast.stmt]) -> N
     if names := flags_set_by(node):
         function = getattr(m.frame.function and m.frame.function.node, "name", "")
         m.exploration.note_flags([function if name is RESULT else name for name in names], arm)
-    if m.in_linted_file and only_renames(block):
+    if block and m.in_linted_file and only_renames(block):
         m.exploration.want_if_scored(arm)
 
 
 def _run_one_arm(m: Machine, node: ast.If, test: Value) -> Signal | None:
-    usual = _usual_arm(node)
-    arm = m.choose(node, test, usual, matters(node.orelse if usual else node.body))
+    usual, other_matters = _arms_of(node)
+    arm = m.choose(node, test, usual, other_matters)
     note_flags(m, node, arm, node.body)
     signal = m.run_arm(arm.way, node.body if arm.truth else node.orelse)
     if signal is not None and arm.truth != usual:
         m.exploration.note_exit(arm)
     return signal
+
+
+@lru_cache(maxsize=4096)
+def _arms_of(node: ast.If) -> tuple[bool, bool]:
+    """The usual one, and whether the other matters."""
+    usual = _usual_arm(node)
+    return usual, matters(node.orelse if usual else node.body)
 
 
 def _usual_arm(node: ast.If) -> bool:

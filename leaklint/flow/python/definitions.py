@@ -26,15 +26,14 @@ def make_function(
     m: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 ) -> Function:
     spec = node.args
-    positional = spec.posonlyargs + spec.args
     defaults: dict[str, Value] = {}
-    pairs = [
-        *zip(positional[len(positional) - len(spec.defaults) :], spec.defaults, strict=True),
-        *zip(spec.kwonlyargs, spec.kw_defaults, strict=True),
-    ]
-    for parameter, default in pairs:
+    if spec.defaults:
+        positional = spec.posonlyargs + spec.args
+        for position, value in enumerate(spec.defaults, -len(spec.defaults)):
+            defaults[positional[position].arg] = m.evaluate(value)
+    for position, default in enumerate(spec.kw_defaults):
         if default is not None:
-            defaults[parameter.arg] = m.evaluate(default)
+            defaults[spec.kwonlyargs[position].arg] = m.evaluate(default)
     return Function(node, m.frame.scope, defaults)
 
 
@@ -69,10 +68,10 @@ def define_class(m: Machine, node: ast.ClassDef) -> None:
     frame.scope = outer
     made.attributes = body.names
     for value in body.names.values():
-        if isinstance(value, Function) and value.scope is body:
+        if type(value) is Function and value.scope is body:
             value.owner, value.scope = made, outer
     for statement in node.body:
-        if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name):
+        if type(statement) is ast.AnnAssign and isinstance(statement.target, ast.Name):
             made.fields.append(statement.target.id)
     outer.bind(node.name, made)
     _register(m, node, made)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from leaklint.domain.amounts import loop_of
-from leaklint.domain.symbols import Value
+from leaklint.domain.symbols import CONSTANT_TYPES, Value
 from leaklint.flow.data.coercion import peek
 from leaklint.flow.data.combining import combine
 from leaklint.flow.data.copies import as_cycled
@@ -34,7 +34,6 @@ from leaklint.flow.values import (
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
-_CONSTANTS = frozenset({str, int, float, bool, type(None)})
 _ABSENT = Unknown()
 
 
@@ -43,7 +42,7 @@ def evaluate(m: Machine, node: ast.expr) -> Value:
     if type(node) is ast.Name:
         found = m.frame.scope.names.get(node.id, _ABSENT)
         return _name(m, node) if found is _ABSENT or type(found) is Imported else found
-    if type(node) is ast.Constant and type(value := node.value) in _CONSTANTS:
+    if type(node) is ast.Constant and type(value := node.value) in CONSTANT_TYPES:
         return value  # type: ignore[return-value]
     return HANDLERS.get(type(node), _unknown)(m, node)
 
@@ -151,7 +150,7 @@ def _compare(m: Machine, node: ast.Compare) -> Value:
     results, site = [], m.site(node)
     for op, comparator in zip(node.ops, node.comparators, strict=True):
         right = evaluate(m, comparator)
-        if isinstance(op, ast.In | ast.NotIn):
+        if type(op) is ast.In or type(op) is ast.NotIn:
             note_sieve(m, left, right)
         results.append(operators.compare(m, op, left, right, site))
         left = right

@@ -14,7 +14,7 @@ from leaklint.domain.marks import MarkKind
 from leaklint.domain.rows import CutKind, role_of_rows
 from leaklint.domain.site import Site
 from leaklint.domain.steps import Kind, Trait
-from leaklint.domain.symbols import Loop, Thing, Value
+from leaklint.domain.symbols import CONSTANT_TYPES, Count, Loop, Thing, Value
 from leaklint.domain.tables import Column, Form, Table
 from leaklint.flow.data import cutting
 from leaklint.flow.data.coercion import peek
@@ -70,6 +70,7 @@ _MIRRORED: dict[type[ast.AST], type[ast.AST]] = {
     ast.GtE: ast.LtE,
 }
 _NEGATIVE = (ast.NotEq, ast.IsNot, ast.NotIn)
+_NUMBERS = frozenset({int, float, bool, Count})
 _LONGEST_LAG = 400
 _LARGEST_FOLDED = 1e15
 
@@ -82,8 +83,10 @@ class Membership(NamedTuple):
 
 
 def truth_of(value: Value) -> bool | None:
-    if not isinstance(value, Thing):
+    if type(value) in CONSTANT_TYPES:
         return bool(value)
+    if type(value) is Unknown or type(value) is Table:
+        return None
     if type(value) is Seq:
         return bool(value.items) if value.exact else None
     if type(value) is Mapping:
@@ -95,7 +98,7 @@ def truth_of(value: Value) -> bool | None:
 
 def binary(m: Machine, op: ast.operator, left: Value, right: Value, site: Site) -> Value:
     kind = type(op)
-    if isinstance(left, int | float) and isinstance(right, int | float):
+    if type(left) in _NUMBERS and type(right) in _NUMBERS:
         return _fold(m, kind, left, right)
     if type(left) is Table or type(right) is Table:
         if not isinstance(left, LibraryObject) and not isinstance(right, LibraryObject):
@@ -330,8 +333,8 @@ def compare(m: Machine, op: ast.cmpop, left: Value, right: Value, site: Site) ->
         return result
     if (are_same := _are_the_same(left, right)) is not None:
         return are_same != (kind in _NEGATIVE)
-    if isinstance(left, Function | Class | Instance | External | LibraryObject):
-        if type(left) is type(right) and (left is right or type(left) is not External):
+    if type(left) is type(right) and (left is right or type(left) is not External):
+        if isinstance(left, Function | Class | Instance | External | LibraryObject):
             return (left is right) != (kind in _NEGATIVE)
     subject, value = (left, right) if isinstance(left, Thing) else (right, left)
     result = m.derived(kind, subject, value)

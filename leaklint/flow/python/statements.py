@@ -15,6 +15,7 @@ from leaklint.flow.limits import OutOfBudgetError
 from leaklint.flow.python import access, binding, definitions, imports, operators
 from leaklint.flow.python.conditions import note_flags, run_if
 from leaklint.flow.python.containers import extend
+from leaklint.flow.python.fittedness import finds_it_fitted, handler_of_the_unfitted
 from leaklint.flow.python.iteration import passes_over, symbolic_pass, unrolled, unrolled_items
 from leaklint.flow.python.matching import run_match
 from leaklint.flow.values import Mapping, Scope, Seq, Unknown
@@ -174,7 +175,10 @@ def _try(m: Machine, node: ast.Try | ast.TryStar) -> Signal | None:
     signal: Signal | None = Signal.RAISE
     way: Way = ()
     succeeds = True
-    if fallback or (node.handlers and flags_set_by(node)):
+    unfitted = handler_of_the_unfitted(node)
+    if unfitted and (is_fitted := finds_it_fitted(m, node)) is not None:
+        fallback, succeeds = unfitted, is_fitted
+    elif fallback or (node.handlers and flags_set_by(node)):
         arm = m.choose(node, m.derived(node), True, fallback is not None)
         note_flags(m, node, arm, [])
         succeeds, way = arm.truth, arm.way

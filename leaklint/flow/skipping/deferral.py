@@ -17,6 +17,7 @@ from leaklint.flow.arguments import Call
 from leaklint.flow.data.coercion import tables_in
 from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.guesses.scores import called_name
+from leaklint.flow.skipping.in_place import changes_its_input
 from leaklint.flow.skipping.liveness import liveness_of
 from leaklint.flow.skipping.shortcuts import shows_rows
 from leaklint.flow.text import is_text
@@ -48,7 +49,11 @@ def call_from_linted_file(call: Call, function: Function, args: list[Value], ent
     name = getattr(function.node, "name", "")
     # As a library's does, its `fit` is taken to leave the arguments alone.
     is_trusted = is_large and name.startswith("fit")
-    if _is_needed(call, function, instance) or not (is_trusted or _spares_input(call, instance)):
+    if _is_needed(call, function, instance) or not (
+        is_trusted
+        or _spares_input(call, instance)
+        or (is_large and _only_reads_input(call, function, instance))
+    ):
         if instance:
             instance.catch_up()
         return enter(call, function, args)
@@ -151,10 +156,19 @@ def _spares_input(call: Call, instance: Instance | None) -> bool:
     node, given = call.site.node, []
     if isinstance(node, ast.Call) and any(map(_is_changeable, call.values())):
         given = [*node.args, *(word.value for word in node.keywords)]
-    made_with = instance.made_with.values() if instance and instance.made_with else []
     if isinstance(func := getattr(node, "func", None), ast.Attribute):
-        given += [func.value] if any(type(value) is Table for value in made_with) else []
+        given += [func.value] if _was_given_a_table(instance) else []
     return not any(map(liveness_of(call.m.relevance).of_argument, given))
+
+
+def _only_reads_input(call: Call, function: Function, instance: Instance | None) -> bool:
+    kind = instance.of if instance else None
+    return not _was_given_a_table(instance) and not changes_its_input(call.m, function, kind)
+
+
+def _was_given_a_table(instance: Instance | None) -> bool:
+    made_with = instance.made_with.values() if instance and instance.made_with else []
+    return any(type(value) is Table for value in made_with)
 
 
 def _is_changeable(value: Value) -> bool:

@@ -32,6 +32,8 @@ class Experiments(NamedTuple):
     evaluating: list[Statement]
     """They split, score or store rows, or use an object whose class does."""
     training: list[Statement]
+    naming: list[Statement]
+    """They name a side of a split, which implies an experiment where there is no other."""
 
 
 def experiments_among(
@@ -52,7 +54,11 @@ def experiments_among(
     evaluating = [s for s in statements if not evaluators.isdisjoint(s.mentions.reads)]
     holders = {name for statement in evaluating for name in statement.writes}
     # A class that has a `fit`, and never predicts, trains no model.
-    fitters = {name for name, parts in meanings.items() if any("fit" in p[1].stores for p in parts)}
+    fitters = {
+        name
+        for name, parts in meanings.items()
+        if any(relevance.has_method(part, "fit") for part in parts)
+    }
     untrained = fitters | _only_bound_to(fitters, statements)
     # `p_val` is no held-out table where nothing speaks of training rows.
     has_sides = any(signs.of_a_split(word) for s in statements for word in s.mentions.words)
@@ -62,10 +68,10 @@ def experiments_among(
         if _evaluates(statement.mentions)
         or relevance.is_declared(statement.mentions.words)
         or not holders.isdisjoint(statement.reads)
-        or (has_sides and any(map(is_side_key, statement.writes)))
     ]
+    naming = [s for s in statements if has_sides and any(map(is_side_key, s.writes))]
     training = [s for s in statements if any(_trains(call, untrained) for call in s.calls)]
-    return Experiments(evaluating, training)
+    return Experiments(evaluating, training, naming)
 
 
 def _evaluates(mentions: Mentions) -> bool:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from leaklint.domain.basis import FAR_AWAY
 from leaklint.domain.symbols import Thing, Value
 from leaklint.flow.blocks import leaves
+from leaklint.flow.guesses.implied import is_evaluation
 from leaklint.flow.skipping.liveness import liveness_of
 from leaklint.flow.values import Class, External, Function, Instance, Mapping, Method, Seq, Unknown
 from leaklint.project import signs
@@ -18,6 +20,7 @@ from leaklint.project.relevance import shows
 
 if TYPE_CHECKING:
     from leaklint.domain.basis import Cap
+    from leaklint.domain.experiments import Experiment
     from leaklint.domain.record import Record
     from leaklint.domain.site import Site
     from leaklint.flow.exploration import Choice
@@ -41,9 +44,10 @@ class Arms:
     def is_worth_a_run(self, choice: Choice, at: Cap) -> bool:
         may = partial(self._may, choice, at)
         estimators = [kind for site in (*at.calls, at.site) for kind in self._estimators_at(site)]
-        # `try: check_is_fitted(self.model)` `except NotFittedError: self.model.fit(X, y)`
-        if estimators and self._lacks_a_fit(at.own_site.node) and may(signs.of_a_fit):
-            return True
+        # `if not self.is_prefit: self.model.fit(X, y)`
+        if estimators and self._lacks_a_fit(at.own_site.node):
+            if self._may_fit(choice, at, estimators):
+                return True
         if not self._has_work:  # then the first thing to find is a fit or a split
             return not estimators and may(signs.of_an_experiment)
         # What else a model does with the rows that it is given is for its own module's check.
@@ -52,14 +56,21 @@ class Arms:
             source, statement = at.site
             return (
                 not self._relevance.is_linted(source)
-                or liveness_of(self._relevance).of_statement(statement)
+                or liveness_of(self._relevance).of_statement(statement, by_names=self._may_imply)
                 or may(signs.of_an_experiment)
             )
         if is_private:
             return False
         if self._relevance.is_linted(at.own_site.source) and not self._is_wanted(at, estimators):
             return not estimators and may(signs.of_a_split)
-        return may(signs.of_learning)
+        if not self._is_in_large_code(at):
+            return may(signs.of_learning)
+        if not self._experiments:
+            return may(signs.of_an_evaluation)
+        depth = sum(not self._relevance.is_linted(site.source) for site in (*at.calls, at.site))
+        # `checks/long_ways.py` would not charge a statistic.
+        is_lost = depth >= FAR_AWAY and all(use.doubts for use in self._experiments)
+        return may(signs.of_a_step if is_lost else signs.of_learning)
 
     def _is_wanted(self, at: Cap, estimators: list[Class]) -> bool:
         call = at.own_site
@@ -68,42 +79,34 @@ class Arms:
         return liveness.of_call(call.node) or any(map(liveness.of_argument, arguments))
 
     def _may(self, choice: Choice, at: Cap, sign: Sign) -> bool:
-        (place, answer), statement = choice, at.site
+        place, source = _condition_of(choice), at.site.source
         is_in_a_library = at.is_imported and self._is_in_large_code(at)
-        if isinstance(place, tuple) and isinstance(place[1], str):  # asked once for each name
-            place = place[0]
-        code: list[ast.AST]
-        if isinstance(place, ast.If):
-            code = [*(place.body if answer else place.orelse)]
-            if not answer and leaves(place.body) and not leaves(place.orelse):
-                code += self._rest_of_function(place, statement.source)
-            is_in_a_library |= at.is_imported and _tests_a_kind(place.test, statement.source)
-        elif isinstance(place, ast.IfExp):
-            code = [place.body if answer else place.orelse]
-        elif isinstance(place, ast.Try) and not answer:
-            code = [*place.handlers]
-        elif isinstance(place, tuple) and place[0] in self._m.options:
+        if isinstance(place, tuple) and place[0] in self._m.options:
             options = self._m.options[place[0]]
             return any(self._option_may(sign, option, is_in_a_library) for option in options)
-        else:
-            code = [statement.node]
-        return self._code_may(sign, statement.source, code, is_in_a_library)
+        if isinstance(place, ast.If) and at.is_imported:
+            is_in_a_library |= _tests_a_kind(place.test, source)
+        return self._code_may(sign, source, _code_of(choice, at.site), is_in_a_library)
+
+    def _may_fit(self, choice: Choice, at: Cap, estimators: list[Class]) -> bool:
+        """By its own text, or through a method of those classes."""
+        methods: dict[str, list[tuple[Source, ast.AST]]] = defaultdict(list)
+        for kind in () if self._is_in_large_code(at) else dict.fromkeys(estimators):
+            for name, method in kind.methods().items():
+                methods[f".{name}"].append((method.scope.source, method.node))
+        code = [(at.site.source, node) for node in _code_of(choice, at.site)]
+        for source, node in code:
+            mentions = outline_of(source.tree).of(node)
+            if shows(mentions, signs.of_a_fit):
+                return True
+            code += [it for word in mentions.words for it in methods.pop(word, ())]
+        return False
 
     def _code_may(self, sign: Sign, source: Source, code: list[ast.AST], alone: bool) -> bool:
         """`alone` judges its own text: in a library, nearly every call leads to a statistic."""
         if alone:
             return any(shows(outline_of(source.tree).of(node), sign) for node in code)
         return self._relevance.may_run_into(sign, source, code, self._methods)
-
-    def _rest_of_function(self, guard: ast.If, source: Source) -> list[ast.stmt]:
-        """From the statement that holds the guard, which may be a loop."""
-        holder = outline_of(source.tree).definition_at(guard.lineno)
-        block = holder.body if holder else source.tree.body
-        if isinstance(holder, ast.ClassDef):
-            member = next(node for node in block if (node.end_lineno or 0) >= guard.lineno)
-            block = getattr(member, "body", block)
-        rest = (node for node in block if (node.end_lineno or 0) >= guard.lineno)
-        return [node for node in rest if node is not guard]
 
     def _is_in_large_code(self, at: Cap) -> bool:
         for source, node in (*at.calls, at.site):
@@ -135,6 +138,14 @@ class Arms:
         return self._relevance.has_declared_signs or any(
             run.fits or run.experiments or run.split_pairs or run.column_lists for run in self._runs
         )
+
+    @cached_property
+    def _experiments(self) -> list[Experiment]:
+        return [use for run in self._runs for use in (*run.experiments, *run.inner_experiments)]
+
+    @cached_property
+    def _may_imply(self) -> bool:
+        return not any(not use.implied and is_evaluation(use) for use in self._runs[0].experiments)
 
     def _lacks_a_fit(self, call: ast.AST) -> bool:
         name = getattr(getattr(call, "func", None), "attr", "fit")
@@ -169,6 +180,35 @@ class Arms:
             if function.owner is not None:
                 methods["." + getattr(node, "name", "")].append((function.scope.source, node))
         return methods
+
+
+def _condition_of(choice: Choice) -> Hashable:
+    place = choice[0]
+    is_asked_for_each_name = isinstance(place, tuple) and isinstance(place[1], str)
+    return place[0] if isinstance(place, tuple) and is_asked_for_each_name else place
+
+
+def _code_of(choice: Choice, statement: Site) -> list[ast.AST]:
+    """What only this answer leads to."""
+    place, answer = _condition_of(choice), choice[1]
+    if isinstance(place, ast.If):
+        is_guard = not answer and leaves(place.body) and not leaves(place.orelse)
+        rest = _rest_of_function(place, statement.source) if is_guard else []
+        return [*(place.body if answer else place.orelse), *rest]
+    if isinstance(place, ast.IfExp):
+        return [place.body if answer else place.orelse]
+    return [*place.handlers] if isinstance(place, ast.Try) and not answer else [statement.node]
+
+
+def _rest_of_function(guard: ast.If, source: Source) -> list[ast.stmt]:
+    """From the statement that holds the guard, which may be a loop."""
+    holder = outline_of(source.tree).definition_at(guard.lineno)
+    block = holder.body if holder else source.tree.body
+    if isinstance(holder, ast.ClassDef):
+        member = next(node for node in block if (node.end_lineno or 0) >= guard.lineno)
+        block = getattr(member, "body", block)
+    rest = (node for node in block if (node.end_lineno or 0) >= guard.lineno)
+    return [node for node in rest if node is not guard]
 
 
 def _leaves_of(holder: Seq | Mapping) -> Iterator[Value]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from leaklint.domain.marks import MarkKind
 from leaklint.domain.symbols import Value
 from leaklint.flow.call_stack import Frame
-from leaklint.flow.skipping.plain_code import FunctionNode, Line, lines_of
+from leaklint.flow.skipping.plain_code import FunctionNode, Line, lines_of, parameters_of
 from leaklint.flow.values import Class, External, Function, Instance
 from leaklint.project import signs
 
@@ -78,7 +78,7 @@ class _Judge(NamedTuple):
 
     def calls_nothing(self, function: Function, line: Line) -> bool:
         for node, is_discarded in line.callees:
-            callee = _looked_up(self.m, function, node, self.kind)
+            callee = looked_up(self.m, function, node, self.kind)
             if type(callee) is Function:
                 if not (self if callee.owner else self._replace(kind=None)).is_inert(callee):
                     return False
@@ -120,8 +120,8 @@ def _sliced(judge: _Judge, function: Function, node: FunctionNode) -> frozenset[
 
 def _decides_the_way(line: Line, lines: list[Line]) -> bool:
     """A `raise` does only where a handler may take over."""
-    if not isinstance(line.node, ast.Raise):
-        return isinstance(line.node, _JUMPS)
+    if type(line.node) is not ast.Raise:
+        return type(line.node) in _JUMPS
     while line.head >= 0:
         line = lines[line.head]
         if isinstance(line.node, ast.Try):
@@ -129,7 +129,7 @@ def _decides_the_way(line: Line, lines: list[Line]) -> bool:
     return False
 
 
-def _looked_up(m: Machine, function: Function, callee: ast.expr, kind: Class | None) -> Value:
+def looked_up(m: Machine, function: Function, callee: ast.expr, kind: Class | None) -> Value:
     """None unless it is a method of `self`, or has a name in the module."""
     root = callee
     while isinstance(root, ast.Attribute):
@@ -150,11 +150,7 @@ def _looked_up(m: Machine, function: Function, callee: ast.expr, kind: Class | N
 
 
 def _is_local(name: str, function: FunctionNode) -> bool:
-    spec = function.args
-    parameters = (*spec.posonlyargs, *spec.args, *spec.kwonlyargs, spec.vararg, spec.kwarg)
-    return any(it and it.arg == name for it in parameters) or any(
-        name in line.binds for line in lines_of(function)
-    )
+    return name in parameters_of(function) or any(name in line.binds for line in lines_of(function))
 
 
 def _is_harmless(m: Machine, callee: Value, is_discarded: bool) -> bool:

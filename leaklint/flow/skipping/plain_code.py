@@ -15,8 +15,11 @@ _ASKING = frozenset((*dir(str), *dir(frozenset), "get", "keys", "values", "items
 _ASKING |= {"min", "max", "sum", "astype", "tolist", "unique", "isna", "isnull", "exists", "is_dir"}
 _GROWING = frozenset({"append", "extend", "add", "update"})
 _FRESH = (ast.Constant, ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
-_ACTING = (ast.Yield, ast.YieldFrom, ast.Await, ast.NamedExpr)
-_IN_PLACE = ("inplace", "out", "copy")
+_ACTING = frozenset({ast.Yield, ast.YieldFrom, ast.Await, ast.NamedExpr})
+_COMPARING = (ast.Compare, ast.BinOp)
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+PARTS = (ast.Attribute, ast.Subscript)
+IN_PLACE = ("inplace", "out", "copy")
 _SEE_EVERY_LOCAL = frozenset({"locals", "vars", "eval", "exec"})
 
 
@@ -43,25 +46,31 @@ def lines_of(function: FunctionNode) -> list[Line]:
     return lines
 
 
+def parameters_of(function: FunctionNode) -> list[str]:
+    spec = function.args
+    every = (*spec.posonlyargs, *spec.args, *spec.kwonlyargs, spec.vararg, spec.kwarg)
+    return [parameter.arg for parameter in every if parameter]
+
+
 class _Reader:
     def __init__(self, function: FunctionNode) -> None:
         self.lines: list[Line] = []
         self._fresh: set[str] = set()
         """Numbers, lists and dicts that the function has made itself."""
-        self._others = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
+        self._others = set(parameters_of(function))
         self._read(function.body, -1)
         if self._fresh & self._others:  # in a loop, a later binding reaches an earlier line
             self.lines = []
             self._read(function.body, -1)
         is_open = any(not _SEE_EVERY_LOCAL.isdisjoint(line.reads) for line in self.lines)
-        if is_open or any(isinstance(line.node, ast.Global | ast.Nonlocal) for line in self.lines):
+        if is_open or any(type(line.node) in (ast.Global, ast.Nonlocal) for line in self.lines):
             self.lines = [line._replace(is_plain=False) for line in self.lines]
 
     def _read(self, block: list[ast.stmt], head: int) -> None:
         for node in block:
             position = len(self.lines)
             self.lines.append(self._line(node, head))
-            if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            if type(node) not in _DEFINITIONS:
                 for inner in blocks_of(node):
                     self._read(inner, position)
 
@@ -70,13 +79,13 @@ class _Reader:
         binds: set[str] = set()
         filled: set[str] = set()
         callees = []
-        is_plain = isinstance(node, _PLAIN_STATEMENTS)
+        kind = type(node)
+        is_plain = kind in _PLAIN_STATEMENTS
         may_score = False
-        is_definition = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
-        pending: list[ast.AST] = [node] if is_definition else head_of(node)
-        if isinstance(node, ast.Raise | ast.Assert):
+        pending: list[ast.AST] = [node] if kind in _DEFINITIONS else head_of(node)
+        if kind is ast.Raise or kind is ast.Assert:
             pending = []  # they are never evaluated
-        elif isinstance(node, ast.Import | ast.ImportFrom):
+        elif type(node) is ast.Import or type(node) is ast.ImportFrom:
             binds.update((alias.asname or alias.name).partition(".")[0] for alias in node.names)
         for part in nodes_in(pending):
             if type(part) is ast.Name:
@@ -86,24 +95,24 @@ class _Reader:
                 is_discarded = type(node) is ast.Expr and node.value is part
                 if grown := is_discarded and self._grown_by(part):
                     filled.add(grown)
-                elif any(word.arg in _IN_PLACE for word in part.keywords):
+                elif any(word.arg in IN_PLACE for word in part.keywords):
                     is_plain = False
                 elif not _is_harmless_by_name(part.func, is_discarded):
                     callees.append((part.func, is_discarded))
-            elif isinstance(part, ast.Attribute | ast.Subscript) and type(part.ctx) is not ast.Load:
+            elif type(part) in PARTS and type(part.ctx) is not ast.Load:
                 holder = getattr(part.value, "id", "")
                 filled.add(holder)
                 is_plain = is_plain and self._is_fresh(holder)
-            elif isinstance(part, _ACTING):
+            elif type(part) in _ACTING:
                 is_plain = False
-            elif _may_compare(part):
-                may_score = may_score or not isinstance(node, ast.If | ast.While)
-        if isinstance(node, ast.AugAssign):
+            elif type(part) in _COMPARING and _may_compare(part):
+                may_score = may_score or not (kind is ast.If or kind is ast.While)
+        if type(node) is ast.AugAssign:
             reads |= binds
             is_plain = is_plain and (_is_text(node.value) or all(map(self._is_fresh, binds)))
             # `if guess == label: hits += 1`
             may_score = may_score or (head >= 0 and isinstance(self.lines[head].node, ast.If))
-        elif isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, _FRESH):
+        elif kind in (ast.Assign, ast.AnnAssign) and type(getattr(node, "value", 0)) in _FRESH:
             self._fresh |= binds
         else:
             self._others |= binds
@@ -156,6 +165,10 @@ _BLOCKS = frozenset({"body", "orelse", "finalbody", "handlers", "cases"})
 
 def head_of(node: ast.stmt) -> list[ast.AST]:
     """A simple statement's parts, or those of a compound one that stand before its blocks."""
+    if type(node) is ast.Assign:
+        return [*node.targets, node.value]
+    if type(node) is ast.Expr:
+        return [node.value]
     parts = []
     for name in node._fields:
         if name not in _BLOCKS and name != "annotation":
@@ -165,7 +178,9 @@ def head_of(node: ast.stmt) -> list[ast.AST]:
 
 
 def blocks_of(node: ast.stmt) -> list[list[ast.stmt]]:
+    if _BLOCKS.isdisjoint(node._fields):
+        return []
     blocks = [getattr(node, name) for name in node._fields if name in _BLOCKS]
-    arms = (*getattr(node, "handlers", ()), *getattr(node, "cases", ())) if blocks else ()
+    arms = (*getattr(node, "handlers", ()), *getattr(node, "cases", ()))
     own = [block for block in blocks if block and isinstance(block[0], ast.stmt)]
     return own + [arm.body for arm in arms]

@@ -33,7 +33,7 @@ _MOST_PARTS = 80
 _DEEPEST_PART = 3
 
 
-def call_imported(call: Call, function: Function, args: list[Value], enter: Enter) -> Value:
+def call_imported(enter: Enter, call: Call, function: Function, args: list[Value]) -> Value:
     m = call.m
     if _has_no_effect(call, function, args):
         return None
@@ -113,10 +113,12 @@ def _is_passed_over(call: Call, function: Function, args: list[Value]) -> bool:
 def _is_deep_in_a_library(call: Call, args: list[Value]) -> bool:
     """So far down, work by hand is charged only where the columns are still in sight."""
     relevance = call.m.relevance
-    inner = [site for site in (*call.m.calls, call.site) if not relevance.is_linted(site.source)]
-    first = next(iter((*args, *call.kwargs.values())), None)
+    first = args[0] if args else next(iter(call.kwargs.values()), None)
     table = first if type(first) is Table else getattr(first, "table", None)
-    if len(inner) < FAR_AWAY or table is None or not table.holds_rows:
+    if table is None or len(call.m.calls) + 1 < FAR_AWAY or not table.holds_rows:
+        return False
+    inner = [site for site in (*call.m.calls, call.site) if site.source is not relevance.linted]
+    if len(inner) < FAR_AWAY:
         return False
     outermost = outline_of(inner[0].source.tree).definition_at(inner[0].node.lineno)
     return outermost is not None and relevance.is_large(inner[0].source, outermost)
@@ -128,9 +130,9 @@ def _may_experiment(call: Call, instance: Instance) -> bool:
 
 
 def _parts_of(holder: Seq | Mapping | Instance) -> list[Value]:
-    if isinstance(holder, Instance):
-        return list(holder.attributes.values())
-    return holder.items if isinstance(holder, Seq) else holder.values()
+    if type(holder) is Seq:
+        return holder.items
+    return list(holder.attributes.values()) if isinstance(holder, Instance) else holder.values()
 
 
 class _Arguments:
@@ -175,7 +177,7 @@ class _Arguments:
                 shape.append(value)
             else:
                 return False
-            if isinstance(value, Seq | Mapping | Instance):
+            if type(value) is Seq or type(value) is Mapping or type(value) is Instance:
                 if not self._add(_parts_of(value), depth + 1):
                     return False
         return True

@@ -124,6 +124,10 @@ class Pipeline(Composite):
         twin.parts = [(name, clone(part)) for name, part in self.parts]
         return twin
 
+    def was_fitted(self) -> bool | None:
+        last = self.parts[-1][1] if self.parts else None
+        return last.was_fitted() if isinstance(last, LibraryObject) else None
+
     def item(self, m: Machine, key: Value, site: Site) -> Value:
         if isinstance(key, Slice) and (known := key.as_constant()):
             return Pipeline(self.name, self.parts[known])

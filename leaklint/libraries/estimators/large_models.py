@@ -106,5 +106,7 @@ def _may_hold_its_labels(call: Call) -> bool:
     features, labels = (peek(call.m, call.arg(*at)) for at in ((0, *FEATURES), (1, *LABELS)))
     if not (isinstance(features, Table) and isinstance(labels, Table)):
         return False
+    if {path.origin for path in features.rows}.isdisjoint(path.origin for path in labels.rows):
+        return False
     names = {key for key in labels.columns if isinstance(key, str)} - features.dropped
     return any(name in features.columns or features.rest for name in names)

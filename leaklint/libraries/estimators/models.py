@@ -136,6 +136,9 @@ class Model(Estimator):
     def likeness(self) -> Hashable:
         return self if self.fit or self.layers else (type(self).__name__, self.family)
 
+    def was_fitted(self) -> bool | None:
+        return self.fit is not None if self.is_listed and not self.is_pretrained else None
+
     def has(self, name: str) -> bool | None:
         return True if name in ("fit", "predict") else None
 

@@ -116,6 +116,9 @@ class Transformer(Estimator):
         is_state = name.endswith("_") or name in ("word_index", "word_counts", "k_feature_names")
         return self._state(m) if is_state else super().attribute(m, name, site)
 
+    def was_fitted(self) -> bool | None:
+        return self.is_fitted if self.kind else None
+
     def has(self, name: str) -> bool | None:
         return self.is_fitted if name.endswith("_") else None
 
