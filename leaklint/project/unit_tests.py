@@ -3,7 +3,7 @@
 import ast
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from leaklint.sources import Source
 
@@ -11,6 +11,20 @@ from leaklint.sources import Source
 _TEST_FILE = re.compile(r"test.*\.py|.*_tests?\.py", re.IGNORECASE)
 _TEST_FOLDERS = ("test", "tests")
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+
+
+def is_plainly_a_test(path: str, content: Callable[[], bytes]) -> bool:
+    """Without a parse: it has a `TestCase`, or a test function whose name stands nowhere else."""
+    if not _TEST_FILE.fullmatch(os.path.basename(path)):
+        return False
+    text = content()
+    found = re.search(rb"\n(?:def (test\w*)\(|class \w+\([\w.]*TestCase\):)", text)
+    return found is not None and (found[1] is None or _stands_once(found[1], text))
+
+
+def _stands_once(name: bytes, text: bytes) -> bool:
+    afterwards = (rest[:1] for rest in text.split(name)[1:])
+    return sum(not (letter.isalnum() or letter == b"_") for letter in afterwards) == 1
 
 
 def is_unit_test(source: Source) -> bool:

@@ -10,7 +10,7 @@ from leaklint.checks.detection import Detection
 from leaklint.findings import IMPACTS, Problem
 from leaklint.project.facts import Fact
 from leaklint.project.index import Project
-from leaklint.project.unit_tests import is_unit_test
+from leaklint.project.unit_tests import is_plainly_a_test, is_unit_test
 from leaklint.results import Audited, Details, FileResult
 from leaklint.runner.entries import entry_of, identity_of, one_per_mistake
 from leaklint.runner.justification import justification_of
@@ -97,14 +97,25 @@ class Linter(NamedTuple):
             analysis,
         )
 
+    def skips_unparsed(self, path: str, project: Project) -> bool:
+        """Tests are half of a well-kept repository."""
+        real = partial(project.real, os.path.join(os.getcwd(), path))
+        if not is_plainly_a_test(path, lambda: project.content(real())):
+            return False
+        self._note_settings(path)
+        return not self.finder.for_file(path).check_tests
+
+    def _note_settings(self, path: str) -> None:
+        if self.project is not None:
+            path = os.path.abspath(path)
+            self.project.note(Fact("settings", path, self.finder.digest_for(path)))
+
     def _is_skipped_test(self, source: Source) -> bool:
         return not self.finder.for_file(source.path).check_tests and is_unit_test(source)
 
     def _codes_for(self, source: Source) -> frozenset[str]:
         settings = self.finder.for_file(source.path)
-        if self.project is not None:
-            path = os.path.abspath(source.path)
-            self.project.note(Fact("settings", path, self.finder.digest_for(path)))
+        self._note_settings(source.path)
         if self._is_skipped_test(source):
             return frozenset()
         return settings.codes_for(source.path)

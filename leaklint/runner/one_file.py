@@ -19,6 +19,8 @@ def check_file(linter: Linter, given: Input) -> FileResult:
 def _check(linter: Linter, project: Project, given: Input) -> FileResult:
     try:
         if given.content is None:
+            if linter.skips_unparsed(given.path, project):
+                return FileResult()
             source = project.source(given.path)
         else:
             source = parse_source(given.content, given.path)

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Generator
+from contextlib import suppress
 
 from leaklint.results import FileResult
 from leaklint.runner import garbage
@@ -12,18 +13,22 @@ from leaklint.runner.linter import Input
 # The work that must be left for workers to pay: about three times what it takes to start them.
 _WORTH_WORKERS_SECONDS = 0.1 if sys.platform == "linux" else 0.8
 _SAMPLE_SECONDS = 0.02
+_BYTES_PER_SECOND = 2_000_000
+# The rest of a notebook is its outputs.
+_MOST_CODE_IN_A_FILE = 20_000
 
 
 def check_all(
     check: Callable[[Input], FileResult], inputs: list[Input], jobs: int | None
 ) -> Generator[tuple[Input, FileResult], None, None]:
-    """Results in any order. With `jobs` None, the pace of the first files decides on workers."""
+    """Results in any order. With `jobs` None, the files' size or pace decides on workers."""
     count = jobs or _cores()
+    is_sure = jobs or _is_much_to_read(inputs)
     done = 0
     started = 0.0
     while done < len(inputs):
         left = len(inputs) - done
-        if min(count, left) > 1 and (jobs or _workers_pay(started, done - 1, left)):
+        if min(count, left) > 1 and (is_sure or _workers_pay(started, done - 1, left)):
             import leaklint.analysis  # noqa: F401 (forked workers then share it)
             from leaklint.runner.workers import check_in_workers
 
@@ -32,9 +37,20 @@ def check_all(
         yield inputs[done], check(inputs[done])
         done += 1
         if done < len(inputs):
-            garbage.collect_between_files(done)
+            garbage.collect_between_files()
         if done == 1:  # the first file also paid for lazy imports
             started = time.perf_counter()
+
+
+def _is_much_to_read(inputs: list[Input]) -> bool:
+    """Even to parse that much pays for workers."""
+    size = 0
+    for given in inputs:
+        with suppress(OSError, ValueError):
+            size += min(os.path.getsize(given.path), _MOST_CODE_IN_A_FILE)
+        if size > _WORTH_WORKERS_SECONDS * _BYTES_PER_SECOND:
+            return True
+    return False
 
 
 def _workers_pay(started: float, timed: int, left: int) -> bool:

@@ -7,7 +7,6 @@ it. Here each worker has a pipe of its own, so its death costs just the file tha
 from __future__ import annotations
 
 import contextlib
-import itertools
 import multiprocessing
 import signal
 import sys
@@ -32,7 +31,7 @@ def check_in_workers(
     check: Check, inputs: list[Input], count: int
 ) -> Iterator[tuple[Input, FileResult]]:
     """Results as they come. Closing the iterator stops the workers."""
-    waiting = deque(range(len(inputs)))
+    waiting = _Backlog(len(inputs))
     workers: dict[Any, _Worker] = {}
     try:
         while waiting or any(worker.files for worker in workers.values()):
@@ -42,21 +41,23 @@ def check_in_workers(
                     worker = _Worker(check, inputs, [other.pipe for other in workers.values()])
                     workers[worker.pipe] = worker
             if not workers:
-                yield from ((inputs[number], check(inputs[number])) for number in waiting)
+                while waiting:
+                    given = inputs[waiting.take(None)]
+                    yield given, check(given)
                 return
             # The queues shorten towards the end, so that the workers finish together.
             share = len(waiting) // count
             queued = min(_MOST_QUEUED, 2 + share // 16, 1 + share // 4)
             for worker in workers.values():
                 while waiting and len(worker.files) < queued:
-                    worker.give(waiting.popleft())
+                    worker.give(waiting.take(worker))
             for pipe in wait([pipe for pipe, worker in workers.items() if worker.files]):
                 worker = workers[pipe]
                 given = inputs[worker.files.popleft()]
                 try:
                     result = worker.pipe.recv()
                 except (EOFError, OSError):
-                    waiting.extendleft(worker.files)
+                    waiting.put_back(worker, worker.files)
                     status = workers.pop(pipe).stop()
                     message = f"the process that was checking it died (status {status})"
                     result = FileResult.failure(given.path, message)
@@ -64,6 +65,29 @@ def check_in_workers(
     finally:
         for worker in workers.values():
             worker.stop()
+
+
+class _Backlog:
+    """Each worker keeps to a stretch of neighbours, since they tend to import the same modules."""
+
+    def __init__(self, count: int) -> None:
+        self._stretches: dict[object, deque[int]] = {None: deque(range(count))}
+        self._count = count
+
+    def __len__(self) -> int:
+        return self._count
+
+    def take(self, worker: object) -> int:
+        if not self._stretches.get(worker):
+            longest = max(self._stretches.values(), key=len)
+            later_half = [longest.pop() for _ in range((len(longest) + 1) // 2)]
+            self._stretches[worker] = deque(reversed(later_half))
+        self._count -= 1
+        return self._stretches[worker].popleft()
+
+    def put_back(self, worker: object, numbers: deque[int]) -> None:
+        self._stretches[worker].extend(numbers)
+        self._count += len(numbers)
 
 
 class _Worker:
@@ -113,6 +137,6 @@ def _work(check: Check, inputs: list[Input], pipe: Any, inherited: list[Any]) ->
         other.close()
     garbage.postpone_collection()
     with contextlib.suppress(EOFError, OSError):
-        for done in itertools.count(1):
+        while True:
             pipe.send(check(inputs[pipe.recv()]))
-            garbage.collect_between_files(done)
+            garbage.collect_between_files()

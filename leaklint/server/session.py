@@ -5,8 +5,6 @@ import contextlib
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from itertools import count
 from typing import NamedTuple, TypeVar
 from urllib.parse import unquote
 
@@ -17,7 +15,7 @@ from pygls.uris import to_fs_path
 from leaklint import paths
 from leaklint.errors import describe_failure
 from leaklint.project.index import Memory
-from leaklint.runner.garbage import collect_between_files
+from leaklint.runner import garbage
 from leaklint.server.actions import Action
 from leaklint.server.checking import Checked, check
 from leaklint.server.diagnostics import Presenter, Shown
@@ -50,7 +48,6 @@ class Session:
         self._scheduler = Scheduler(self._check, self._deliver)
         # Analysis changes the recursion limit and the warning filters, so it gets just one thread.
         self._worker = ThreadPoolExecutor(1)
-        self._checks = count(1)
         self._lasting: Memory = {}
         self._root = os.curdir
         self._open: set[str] = set()
@@ -138,7 +135,7 @@ class Session:
             return Outcome(checked, {unquote(uri): each for uri, each in shown.items()}, {})
 
         outcome = await self.in_worker(work, None)
-        self._worker.submit(partial(collect_between_files, next(self._checks)))
+        self._worker.submit(garbage.collect)
         return outcome
 
     def _open_modules(self) -> dict[str, Text]:

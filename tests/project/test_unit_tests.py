@@ -2,6 +2,8 @@ from textwrap import indent
 
 import pytest
 
+from leaklint.project.unit_tests import is_plainly_a_test, is_unit_test
+from leaklint.sources import parse_source
 from tests.scratch import LEAKY, found, invoke, write
 
 BODY = indent(LEAKY, "    ")
@@ -57,3 +59,18 @@ def test_the_setting_must_be_a_boolean(project):
     result = invoke("check")
     assert result.exit_code == 2
     assert "`check-tests` must be `true` or `false`" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("\ndef test_fit():\n    pass\ndef test_fit_twice():\n    pass\n", True),
+        ("\nclass Fit(unittest.TestCase):\n    pass\n", True),
+        ("\ndef test(model):\n    pass\ntest(model)\n", False),
+        ("\ndef evaluate(model):\n    pass\n", False),
+    ],
+)
+def test_the_plainest_tests_are_known_without_a_parse(text, expected):
+    assert is_plainly_a_test("test_model.py", text.encode) is expected
+    assert is_unit_test(parse_source(text, "test_model.py")) is expected
+    assert not is_plainly_a_test("model.py", text.encode)

@@ -78,6 +78,20 @@ def test_workers_start_only_when_they_pay(monkeypatch, seconds_a_file, expected)
     assert len(processes(INPUTS, None)) == expected
 
 
+def test_workers_start_at_once_for_much_code(monkeypatch, project):
+    monkeypatch.setattr(scheduling, "_cores", lambda: 2)
+    monkeypatch.setattr(scheduling, "_WORTH_WORKERS_SECONDS", 0.1)
+    for given in INPUTS:
+        write(given.path, "x = 1\n" * 4000)
+    assert os.getpid() not in processes(INPUTS, None)
+
+
+def test_each_worker_keeps_to_neighbouring_files_until_they_run_out():
+    backlog = workers._Backlog(8)
+    taken = [backlog.take(worker) for worker in "abababab"]
+    assert (taken[:4], sorted(taken), len(backlog)) == ([4, 2, 5, 3], list(range(8)), 0)
+
+
 def test_a_number_of_jobs_is_obeyed():
     assert len(processes(INPUTS, 2) - {os.getpid()}) == 2
     assert processes(INPUTS, 1) == processes(INPUTS[:1], 2) == {os.getpid()}

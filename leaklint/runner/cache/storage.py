@@ -12,6 +12,8 @@ LARGEST_FILE = 32_000_000
 MOST_BYTES = 128_000_000
 MOST_FILES = 1_000
 _PREFIX = "leaklint-results-"
+_SHAPE_NO_RESULT = ("__pycache__", "catalogue", "demo", "reference", "server")
+_LARGEST_MODULE = 120_000
 
 
 def default_folder() -> str | None:
@@ -88,9 +90,21 @@ def _checksum(content: bytes) -> bytes:
 def own_code() -> bytes:
     """A digest of leaklint and of the Python that parses for it. Dates differ between installs."""
     digest = hashlib.sha256(sys.version.encode())
-    for folder, folders, names in os.walk(os.path.dirname(paths.__file__)):
-        folders[:] = sorted(set(folders) - {"__pycache__", "catalogue", "demo", "reference"})
-        for name in sorted(names):
-            with suppress(OSError), open(os.path.join(folder, name), "rb", buffering=0) as file:
-                digest.update(file.read())
+    # `os.walk` and `open` would add a twentieth to the check of a small file.
+    folders = [os.path.dirname(paths.__file__)]
+    for folder in folders:
+        with suppress(OSError):
+            for name in sorted(os.listdir(folder)):
+                if "." not in name:
+                    folders += [] if name in _SHAPE_NO_RESULT else [f"{folder}/{name}"]
+                elif name[0] != ".":
+                    digest.update(_bytes_of(f"{folder}/{name}"))
     return digest.digest()
+
+
+def _bytes_of(path: str) -> bytes:
+    file = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(file, _LARGEST_MODULE)
+    finally:
+        os.close(file)
