@@ -39,6 +39,8 @@ def has_other_name(program: Program, name: str, statement: ast.stmt) -> bool:
     given = definition(program, name, statement)
     value = getattr(given, "value", None) if assigned_name(given) else None
     is_picked = isinstance(value, ast.Subscript) and _is_container(program, value.value)
+    if len(getattr(given, "targets", ())) > 1:  # `raw = X = ...`
+        return True
     if isinstance(value, ast.Name) or is_picked or (given is None and _is_handed(program, name)):
         return True
     if isinstance(value, ast.Call) and _gives_back_a_table(program, value, statement):

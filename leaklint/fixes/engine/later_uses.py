@@ -11,12 +11,14 @@ from leaklint.fixes.code.call_effects import TRANSFORMS
 from leaklint.fixes.code.columns import column_names, dropped_columns, is_column_key
 from leaklint.fixes.code.imports import imports_of, package_of
 from leaklint.fixes.code.networks import has_network_of_set_width
-from leaklint.fixes.code.program import Program
+from leaklint.fixes.code.program import Program, remembered
 from leaklint.fixes.code.spreading import PREDICTING, PRINTING, Reached, spread
 from leaklint.fixes.code.syntax import (
     SCORING,
+    Position,
     argument,
     arguments,
+    assigned_name,
     called,
     is_constant,
     is_everything,
@@ -269,7 +271,8 @@ class _Uses(Surroundings):
             if any(written_size(program, one) > 1 for one in self.partners(node)):
                 return True
         # A name that the code had not used before the step is one that the step made.
-        made = (name for name in named or () if program.strings.get(name, (0, 0)) > self._first)
+        known = _first_as_names(program)
+        made = (name for name in named or () if known.get(name, (0, 0)) > self._first)
         return any(made) or self._is_compared(node, 2)
 
     def _call_needs_columns(self, call: ast.Call, node: ast.expr, how: Reached) -> bool:
@@ -321,6 +324,20 @@ class _Uses(Surroundings):
         return any(isinstance(around, ast.Assert) for around in program.ancestors(node)) and (
             getattr(up, "attr", "") not in ("shape", "columns") and called(up) != "len"
         )
+
+
+@remembered
+def _first_as_names(program: Program) -> dict[str, Position]:
+    """Where each string first stands, unless as a value: the `"Ulm"` of `df["city"] == "Ulm"`."""
+    found: dict[str, Position] = {}
+    for node, up in program.parents.items():
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            is_value = isinstance(up, ast.Compare) or (
+                isinstance(up, ast.Assign) and not assigned_name(up)
+            )
+            if not is_value:
+                found[node.value] = min(start(node), found.get(node.value, start(node)))
+    return found
 
 
 def _is_module(program: Program, node: ast.expr) -> bool:

@@ -50,9 +50,7 @@ def align_dummies(program: Program, detection: Detection) -> Change:
         require_shared_bins(program, call.args[0])
         columns = _training_columns(program, change, same[0], program.statement(call))
         change.replaced[call] = f"{code}.reindex(columns={columns}, fill_value=0)"
-        # The model took as many as it was trained on, so one column's dummies mostly stay.
-        is_one = isinstance(getattr(call.args[0], "slice", None), ast.Constant)
-        change.alters(Aspect.COLUMNS, call, is_likely=not is_one)
+        change.alters(Aspect.COLUMNS, call)
     else:
         _align_where_used(program, change, call)
         if len(kept) < len(call.keywords):

@@ -11,7 +11,7 @@ from leaklint.domain.steps import Kind, Step
 from leaklint.fixes.change import Change, Inapplicable, applies_if, require
 from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import called, keyword, name_of, shape
+from leaklint.fixes.code.syntax import called, name_of, shape
 from leaklint.fixes.edits.naming import imported
 from leaklint.fixes.edits.unused import remove_if_unused
 from leaklint.fixes.rewrites.reuse_fit import matching_fit, note_effects
@@ -90,8 +90,6 @@ def _keep_edges(program: Program, change: Change, detection: Detection, step: St
         if _options(learning.call_of(one)) == _options(call)
     ]
     require(len(found) == 1, "no one training step makes the same bins")
-    # Without labels, the first interval of `cut` would be named otherwise than the training one.
-    require(called(call) == "qcut" or keyword(call, "labels"), "the bins have no labels")
     require_same_preparation(program, *map(learning.data_of, (found[0], step)))
     kept, edges = entry_for(program, change, found[0], step)
     trained = program.statement(found[0].site.node)

@@ -11,6 +11,7 @@ from leaklint.fixes.code.variables import value_of
 from leaklint.fixes.steps import learning
 
 _OF_EDGES = ("q", "bins", "duplicates")
+_NULLABLE = frozenset({"Int8", "Int16", "Int32", "Int64", "numpy_nullable", "pyarrow"})
 _OF_LABELS = ("labels", "precision")
 
 
@@ -23,6 +24,12 @@ def _plain_call(program: Program, step: Step) -> ast.Call:
     is_plain = len(call.args) in (1, 2) and receiver(call) is not None
     is_plain &= all(one.arg in (*_OF_EDGES, *_OF_LABELS) for one in call.keywords)
     require(is_plain, "the bins are not made in a plain way")
+    # Without labels, the first interval of `cut` would get another name.
+    require(called(call) == "qcut" or keyword(call, "labels"), "the bins have no labels")
+    is_nullable = "convert_dtypes" in program.calls_by_name or not _NULLABLE.isdisjoint(
+        program.strings
+    )
+    require(not is_nullable, "a column of nullable whole numbers refuses an edge between them")
     table = learning.table_in(program, call.args[0])
     is_column = program.parents[table] is call.args[0] and not isinstance(call.args[0], ast.Call)
     require(is_column, "the bins are not those of one column")

@@ -78,6 +78,8 @@ class ColumnPath:
         self._ends: set[ast.expr | None] = set()
         self._arrivals: list[tuple[Split, int, tuple[ast.stmt, ...]]] = []
         self._needs: list[tuple[ast.stmt, tuple[Holder, ...]]] = []
+        self.picks_rows = False
+        """Whether a table on the way may be left with no rows."""
         self.recodings: list[ast.stmt] = []
         """The statements that go on to change only these columns, row by row. They move too."""
 
@@ -222,6 +224,7 @@ class ColumnPath:
             has_all = is_list and named and self._columns and named >= self._columns
             is_mask = isinstance(key, ast.Compare) or called(key) in ("notna", "notnull", "isin")
             is_mask |= isinstance(key, ast.BinOp) and isinstance(key.op, ast.BitAnd | ast.BitOr)
+            self.picks_rows |= is_mask
             return (
                 self._carrier(up) if isinstance(up.ctx, ast.Load) and (has_all or is_mask) else node
             )
@@ -337,6 +340,7 @@ class ColumnPath:
         if name == "sample":
             weights = argument(call, 3, "weights")
             return weights is None or self._are_others(weights)
+        self.picks_rows |= name == "drop"
         return name in ("copy", "reset_index", "sort_index", "drop")
 
     def _are_others(self, key: ast.expr | None) -> bool:

@@ -19,6 +19,7 @@ from leaklint.fixes.code.syntax import (
     keyword,
     name_of,
     receiver,
+    start,
 )
 from leaklint.fixes.code.variables import readers, value_of
 from leaklint.fixes.code.written_sizes import written_number
@@ -38,6 +39,7 @@ _CHOOSING_A_NUMBER = frozenset(
 _NEEDING_ROWS = frozenset({"n_components", "min_df", "n_neighbors", "n_clusters", "n_bins"})
 _CODING_UNSEEN = ("ignore", "infrequent_if_exist", "use_encoded_value", "value", "warn", "error")
 _FEW_ROWS = 10
+_SPREADS = ("std", "var", "max", "ptp", "amax", "nanstd", "nanmax")
 _BY_COLUMN = ("ColumnTransformer", "make_column_transformer")
 _BETWEEN_VALUES = frozenset({"median", "nanmedian", "quantile", "percentile"})
 _REFUSING_NEGATIVES = ("Embedding", "CategoricalNB", "OneHotEncoder", "chi2", "MultinomialNB")
@@ -80,6 +82,14 @@ def prepare_for_fewer_rows(program: Program, change: Change, step: Step) -> None
     elif step.kind is Kind.IMPUTE and built and not _names_its_columns(program, step):
         # It drops a column that has no value in the training rows.
         change.alters(Aspect.COLUMNS, *outputs_of(program, step)[:1], is_likely=False)
+
+
+def note_constant_columns(program: Program, change: Change, step: Step) -> None:
+    """A rare dummy may be 0 in every training row, and a hand-written scale then divides by 0."""
+    data, dummies = step.learner.data, program.calls_by_name.get("get_dummies", [])
+    if step.learner.name in _SPREADS and isinstance(data, ast.Name) and dummies:
+        is_later = start(dummies[0]) > start(data)
+        change.is_unsafe_unless(is_later, "a rare dummy may be constant in the training rows")
 
 
 def _is_written_among_values(program: Program, step: Step) -> bool:

@@ -56,7 +56,7 @@ def aligned_dummies(program: Program, change: Change, call: ast.Call, columns: s
     is_picked = columns_picked(program, table) and program.parents[table] is call.args[0]
     require(is_picked, "the two tables may not have the same columns")
     binning.require_shared_bins(program, call.args[0])
-    change.alters(Aspect.COLUMNS, call, is_likely=False)
+    change.alters(Aspect.COLUMNS, call)
     # Which category comes first depends on the rows, so the training columns decide that too.
     code = without_keywords(program, call, *["drop_first"] * bool(keyword(call, "drop_first")))
     absent = "0" if keyword(call, "dtype") else "False"

@@ -26,7 +26,7 @@ from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.variables import is_inline_variable, readers
 from leaklint.fixes.edits.layout import take_code
 from leaklint.fixes.edits.naming import fresh_name, snake_case
-from leaklint.fixes.steps.fewer_rows import prepare_for_fewer_rows
+from leaklint.fixes.steps.fewer_rows import note_constant_columns, prepare_for_fewer_rows
 from leaklint.libraries.step_making import STATISTICS
 
 
@@ -39,6 +39,7 @@ def steps_of(program: Program, detection: Detection, change: Change) -> list[Ste
     for step in steps:
         for part in parts_of(program, detection, step):
             prepare_for_fewer_rows(program, change, part)
+        note_constant_columns(program, change, step)
     return steps
 
 

@@ -70,6 +70,8 @@ def move_columns(program: Program, change: Change, step: MovedStep, divided: Div
     parts = divided(*path.to_split_with_others(table, loop or last))
     wholes = path.needed_below(parts.splits[0].statement, parts.last.statement)
     require(parts.rebound.isdisjoint(wholes), "the transformed table is also used elsewhere")
+    is_refused = wholes and path.picks_rows and learning.is_fitted(step.steps[0])
+    require(not is_refused, "the transformed table is also used elsewhere")
     step.require_undisturbed(parts.last.statement, parts.rebound)
     moving = [*step.statements, *(in_loop.reporting if in_loop else ())]
     following = followers(program, step.state_users, moving, parts)

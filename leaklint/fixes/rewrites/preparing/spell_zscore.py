@@ -1,4 +1,4 @@
-"""SciPy's `zscore` has no fitted form, so it is written out as a mean and a deviation."""
+"""SciPy's `zscore` has no fitted form, so a `StandardScaler` takes its place."""
 
 import ast
 
@@ -7,8 +7,9 @@ from leaklint.fixes.change import Change, Inapplicable, applies_if
 from leaklint.fixes.code.columns import is_column_key
 from leaklint.fixes.code.imports import imports_of
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import name_of, root
+from leaklint.fixes.code.syntax import called, name_of, root
 from leaklint.fixes.code.table_types import PANDAS, type_of
+from leaklint.fixes.edits.naming import imported
 
 _NO_ZSCORE = "the step is no plain `zscore`"
 
@@ -21,7 +22,16 @@ def spell_zscore(program: Program, detection: Detection) -> Change:
             raise Inapplicable(_NO_ZSCORE)
     applies_if(not program.calls_in(table), _NO_ZSCORE)
     change, code = Change(), program.quote(table)
-    change.replaced[call] = f"({code} - {code}.mean(axis=0)) / {code}.std(axis=0, ddof=0)"
+    if type_of(program, table) in ("series", "vector"):  # which a scaler refuses
+        change.replaced[call] = f"({code} - {code}.mean()) / {code}.std(ddof=0)"
+        return change
+    statement = program.statement(call)
+    scaler = imported(program, change, "sklearn.preprocessing.StandardScaler", statement)
+    scaled = f"{scaler}().fit_transform({code})"
+    if called(call) == "apply" and isinstance(target, ast.Name):
+        frame = imported(program, change, "pandas.DataFrame", statement)
+        scaled = f"{frame}({scaled}, columns={code}.columns, index={code}.index)"
+    change.replaced[call] = scaled
     return change
 
 
@@ -35,7 +45,7 @@ def _scored_table(program: Program, call: ast.Call, given: ast.expr, target: ast
     is_column = isinstance(target, ast.Subscript) and is_column_key(program, target.slice)
     is_own = is_column and name_of(root(target)) == name_of(root(given))
     kind = type_of(program, given)
-    applies_if(kind in ("array", "vector") or (kind in PANDAS and is_own), _NO_ZSCORE)
+    applies_if(kind == "vector" or (kind in PANDAS and is_own), _NO_ZSCORE)
     return given
 
 
