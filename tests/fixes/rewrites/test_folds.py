@@ -31,7 +31,7 @@ def test_it_is_mended_at_its_level(name):
     assert bool(findings(fixed(before))) == unsafe
     after = fixed(before, unsafe=unsafe)
     assert findings(after) == []
-    run_with_real_models(after)
+    run_with_real_models(after.replace("# once fixed: ", "assert "))
     # The experiment's models learn nothing that an assertion could read.
     bare = (re.sub(r"(?m)^( *)assert .*", r"\1pass", one) for one in (before, after))
     assert failures(*bare, unsafe) == ["a new mismatch"] * (name in KEEPING_THEIR_FILL)
@@ -73,3 +73,11 @@ X, y = df[["age"]], df["target"]
     after = fixed(before)
     assert after != before
     run_with_real_models(after)
+
+
+def test_a_share_of_the_columns_is_no_choice_of_them():
+    before = f"""{IMPORTS}{ONE_TABLE}
+X = pd.DataFrame(StandardScaler().fit_transform(X), columns=columns)
+GridSearchCV(XGBClassifier(), {{"colsample_bytree": [0.5, 1]}}).fit(X, y)
+"""
+    assert "model__colsample_bytree" in fixed(before)

@@ -84,7 +84,8 @@ class Chain:
         """The code of each step of the pipeline, by a name for it."""
         program = self._program
         steps = {"columns": self.columns.transformer} if self.columns else {}
-        steps |= {"dummies": self.columns.dummies} if self.columns and self.dummies else {}
+        if self.columns and self.columns.layout:
+            steps["dummies" if self.dummies else "layout"] = self.columns.layout
 
         def add(word: str, code: str) -> None:
             is_fine = word not in (*steps, "model", "steps", "memory") and "__" not in f"{word}_"

@@ -34,15 +34,15 @@ class ColumnSteps(NamedTuple):
     transformer: str
     ready: ast.stmt
     """The statement below which both names stand."""
-    dummies: str = ""
-    """A second transformer, which makes dummies and gives the features' own columns."""
+    layout: str = ""
+    """A second transformer, which gives the very columns that the features had."""
 
 
 class ColumnStepsWriter:
     """The steps stay, for the code that needs their result. Folds that take one table share it."""
 
     def __init__(self, program: Program, change: Change, as_frame: bool) -> None:
-        self._as_frame = as_frame or needs_frame(program)
+        self._as_frame = as_frame or needs_frame(program) or needs_column_order(program)
         self._program = program
         self._change = change
         self._made: dict[tuple[ast.stmt, str], ColumnSteps] = {}
@@ -56,7 +56,6 @@ class ColumnStepsWriter:
         ready = last_change(program, features, user)
         if (key := (ready, program.text(features))) in self._made:
             return self._made[key]
-        require(not needs_column_order(program), "the model may need the order of its columns")
         is_named = all(one.columns for one in trail)
         require(
             is_named or not has_numbered_columns(program, user, False),

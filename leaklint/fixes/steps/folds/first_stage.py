@@ -7,7 +7,7 @@ from leaklint.fixes.code.columns import column_names
 from leaklint.fixes.code.imports import package_of
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.syntax import assigned_name, holds, name_of
-from leaklint.fixes.code.table_types import has_pandas_columns
+from leaklint.fixes.code.table_types import has_pandas_columns, type_of
 from leaklint.fixes.code.variables import is_steady
 from leaklint.fixes.edits.layout import operand
 from leaklint.fixes.edits.naming import fresh_name, imported
@@ -19,7 +19,11 @@ from leaklint.fixes.steps.folds.column_steps import (
     last_change,
 )
 from leaklint.fixes.steps.folds.frame_sources import Dummies
-from leaklint.fixes.steps.folds.model_needs import has_numbered_columns, needs_frame
+from leaklint.fixes.steps.folds.model_needs import (
+    has_numbered_columns,
+    needs_column_order,
+    needs_frame,
+)
 from leaklint.fixes.steps.folds.pipeline_members import changes_later
 from leaklint.fixes.steps.folds.raw_frames import require_own_labels, wrapped
 from leaklint.fixes.steps.folds.side_by_side import Part
@@ -37,7 +41,7 @@ class FirstStage:
 
     def write(self, chain: Chain) -> ColumnSteps:
         features, user, _ = chain.origin
-        if not (chain.parts or chain.dummies):
+        if not (chain.parts or chain.dummies or needs_column_order(self._program)):
             return self._columns.write(chain.trail, *chain.origin)
         ready = user if chain.parts else last_change(self._program, features, user)
         if chain.dummies and self._program.statement(chain.dummies.call) is user:
@@ -45,9 +49,36 @@ class FirstStage:
         if (key := (ready, self._program.text(features))) not in self._made:
             if chain.dummies:
                 self._made[key] = self._with_dummies(chain, chain.dummies, ready)
-            else:
+            elif chain.parts:
                 self._made[key] = self._side_by_side(chain, ready)
+            else:
+                self._made[key] = self._in_order(chain)
         return self._made[key]
+
+    def _in_order(self, chain: Chain) -> ColumnSteps:
+        """A `ColumnTransformer` moves its columns to the front, and the model may count them."""
+        program, change = self._program, self._change
+        features, user, _ = chain.origin
+        require(
+            not has_numbered_columns(program, user, True), "the columns may be named by numbers"
+        )
+        inner = self._columns.write(chain.trail, *chain.origin)
+        types, name, frame = (
+            fresh_name(program, change, one) for one in ("column_types", "layout", "frame")
+        )
+        maker = imported(program, change, "sklearn.preprocessing.FunctionTransformer", inner.ready)
+        function = f"lambda {frame}: {frame}[{types}.index].astype({types}){self._as_given(chain)}"
+        lines = wrapped(f"{name} = {maker}(", [function], ")")
+        change.insert_after(inner.ready, f"{types} = {operand(program, features)}.dtypes", *lines)
+        return inner._replace(layout=name)
+
+    def _as_given(self, chain: Chain) -> str:
+        """What makes an array of a frame, where the next step was given one."""
+        if not chain.origin[2]:
+            return ""
+        given = chain.links[0].data if chain.links else chain.features
+        require(type_of(self._program, given) == "array", "the type of the features is not known")
+        return ".to_numpy()"
 
     def _with_dummies(self, chain: Chain, dummies: Dummies, ready: ast.stmt) -> ColumnSteps:
         """Each fold makes the dummies of its filled rows, and keeps those that the model had."""
@@ -76,6 +107,7 @@ class FirstStage:
         encoded = f"{program.text(call.func)}({', '.join(given)})"
         maker = imported(program, change, "sklearn.preprocessing.FunctionTransformer", ready)
         function = f"lambda {frame}: {encoded}.reindex(columns={columns}, fill_value=0)"
+        function += self._as_given(chain)
         lines += f"{columns} = {table}.columns", *wrapped(f"{name} = {maker}(", [function], ")")
         if ready is made and holds(features, call):  # the features have no variable yet
             change.insert_before(ready, *lines)

@@ -72,12 +72,12 @@ def refit_in_each_turn(
     if chain.trail and not chain.links:
         rows = f"{raw}.{picks[0].indexer or 'iloc'}[{loop.train}]"
         code = f"{_joined(program, change, steps, statement)}.fit({rows}).transform({raw})"
-        code += "" if chain.dummies else f"[{raw}.columns]"
+        code += "" if chain.columns and chain.columns.layout else f"[{raw}.columns]"
         if chain.origin[2]:
             require(
                 type_of(program, chain.features) == "array", f"the type of `{table}` is not known"
             )
-            code += ".to_numpy()"
+            code += "" if chain.columns and chain.columns.layout else ".to_numpy()"
         elif any(found.recodings for found in chain.trail):  # the gaps made floats of them
             code += f".astype({table}.dtypes)"
     else:

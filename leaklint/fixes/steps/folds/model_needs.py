@@ -12,7 +12,7 @@ from leaklint.fixes.code.variables import value_of
 from leaklint.libraries.estimators.classes import LEARNING
 
 _BY_POSITION = frozenset({"metric", "metric_params", "kernel", "feature_weights", "coef_init"})
-_OF_COLUMNS = ("cat_feat", "categorical_feat", "monoton", "interaction_c", "cols")
+_OF_COLUMNS = ("cat_feat", "categorical_feat", "monoton", "interaction_c")
 _MAKING_CATEGORIES = ("Categorical", "CategoricalDtype", "cut", "qcut")
 _CHOOSING_COLUMNS = ("ColumnTransformer", "make_column_transformer")
 
@@ -20,13 +20,14 @@ _CHOOSING_COLUMNS = ("ColumnTransformer", "make_column_transformer")
 @remembered
 def _may_pick_columns(program: Program) -> bool:
     """Whether a model or a step may pick columns in a way that the code does not show."""
-    if any(word.startswith(_OF_COLUMNS) for word in program.strings if word != "cols"):
+    if any(word.startswith(_OF_COLUMNS) for word in program.strings):
         return True  # for `**options`
     for call in program.calls_by_name.get("FunctionTransformer", ()):
         if not program.text(argument(call, 0, "func") or call).startswith(("np.", "numpy.")):
             return True
     calls = (call for each in program.calls_by_name.values() for call in each)
-    is_told = any((k.arg or "").startswith(_OF_COLUMNS) for call in calls for k in call.keywords)
+    given = {one.arg or "" for call in calls for one in call.keywords}
+    is_told = "cols" in given or any(word.startswith(_OF_COLUMNS) for word in given)
     methods = (one for name in ("fit", "transform") for one in program.functions(name))
     return is_told or any(isinstance(program.parents[one], ast.ClassDef) for one in methods)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from leaklint.fixes.change import Change
 from leaklint.fixes.code.imports import is_library_function
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import argument, called, is_constant, receiver
+from leaklint.fixes.code.syntax import alike, argument, called, is_constant, receiver
 from leaklint.fixes.code.variables import value_of
 from leaklint.fixes.edits.naming import imported
 
@@ -105,7 +105,7 @@ def scaling_stand_in(
 
 
 def _statistic(program: Program, node: ast.expr, is_data: IsData) -> _Statistic | None:
-    call = value_of(program, node)
+    call = _stored_in(program, node) or value_of(program, node)
     match call:
         case ast.Subscript(value=modes, slice=ast.Constant(value=0)):
             call = modes.value if isinstance(modes, ast.Attribute) else modes  # `.iloc[0]`
@@ -127,6 +127,14 @@ def _statistic(program: Program, node: ast.expr, is_data: IsData) -> _Statistic 
     if is_function and not is_by_column and not isinstance(_all_rows(source), ast.Subscript):
         return None
     return _Statistic(called(call).removeprefix("nan"), program.statement(call), is_by_column)
+
+
+def _stored_in(program: Program, entry: ast.expr) -> ast.expr | None:
+    """The value of `medians[name]`, where the statement above has just set it."""
+    match next(program.preceding(program.statement(entry)), None):
+        case ast.Assign(targets=[ast.Subscript() as target], value=value) if alike(target, entry):
+            return value
+    return None
 
 
 def _all_rows(source: ast.expr) -> ast.expr:

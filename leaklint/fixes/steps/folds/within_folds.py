@@ -97,7 +97,8 @@ def is_repeatable(program: Program, chain: Chain) -> bool:
 
 def require_fit_to_leave(program: Program, change: Change, search: Search, chain: Chain) -> None:
     """A search that leaves takes the steps along: into a file, or into another `fit`."""
-    require(not (search.leaves and chain.dummies), "a pipeline with a lambda cannot be saved")
+    has_layout = chain.columns is not None and bool(chain.columns.layout)
+    require(not (search.leaves and has_layout), "a pipeline with a lambda cannot be saved")
     require(not (search.stored and chain.parts), DEPENDS)
     for link in chain.links if search.leaves else ():
         has_lambda = link.is_densified or "lambda" in program.text(value_of(program, link.subject))
