@@ -81,3 +81,20 @@ X = pd.DataFrame(StandardScaler().fit_transform(X), columns=columns)
 GridSearchCV(XGBClassifier(), {{"colsample_bytree": [0.5, 1]}}).fit(X, y)
 """
     assert "model__colsample_bytree" in fixed(before)
+
+
+@pytest.mark.parametrize(
+    "folds",
+    [
+        "cross_val_score(LogisticRegression(), X.values, y)",
+        "for a, b in KFold().split(X):\n"
+        "    LogisticRegression().fit(X.iloc[a].values, y[a]).score(X.iloc[b].values, y[b])",
+    ],
+)
+def test_dummies_that_may_share_their_names_take_unsafe_fixes(folds):
+    before = f"""{IMPORTS}{ONE_TABLE}
+df["age"] = df["age"].fillna(df["age"].median())
+X = pd.concat([df[["age"]], pd.get_dummies(df["city"]), pd.get_dummies(df["year"])], axis=1)
+{folds}
+"""
+    assert fixed(before) == before != fixed(before, unsafe=True)

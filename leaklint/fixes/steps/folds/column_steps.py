@@ -15,6 +15,7 @@ from leaklint.fixes.steps.folds.column_trail import Found, in_order
 from leaklint.fixes.steps.folds.column_writes import ColumnWrite
 from leaklint.fixes.steps.folds.model_needs import (
     has_numbered_columns,
+    may_repeat_names,
     needs_column_order,
     needs_frame,
 )
@@ -74,6 +75,7 @@ class ColumnStepsWriter:
             trail = [found._replace(write=_keeping_empty(found.write)) for found in trail]
         if is_bare and has_numbered_columns(program, user, True):
             lines.append(f"{raw}.columns = {raw}.columns.astype(str)")
+            change.is_unsafe_unless(not may_repeat_names(program), "two columns may have one name")
         name = fresh_name(program, change, "column_steps")
         lines += self._transformers(trail, name, (copy, raw), ready)
         change.insert_after(_end_of_pair(program, ready, user), *lines)

@@ -18,6 +18,7 @@ from leaklint.fixes.code.syntax import (
     keyword,
     name_of,
     receiver,
+    shape,
 )
 from leaklint.fixes.code.variables import value_of
 
@@ -187,7 +188,11 @@ class Sources:
             is_sideways = is_constant(keyword(call, "axis"), 1) and len(call.keywords) == 1
             parts = getattr(argument(call, 0), "elts", []) if is_sideways else []
         others = [one for one in parts if called(value_of(program, one)) != "get_dummies"]
-        return others[0] if len(others) == 1 else None
+        made = (value_of(program, one) for one in parts if one not in others)
+        prefixes = [
+            shape(p) for one in made if isinstance(one, ast.Call) and (p := keyword(one, "prefix"))
+        ]
+        return others[0] if len(others) == 1 and len(set(prefixes)) == len(prefixes) else None
 
     def _leaves_numbers(self, call: ast.Call) -> bool:
         """`df.replace("n/a", "no")`, or a call that leaves a column with no gaps as it is."""

@@ -1,13 +1,22 @@
 """Steps that other code needs stay above a loop over folds, which fits copies of them."""
 
 import ast
+import re
 
 from leaklint.checks.detection import Detection
 from leaklint.domain.steps import Kind
 from leaklint.fixes.change import Aspect, Change, Doubt, applies_if, require
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.spreading import weights_read
-from leaklint.fixes.code.syntax import assigned_name, called, holds, name_of, receiver, start
+from leaklint.fixes.code.syntax import (
+    FITTING,
+    assigned_name,
+    called,
+    holds,
+    name_of,
+    receiver,
+    start,
+)
 from leaklint.fixes.code.table_types import DENSE_STEPS, type_of
 from leaklint.fixes.code.variables import may_change, readers, value_of
 from leaklint.fixes.edits.naming import fresh_name, imported
@@ -18,6 +27,7 @@ from leaklint.fixes.steps.folds.fold_loops import (
     by_position,
     experiments_by_loop,
 )
+from leaklint.fixes.steps.folds.model_needs import has_numbered_columns
 from leaklint.fixes.steps.folds.tracing import chain_behind
 from leaklint.fixes.steps.folds.within_folds import kinds_in
 
@@ -73,16 +83,20 @@ def refit_in_each_turn(
         rows = f"{raw}.{picks[0].indexer or 'iloc'}[{loop.train}]"
         code = f"{_joined(program, change, steps, statement)}.fit({rows}).transform({raw})"
         code += "" if chain.columns and chain.columns.layout else f"[{raw}.columns]"
+        is_named = chain.origin[2] or not has_numbered_columns(program, statement, True)
+        change.is_unsafe_unless(is_named, "a column may be named by a number, or like another")
         if chain.origin[2]:
             require(
                 type_of(program, chain.features) == "array", f"the type of `{table}` is not known"
             )
             code += "" if chain.columns and chain.columns.layout else ".to_numpy()"
-        elif any(found.recodings for found in chain.trail):  # the gaps made floats of them
+        elif any(found.recodings or not found.columns for found in chain.trail):
+            # An imputer makes floats of whole numbers.
             code += f".astype({table}.dtypes)"
     else:
         code = _whole_table(program, change, loop, chain, raw, steps)
         code = _like_the_table(program, change, chain, picks, code, kinds)
+    _require_same_in_each_turn(program, loop, code)
     name = fresh_name(program, change, table, "fold")
     change.insert_before(statement.body[0], f"{name} = {code}")
     change.replaced |= {pick.table: name for pick in picks}
@@ -91,6 +105,13 @@ def refit_in_each_turn(
         require(not is_read, "each fold would have other columns")
         change.altered.remove(one)
         change.altered += (one._replace(node=pick.node, goes_on=True) for pick in picks)
+
+
+def _require_same_in_each_turn(program: Program, loop: FoldLoop, code: str) -> None:
+    names = set(re.findall(r"(?<![\w.])\w+", code)) - {loop.train}
+    for use in (one for one in program.names_in(loop.statement) if one.id in names):
+        is_fitted = getattr(program.parents[use], "attr", "") in FITTING
+        require(is_fitted or not may_change(program, use), f"`{use.id}` changes in the loop")
 
 
 def _is_one_column(pick: RowPick) -> bool:

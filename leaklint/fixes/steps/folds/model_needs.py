@@ -105,6 +105,13 @@ def _first_numbering(program: Program, with_dummies: bool) -> Position | None:
     return min((start(call) for call in kept if _numbers_columns(program, call)), default=None)
 
 
+@remembered
+def may_repeat_names(program: Program) -> bool:
+    """The dummies of two columns of `"yes"` and `"no"` have the same names, without a prefix."""
+    calls = program.calls_by_name.get("get_dummies", ())
+    return sum(_numbers_columns(program, call) for call in calls) > 1
+
+
 def _numbers_columns(program: Program, call: ast.Call) -> bool:
     data, names = argument(call, 0, "data"), argument(call, 2, "columns")
     if called(call) == "get_dummies":
