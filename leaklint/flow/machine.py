@@ -37,7 +37,7 @@ class Machine(ABC):
     __slots__ = tuple(
         """_cuts _derived _marks _origins bindings bound budget calls deciding defined entered
         exploration files finder frame has_stages in_large_code ledger library linked
-        long_functions looked_for loops modules notes options outcomes passes record relevance
+        looked_for loops modules notes options outcomes passes record relevance
         repeats seedings statement unapplied undecided""".split()  # noqa: SIM905
     )
 
@@ -66,9 +66,8 @@ class Machine(ABC):
         """What library handlers remember from one call to the next."""
         self.options: dict[ast.stmt, list[Value]] = {}
         """The things of which each statement has picked one by an option."""
-        self.long_functions: set[ast.AST] = set()
         self.outcomes: dict[Hashable, Callable[[Call, list[Thing]], Value] | None] = {}
-        """Of calls that learned nothing and changed nothing, for `skipping/shortcuts.py`."""
+        """Of calls that learned nothing and changed nothing, for `skipping/repeats.py`."""
         self.seedings = 0
         """How often a stream of random numbers has been started from a seed."""
         self.unapplied = 0

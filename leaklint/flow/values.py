@@ -284,9 +284,10 @@ class Class(Thing):
 
 
 class Instance(Thing):
-    __slots__ = ("attributes", "made_with", "of", "stand_in", "waiting")
+    __slots__ = ("attributes", "born", "made_with", "of", "stand_in", "waiting")
 
     def __init__(self, of: Class) -> None:
+        self.born = next(CLOCK)
         self.of = of
         self.made_with: Call | None = None
         self.attributes: dict[str, Value] = {}

@@ -44,6 +44,7 @@ class Relevance:
         self._by_name: dict[Sign, dict[Mentions, bool]] = {}
         self.idle: dict[Hashable, frozenset[ast.stmt]] = {}
         self.inert: dict[Hashable, bool] = {}
+        self.long_functions: set[ast.AST] = set()
         self._sizes: dict[ast.AST | Mentions, int] = {}
 
     def is_linted(self, source: Source) -> bool:

@@ -8,7 +8,7 @@ import pytest
 
 from leaklint.flow import interpreter, limits
 from leaklint.flow.python import calls
-from leaklint.flow.skipping import deferral
+from leaklint.flow.skipping import deferral, idle_code
 from leaklint.project import relevance
 from tests.project.samples import FILL, LOAD, SCORE, places, write_all
 from tests.scratch import CHECKOUT, write
@@ -357,3 +357,55 @@ def test_the_other_arms_of_a_function_wait_until_it_is_known_to_have_no_caller(e
     assert (places("main.py"), entered) == ([], ["assess", "run", "assess"])
     write("main.py", script.format("other"))
     assert [code for _, _, code in places("main.py")] == ["LKL103"]
+
+
+PADDING = "    a = 1\n" * 6
+
+
+def four_calls(function, call, after):
+    library = IMPORTS + "import acme\nclass Options: ...\n" + function
+    script = "from lib import *\n" + LOAD + f"{call}\n" * 4 + after + SCORE
+    write_all({"lib.py": library.replace("PADDING\n", PADDING), "main.py": script})
+    return [code for _, _, code in places("main.py")]
+
+
+@pytest.fixture
+def every_line(monkeypatch):
+    monkeypatch.setattr(idle_code, "_sliced", lambda *arguments: frozenset())
+
+
+@pytest.mark.usefixtures("every_line")
+@pytest.mark.parametrize(
+    ("made", "read"),
+    [("{'on': False}", "it['on']"), ("[False]", "it[0]"), ("options", "it.on")],
+)
+def test_settings_that_a_call_makes_are_made_anew_without_entering_it(entered, made, read):
+    function = "def settings():\nPADDING\n    options = Options()\n    options.on = False\n"
+    function += f"    return {made}\n"
+    after = f"it = settings()\nif {read}:\n    X = X - X.mean()\n"
+    assert four_calls(function, f"it = settings()\n{read} = True", after) == []
+    assert entered.count("settings") == 2
+
+
+@pytest.mark.usefixtures("every_line")
+def test_settings_that_were_there_before_a_call_are_not_copied(entered):
+    function = "KEPT = {'on': False}\ndef settings():\nPADDING\n    return KEPT\n"
+    after = "it['on'] = True\nif KEPT['on']:\n    X = X - X.mean()\n"
+    assert four_calls(function, "it = settings()", after) == ["LKL101"]
+
+
+@pytest.mark.usefixtures("every_line")
+@pytest.mark.parametrize(
+    ("result", "is_repeated"),
+    [
+        ("acme.convert(X)", True),
+        ("X.copy()", False),
+        ("acme.convert(X[X.a > 0])", False),
+        ("acme.convert(X - X.mean())", False),
+    ],
+)
+def test_only_a_table_that_unseen_code_gave_back_is_given_again(entered, result, is_repeated):
+    function = f"def convert(X):\nPADDING\n    return {result}\n"
+    before = "X = X / X.std()\nX = convert(X)"
+    assert "LKL101" in four_calls(function, before, "")
+    assert (entered.count("convert") < 4) is is_repeated

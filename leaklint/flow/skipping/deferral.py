@@ -19,7 +19,7 @@ from leaklint.flow.data.handovers import hand_over
 from leaklint.flow.guesses.scores import called_name
 from leaklint.flow.skipping.in_place import changes_its_input
 from leaklint.flow.skipping.liveness import liveness_of
-from leaklint.flow.skipping.shortcuts import shows_rows
+from leaklint.flow.skipping.repeats import shows_rows
 from leaklint.flow.text import is_text
 from leaklint.flow.values import Class, Function, Instance, LibraryObject, Mapping, Seq, Unknown
 from leaklint.project import relevance, signs
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from leaklint.domain.record import Handover
     from leaklint.domain.site import Site
     from leaklint.flow.machine import Machine
-    from leaklint.flow.skipping.shortcuts import Enter
+    from leaklint.flow.skipping.repeats import Enter
 
 WORTH_ASKING = 60
 """Less code than this, in calls, takes no longer to enter than to ask about."""

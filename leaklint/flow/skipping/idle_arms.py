@@ -63,13 +63,11 @@ class Arms:
             return False
         if self._relevance.is_linted(at.own_site.source) and not self._is_wanted(at, estimators):
             return not estimators and may(signs.of_a_split)
-        if not self._is_in_large_code(at):
-            return may(signs.of_learning)
         if not self._experiments:
-            return may(signs.of_an_evaluation)
-        depth = sum(not self._relevance.is_linted(site.source) for site in (*at.calls, at.site))
+            is_remote = self._is_far(at) or self._is_in_large_code(at)
+            return may(signs.of_an_evaluation if is_remote else signs.of_learning)
         # `checks/long_ways.py` would not charge a statistic.
-        is_lost = depth >= FAR_AWAY and all(use.doubts for use in self._experiments)
+        is_lost = self._is_far(at) and all(use.doubts for use in self._experiments)
         return may(signs.of_a_step if is_lost else signs.of_learning)
 
     def _is_wanted(self, at: Cap, estimators: list[Class]) -> bool:
@@ -107,6 +105,10 @@ class Arms:
         if alone:
             return any(shows(outline_of(source.tree).of(node), sign) for node in code)
         return self._relevance.may_run_into(sign, source, code, self._methods)
+
+    def _is_far(self, at: Cap) -> bool:
+        way = (*at.calls, at.site)
+        return sum(not self._relevance.is_linted(site.source) for site in way) >= FAR_AWAY
 
     def _is_in_large_code(self, at: Cap) -> bool:
         for source, node in (*at.calls, at.site):
