@@ -1,5 +1,6 @@
 """Interpret one source and run the checks on what it does."""
 
+import os
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -94,12 +95,24 @@ def _has_a_model(record: Record) -> bool:
     return bool(record.fits or record.experiments or record.ledger.mask_of(MarkKind.PREDICTION))
 
 
+def _may_have_a_writer(finder: ModuleFinder, records: list[Record]) -> bool:
+    names = {_name_of(spelled) for record in records for spelled in record.reads}
+    written = {_name_of(spelled) for record in records for spelled in record.writes}
+    others = {path for name in names for path in finder.project.may_write(finder.root, name)}
+    return bool(names & written or others - {finder.entry_path})
+
+
+def _name_of(spelled: str) -> str:
+    return os.path.basename(os.path.normpath(spelled.replace("\\", "/")))
+
+
 @deeply_recursive
 def _with_earlier_stages(
     source: Source, extensions: Extensions, finder: ModuleFinder, records: list[Record]
 ) -> list[Record]:
     """The same code run again, on what other programs have written to the files that it reads."""
-    if not any(record.reads and _has_a_model(record) for record in records):
+    has_inputs = any(record.reads and _has_a_model(record) for record in records)
+    if not (has_inputs and _may_have_a_writer(finder, records)):
         return []
     from leaklint.linking import Linker
 

@@ -69,11 +69,6 @@ class Linker:
         self, source: Source, finder: ModuleFinder, records: list[Record]
     ) -> tuple[Link, ...]:
         reads = frozenset().union(*(record.reads for record in records))
-        names = {_name_of(spelled) for spelled in reads}
-        written = {_name_of(spelled) for record in records for spelled in record.writes}
-        others = {path for name in names for path in self._project.may_write(finder.root, name)}
-        if names.isdisjoint(written) and others <= {finder.entry_path}:
-            return ()
         links = self._links(_program(source, finder, records), reads, ())
         for record in records:
             record.unlinked, record.is_superseded = self._unlinked, bool(links)
@@ -139,10 +134,6 @@ class Linker:
             return _program(source, *self._run(source))
 
         return self._project.once(("outputs", path, self._key), summarise)
-
-
-def _name_of(spelled: str) -> str:
-    return os.path.basename(os.path.normpath(spelled.replace("\\", "/")))
 
 
 def _stands_in_for(one: _Program, its: _Output, other: _Program, theirs: _Output) -> bool:

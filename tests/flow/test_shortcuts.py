@@ -184,9 +184,10 @@ def test_a_transformers_other_arm_gets_a_run_only_if_its_output_is_kept(entered)
         "        if way:\n            self.by = len(X)\n"
         "        else:\n            self.by = X.mean()\n"
         "    def transform(self, X):\n        return X - self.by\n"
+        "    def show(self):\n        return self.score()\n"
     )
     script = "from lib import Shift\n" + LOAD + "s = Shift()\ns.fit(X, args.way)\n"
-    write_all({"lib.py": library, "main.py": script + "s.transform(X)\n" + SCORE})
+    write_all({"lib.py": library, "main.py": script + "s.transform(X)\ng = s.show()\n" + SCORE})
     assert (places("main.py"), entered.count("fit")) == ([], 1)
     write("main.py", script + "X = s.transform(X)\n" + SCORE)
     assert places("main.py") == [("main.py", 5, "LKL101")]

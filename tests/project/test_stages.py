@@ -112,6 +112,6 @@ def test_a_plain_script_loads_no_framework():
     write("train.py", READER)
     script = "import sys, leaklint\nleaklint.lint_paths(['train.py'])\nprint(*sys.modules)"
     loaded = run(sys.executable, "-c", script, env={"PYTHONPATH": os.fspath(CHECKOUT)}).stdout
-    assert "leaklint.linking" in loaded
+    assert "leaklint.project.writers" in loaded
     unwanted = ("yaml", "astroid", "torch_data", "tensorflow_data", "spark", "frameworks.stages")
     assert [word for word in unwanted if word in loaded] == []

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from leaklint.flow.blocks import aborts, leaves
 from leaklint.flow.guesses.scores import called_name
+from leaklint.flow.guesses.sides import is_side_key
 from leaklint.flow.skipping.experiments import Statement, experiments_among
 from leaklint.flow.skipping.plain_code import PARTS, blocks_of, head_of, parameters_of
 from leaklint.project.outline import Mentions, nodes_in
@@ -125,7 +126,7 @@ class Liveness:
             pending += filter(None, [self._heads.get(statement.node)])
             pending += self._guards.pop(self._homes.get(statement.node, ""), ())
             self._calls.update(statement.calls)
-            self._used |= statement.reads - {_told_by(statement.node)}
+            self._used |= statement.reads - {self._told_by(statement.node)}
             for name in statement.reads - self._names:
                 self._names.add(name)
                 pending += self._writers[name]
@@ -133,6 +134,15 @@ class Liveness:
                     pending += self._readers[function]
                 for alias in self._new_aliases(name):
                     pending += self._changers[alias]
+
+    def _told_by(self, node: ast.stmt) -> str:
+        """`chart`, of `chart.show()`, and of `axes = chart.show()` if nothing reads `axes`."""
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
+                return name
+            case ast.Assign([ast.Name(kept)], ast.Call(ast.Attribute(ast.Name(name)), [], [])):
+                return "" if self._readers[kept] or is_side_key(kept) else name
+        return ""
 
     def _new_aliases(self, name: str) -> list[str]:
         """`for table in (train, test):` and `tidy(train)` give one object further names."""
@@ -191,13 +201,6 @@ def holders_of(node: ast.AST) -> list[str]:
 def _is_a_guard(node: ast.stmt) -> bool:
     blocks = blocks_of(node) if type(node) in (ast.If, ast.Try, ast.Match) else ()
     return any(leaves(block) and not aborts(block) for block in blocks)
-
-
-def _told_by(node: ast.stmt) -> str:
-    match node:
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
-            return name
-    return ""
 
 
 def _gives(node: ast.stmt) -> bool:
