@@ -389,6 +389,12 @@ def test_settings_that_a_call_makes_are_made_anew_without_entering_it(entered, m
 
 
 @pytest.mark.usefixtures("every_line")
+def test_a_part_of_an_argument_is_not_taken_from_an_earlier_call(entered):
+    four_calls("def held(it):\nPADDING\n    return [it.rows]\n", "rows = held(acme.Data())", "")
+    assert entered.count("held") == 4
+
+
+@pytest.mark.usefixtures("every_line")
 def test_settings_that_were_there_before_a_call_are_not_copied(entered):
     function = "KEPT = {'on': False}\ndef settings():\nPADDING\n    return KEPT\n"
     after = "it['on'] = True\nif KEPT['on']:\n    X = X - X.mean()\n"

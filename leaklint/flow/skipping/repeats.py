@@ -191,10 +191,6 @@ def _rebuilt(value: Value, given: _Arguments, met: list[Thing]) -> Outcome | Non
     if value in given.things:
         position = given.things.index(value)
         return lambda call, things: things[position]
-    if type(value) is Unknown:
-        is_bare = not (given.tables or value.table or value.stand_in or value.members)
-        model = copy.copy(value)
-        return (lambda call, things: copy.copy(model)) if is_bare and not value.loop else None
     if not isinstance(value, Seq | Mapping | Instance) or not _is_new(value, given) or value in met:
         return None
     met.append(value)
