@@ -24,6 +24,7 @@ class Unknown(Thing):
     """A value that the analysis cannot see into. It becomes a table when it is used as one."""
 
     __slots__ = (
+        "born",
         "fact",
         "from_data",
         "inputs",
@@ -50,6 +51,7 @@ class Unknown(Thing):
         key: Value = None,
         loop: Loop | None = None,
     ) -> None:
+        self.born = next(CLOCK)
         self.name = name
         self.parent = parent
         self.key = key

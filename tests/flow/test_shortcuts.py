@@ -395,6 +395,15 @@ def test_a_part_of_an_argument_is_not_taken_from_an_earlier_call(entered):
 
 
 @pytest.mark.usefixtures("every_line")
+@pytest.mark.parametrize(("part", "codes"), [("OPTIONS.mode", []), ("acme.draw()", ["LKL101"])])
+def test_an_unknown_is_the_same_one_again_only_if_it_was_there_before(entered, part, codes):
+    function = f"OPTIONS = acme.parse()\ndef held():\nPADDING\n    return [{part}]\n"
+    after = "if held()[0] == 1:\n    if held()[0] != 1:\n        X = X - X.mean()\n"
+    assert four_calls(function, "it = held()", after) == codes
+    assert entered.count("held") == 2
+
+
+@pytest.mark.usefixtures("every_line")
 def test_settings_that_were_there_before_a_call_are_not_copied(entered):
     function = "KEPT = {'on': False}\ndef settings():\nPADDING\n    return KEPT\n"
     after = "it['on'] = True\nif KEPT['on']:\n    X = X - X.mean()\n"

@@ -191,12 +191,24 @@ def _rebuilt(value: Value, given: _Arguments, met: list[Thing]) -> Outcome | Non
     if value in given.things:
         position = given.things.index(value)
         return lambda call, things: things[position]
+    if type(value) is Unknown and not given.things:
+        if value.born < given.time:
+            return lambda call, things: value
+        is_bare = not (value.table or value.stand_in or value.members or value.fact)
+        name = value.name
+        return (lambda call, things: _out_of_sight(call, name)) if is_bare else None
     if not isinstance(value, Seq | Mapping | Instance) or not _is_new(value, given) or value in met:
         return None
     met.append(value)
     parts = [_rebuilt(part, given, met) for part in parts_of(value)]
     known = [part for part in parts if part]
     return partial(_filled, copy.copy(value), _keys_of(value), known) if known == parts else None
+
+
+def _out_of_sight(call: Call, name: str) -> Unknown:
+    made = unseen_call(call)
+    made.name = name
+    return made
 
 
 def _is_new(holder: Seq | Mapping | Instance, given: _Arguments) -> bool:
