@@ -8,14 +8,11 @@ from leaklint.checks.detection import Detection
 from leaklint.fixes.change import Aspect, Change, Line, require
 from leaklint.fixes.code.other_names import has_other_name
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.showing import is_bare_look, takes_any_table
 from leaklint.fixes.code.syntax import assigned_name, end, name_of, root, shape, start
 from leaklint.fixes.code.table_types import type_of
 from leaklint.fixes.code.variables import readers
 from leaklint.fixes.edits.layout import move_unchanged
 from leaklint.fixes.steps import learning
-from leaklint.fixes.steps.followers import followers
-from leaklint.fixes.steps.moved_columns import move_columns
 from leaklint.fixes.steps.moved_step import MovedStep
 from leaklint.fixes.steps.parts import Dividing, Parts, parts_after
 from leaklint.fixes.steps.splits import (
@@ -35,8 +32,13 @@ def split_first(program: Program, detection: Detection) -> Change:
     if not assigned_name(step.statements[-1]):
         is_shared = has_other_name(program, name_of(root(step.target)), step.statements[-1])
         require(not is_shared, "the table also goes by another name")
-    mover = _move_table if isinstance(step.target, ast.Name) else move_columns
-    parts = mover(program, change, step, partial(parts_after, program, detection, side=side))
+    divided = partial(parts_after, program, detection, side=side)
+    if isinstance(step.target, ast.Name):
+        parts = _move_table(program, change, step, divided)
+    else:  # every check plans its fixes, so each kind of code loads only what it needs
+        from leaklint.fixes.steps.moved_columns import move_columns
+
+        parts = move_columns(program, change, step, divided)
     is_last = len(parts.splits) > 1 and has_no_folds(detection)
     change.is_complete = is_last or learning.has_one_cut(detection)
     return change
@@ -58,7 +60,7 @@ def _move_table(program: Program, change: Change, step: MovedStep, divided: Divi
     repeats = [user for user in users if _is_split_alike(program, user, split, position)]
     users = [user for user in users if user not in repeats]
     raw = program.text(step.table)
-    looks = _looks_that_can_stay(program, step, users, split)
+    looks = _looks_that_can_stay(program, step, users, split) if users else []
     if looks and raw != result:  # `X = scale(df[columns])` becomes `X = df[columns]`
         is_plain = not (name_of(step.table) or repeats) and given is mention
         looks *= is_plain and split.parts(position, 0)[0].lower().startswith(result.lower())
@@ -73,7 +75,7 @@ def _move_table(program: Program, change: Change, step: MovedStep, divided: Divi
         change.replaced[given] = f"list({program.quote(step.table)})"
     parts = divided(split, position)
     step.require_undisturbed(parts.last.statement, parts.rebound)
-    following = followers(program, [*users, *step.state_users], step.statements, parts)
+    following = _followers(program, step, users, parts)
     if step.makes_frame:
         change.alters(Aspect.INDEX, *(n for n in split.results if n.id in split.parts(position, 0)))
     code, transformed = step.code_for(parts, lambda part: part)
@@ -88,6 +90,17 @@ def _move_table(program: Program, change: Change, step: MovedStep, divided: Divi
     lines = [line for one in following for line in move_unchanged(program, change, one)]
     change.insert_after(parts.last.statement, *code, *lines)
     return parts
+
+
+def _followers(
+    program: Program, step: MovedStep, users: list[ast.Name], parts: Parts
+) -> list[ast.stmt]:
+    needing = [*users, *step.state_users]
+    if all(program.statement(one) in step.statements for one in needing):
+        return []
+    from leaklint.fixes.steps.followers import followers
+
+    return followers(program, needing, step.statements, parts)
 
 
 def _is_split_alike(program: Program, user: ast.Name, first: Split, position: int) -> bool:
@@ -126,6 +139,8 @@ def _looks_that_can_stay(
     program: Program, step: MovedStep, users: list[ast.Name], split: Split
 ) -> list[ast.Name]:
     """They will show the raw table. A print that is in the step's cell moves with the step."""
+    from leaklint.fixes.code.showing import is_bare_look, takes_any_table
+
     span, last = program.source.span, step.statements[-1]
     near = span(last).cell, span(split.statement).cell
     return [

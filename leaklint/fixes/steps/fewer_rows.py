@@ -4,10 +4,7 @@ import ast
 
 from leaklint.domain.steps import CATEGORY_KINDS, Kind, Step, Trait
 from leaklint.fixes.change import Aspect, Change, Inapplicable, require
-from leaklint.fixes.code.networks import has_network_of_set_width
 from leaklint.fixes.code.program import Program, remembered
-from leaklint.fixes.code.showing import is_look
-from leaklint.fixes.code.spreading import PREDICTING
 from leaklint.fixes.code.syntax import (
     argument,
     arguments,
@@ -179,8 +176,10 @@ def _parameter(program: Program, step: Step, given: ast.expr) -> str:
 
 def require_row_count_unread(program: Program) -> None:
     for name in ("n_samples_seen_", "n_samples_", "document_count"):
-        users = map(program.statement, program.attribute_reads.get(name, ()))
-        require(all(map(is_look, users)), f"later code reads `{name}`")
+        for read in program.attribute_reads.get(name, ()):
+            from leaklint.fixes.code.showing import is_look
+
+            require(is_look(program.statement(read)), f"later code reads `{name}`")
 
 
 def require_sampler_unread(program: Program, call: ast.Call) -> None:
@@ -210,6 +209,9 @@ def _prepare_sampler(program: Program, change: Change) -> None:
 
 def _prepare_choice_by_hand(program: Program, change: Change) -> None:
     """The choice cannot be followed into the tables, so the whole file has to suit any width."""
+    from leaklint.fixes.code.networks import has_network_of_set_width
+    from leaklint.fixes.code.spreading import PREDICTING
+
     calls = (call for name in PREDICTING for call in program.calls_by_name.get(name, ()))
     given = (value_of(program, one) for call in calls for one in call.args)
     is_typed = any(isinstance(part, ast.List) for one in given for part in ast.walk(one))

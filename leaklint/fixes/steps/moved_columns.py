@@ -11,7 +11,6 @@ from leaklint.fixes.code.columns import (
     is_column_key,
     positions_picked,
 )
-from leaklint.fixes.code.other_names import shares_memory
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.row_wise import NOT_ROW_WISE, RowWise, as_value, target_and_value
 from leaklint.fixes.code.syntax import (
@@ -26,6 +25,7 @@ from leaklint.fixes.code.syntax import (
     root,
 )
 from leaklint.fixes.code.variables import definition, is_steady
+from leaklint.fixes.code.views import shares_memory
 from leaklint.fixes.edits.layout import move, move_unchanged
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.column_loops import column_loop, moved_in_loop

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from leaklint.checks.detection import Detection
 from leaklint.fixes.change import require
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.showing import is_look
 from leaklint.fixes.code.syntax import end, name_of, start
 from leaklint.fixes.code.variables import is_steady, readers
 from leaklint.fixes.steps.splits import Split, as_split, second_draw
@@ -59,6 +58,8 @@ def parts_after(
     second = as_split(program, program.statement(call)) if call in program.parents else None
     if second is None or not program.are_siblings(second.statement, split.statement):
         return Parts([split], [side], position, [held_out])
+    from leaklint.fixes.code.showing import is_look
+
     given = [name_of(one) for one in second.call.args]
     require(training in given, _BETWEEN)
     require(is_steady(program, {*given, held_out}, split.statement, second.statement), _BETWEEN)
