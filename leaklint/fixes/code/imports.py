@@ -34,7 +34,10 @@ def package_of(program: Program, call: ast.Call) -> str:
 
 
 def is_imported_by(program: Program, name: str, user: ast.stmt) -> bool:
-    return any(_reaches(program, statement, user) for _, statement in imports_of(program, name))
+    found = [statement for _, statement in imports_of(program, name)]
+    # An import within the user's function hides the global one, even from the lines above it.
+    own = [one for one in found if program.scope(one) is program.scope(user)]
+    return any(_reaches(program, statement, user) for statement in own or found)
 
 
 def _reaches(program: Program, statement: ast.stmt, user: ast.stmt) -> bool:

@@ -8,7 +8,8 @@ import re
 from leaklint.fixes.change import Change, require
 from leaklint.fixes.code.imports import imports_of, is_imported_by
 from leaklint.fixes.code.program import Program, remembered
-from leaklint.fixes.code.syntax import is_stored, start, within
+from leaklint.fixes.code.syntax import FUNCTIONS, is_stored, start, within
+from leaklint.fixes.code.variables import owning_scope
 
 
 def fresh_name(program: Program, change: Change, *words: str) -> str:
@@ -53,7 +54,11 @@ def imported(program: Program, change: Change, qualified: str, user: ast.stmt) -
     while name not in names and _is_taken(program, name):
         name = f"{module.partition('.')[0]}_{name}"
     code = f"from {module} import {plain}" + (f" as {name}" if name != plain else "")
-    place = code, *_place_for_import(program, module, user)
+    owner = owning_scope(program, name, program.scope(user))
+    if isinstance(owner, FUNCTIONS):  # it imports the name further down, which hides a global one
+        place = code, next(one for one in owner.body if not _is_docstring(one)), False
+    else:
+        place = code, *_place_for_import(program, module, user)
     earlier = change.imports.setdefault(name, place)
     require(earlier[0] == code, "two imports would take one name")
     change.imports[name] = min(earlier, place, key=lambda one: start(one[1]))

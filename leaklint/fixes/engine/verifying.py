@@ -7,7 +7,7 @@ import warnings
 from collections import Counter
 
 from leaklint.fixes.code.program import Program, remembered
-from leaklint.fixes.code.syntax import Position, end, start
+from leaklint.fixes.code.syntax import FUNCTIONS, Position, end, start
 from leaklint.fixes.edits.layout import comments_in
 from leaklint.sources import Source
 
@@ -45,6 +45,8 @@ def _is_bound(program: Program, read: ast.Name, bound_from: dict[ast.AST, Positi
     scope = program.scope(read)
     if scope in bound_from and bound_from[scope] <= start(read):
         return True
+    if scope in bound_from and isinstance(scope, FUNCTIONS):
+        return False  # a local that is bound further down hides the outer variable
     return any(up in bound_from for up in program.ancestors(scope))
 
 

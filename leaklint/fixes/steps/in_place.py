@@ -7,7 +7,7 @@ from leaklint.domain.steps import Kind, Step, Trait
 from leaklint.fixes.change import Change, require
 from leaklint.fixes.code.columns import FRAME_ATTRIBUTES, is_column_key
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import INLINE_SCOPES, called
+from leaklint.fixes.code.syntax import INLINE_SCOPES, called, is_constant, keyword
 from leaklint.fixes.code.variables import is_inline_variable
 from leaklint.fixes.edits.naming import fresh_name
 from leaklint.fixes.steps import binning, learning
@@ -50,6 +50,9 @@ def _narrow_function(
     statement = program.statement(call)
     if binning.is_binning(step):
         require_statement_of_its_own(program, call)
+        labels = keyword(call, "labels")
+        is_counted = keyword(call, "duplicates") and labels and not is_constant(labels, False, None)
+        require(not is_counted, "fewer rows may give another number of bins than there are labels")
         change.risks.append("fewer rows may not give as many distinct edges")
         edges = fresh_name(program, change, state_name(program, step))
         change.insert_before(statement, f"{edges} = {binning.edges_code(program, step, narrowed)}")
