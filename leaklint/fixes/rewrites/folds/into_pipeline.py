@@ -6,8 +6,9 @@ import re
 from leaklint.checks.detection import Detection
 from leaklint.fixes.change import Aspect, Change, Inapplicable, applies_if, require
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import argument, called, is_unpacking, name_of
+from leaklint.fixes.code.syntax import argument, called, is_unpacking, name_of, start
 from leaklint.fixes.code.variables import is_steady_throughout, variable
+from leaklint.fixes.edits.layout import take_code
 from leaklint.fixes.edits.naming import imported
 from leaklint.fixes.steps import learning
 from leaklint.fixes.steps.folds.before_folds import Chain, RawNames
@@ -115,7 +116,9 @@ def _folds(
                 program, Validation((), call, *tables, program.statement(call)), fit
             )
         found[given.model, given.helper_call] = call, given
-    return list(found.values()), loops_behind(program, detection) if has_loops else []
+    # A search edits the uses of its results, which later folds then take along into their model.
+    in_order = sorted(found.values(), key=lambda one: (bool(one[1].calls), start(one[0])))
+    return in_order, loops_behind(program, detection) if has_loops else []
 
 
 def _wrap(
@@ -141,7 +144,7 @@ def _wrap(
         is_layered = chain.columns and re.match(r"Pipeline\(\[\(.columns.,", program.text(model))
         require(not is_layered, "the search has steps for its columns already")
     package = "imblearn" if chain.resamples else "sklearn"
-    steps = {**chain.steps(change, user), "model": program.quote(model)}
+    steps = {**chain.steps(change, user), "model": take_code(program, change, model)}
     curves = [one for one in given.calls if called(one) == "validation_curve"]
     if not (search or curves):
         maker = imported(program, change, f"{package}.pipeline.make_pipeline", user)

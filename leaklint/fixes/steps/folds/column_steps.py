@@ -89,9 +89,11 @@ class ColumnStepsWriter:
             return write._replace(member=MODE._replace(risk=""))
         if not found.recodings:
             return write
-        if leave_numbers(found.recodings, not is_text):
-            return write._replace(member=MODE._replace(risk="")) if is_text else write
-        return write._replace(member=MODE) if is_text or self._as_frame else write
+        if not is_text and all(one.is_continuous for one in found.recodings):
+            return write
+        # A mean or a median of codes may be no code.
+        is_sure = leave_numbers(found.recodings, not is_text)
+        return write._replace(member=MODE._replace(risk="") if is_sure else MODE)
 
     def _transformers(self, trail: list[Found], name: str, raw: _Raw, at: ast.stmt) -> list[str]:
         """Where the code does not name the columns, two keys may share some, so they take turns."""

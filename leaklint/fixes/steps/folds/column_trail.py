@@ -23,7 +23,7 @@ from leaklint.fixes.code.syntax import (
 from leaklint.fixes.code.variables import definition, is_steady, may_change, variable
 from leaklint.fixes.steps.folds.column_writes import ColumnWrite, column_writes
 from leaklint.fixes.steps.folds.frame_sources import Dummies, RowChange, Sources
-from leaklint.fixes.steps.folds.recodings import Recoding, leave_numbers, result_of
+from leaklint.fixes.steps.folds.recodings import Recoding, is_continuous, leave_numbers, result_of
 from leaklint.fixes.steps.folds.table_loops import loops_listing
 from leaklint.fixes.steps.splits import as_split
 
@@ -246,6 +246,8 @@ class _Walk:
             return False
         if names and not _reads_only(program, mention, names):
             sources.spoiled |= names
+        is_smooth = is_continuous(program, program.statement(mention), mention.id)
+        recoding = recoding._replace(is_continuous=is_smooth)
         result = result_of(program, program.statement(mention), recoding.statement)
         self._recodings.append(
             recoding._replace(columns=names, result=result if names else "unknown")

@@ -32,6 +32,7 @@ class HelperSteps:
         self._added: dict[ast.FunctionDef, list[str]] = {}
         """The parameters for the steps, and for the raw features and labels if it needs those."""
         self._kinds: set[tuple[ast.FunctionDef, str, bool, bool]] = set()
+        self._wrapped: set[ast.expr] = set()
         self._arguments: dict[ast.Call, str] = {}
 
     def hand_over(
@@ -47,9 +48,10 @@ class HelperSteps:
             names = self._reuse(given, search, chain, earlier, is_same)
         else:
             names = self._parameters(helper, given, chain)
-            if search and not is_same and len(names) == 1 and model in change.replaced:
+            if search and not is_same and len(names) == 1 and model in self._wrapped:
                 raise NeedsBothTables("the best model would not take the same columns")
-            if model not in change.replaced:
+            if model not in self._wrapped:
+                self._wrapped.add(model)
                 self._wrap(given, search, chain, names, is_same)
         pairs = (f'("{word}", {code})' for word, code in chain.steps(change, given.at).items())
         values = [f"[{', '.join(pairs)}]"]
@@ -95,7 +97,8 @@ class HelperSteps:
         package = "imblearn" if chain.resamples else "sklearn"
         top = program.statement(program.scope(model))
         maker = imported(program, change, f"{package}.pipeline.Pipeline", top)
-        change.replaced[model] = f'{maker}([*{names[0]}, ("model", {program.quote(model)})])'
+        bare = take_code(program, change, model)
+        change.replaced[model] = f'{maker}([*{names[0]}, ("model", {bare})])'
         for table, raw in zip(given.inside, names[1:], strict=False):
             assert table is not None
             change.replaced[table] = f"{program.quote(table)} if {raw} is None else {raw}"

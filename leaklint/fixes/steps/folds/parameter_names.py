@@ -29,7 +29,7 @@ def prefix_parameters(program: Program, change: Change, grid: ast.expr) -> None:
         require(not is_unpacking(grid), _UNWRITTEN)
         names = "|".join(given.arg or "" for given in grid.keywords)
         keywords = rf"(?<![\w.])({names})(?=\s*=(?!=))"
-        code, count = re.subn(keywords, rf"{PREFIX}\1", program.quote(grid))
+        code, count = re.subn(keywords, rf"{PREFIX}\1", take_code(program, change, grid))
         require(count == len(grid.keywords), _UNWRITTEN)
         change.replaced[grid] = code
     elif isinstance(grid, ast.Dict) and all(_is_plain_name(program, key) for key in grid.keys):

@@ -4,10 +4,10 @@ import ast
 import json
 
 from leaklint.fixes.change import Change, require
-from leaklint.fixes.code.columns import concerning
+from leaklint.fixes.code.columns import column_names, concerning
 from leaklint.fixes.code.program import Program
 from leaklint.fixes.code.row_labels import labels_of
-from leaklint.fixes.code.syntax import name_of
+from leaklint.fixes.code.syntax import called, name_of, receiver
 from leaklint.fixes.code.variables import changes, variable
 from leaklint.fixes.edits.layout import operand
 from leaklint.fixes.edits.naming import fresh_name
@@ -50,7 +50,11 @@ class RawFrames:
         table = operand(program, features)
         if not first.is_below_other_writes:
             rows = f".loc[{table}.index, " if has_other_rows else "["
-            return copy, raw, [f"{raw} = {copy}{rows}{table}.columns]"]
+            columns = f"{table}.columns"
+            match receiver(features) if called(features) == "copy" else features:
+                case ast.Subscript(value=ast.Name(), slice=key) if column_names(program, key):
+                    columns = program.text(key)
+            return copy, raw, [f"{raw} = {copy}{rows}{columns}]"]
         return copy, raw, self._put_back(trail, raw, table, copy)
 
     def _repeated(self, first: Found, user: ast.stmt) -> tuple[RowChange, ...]:

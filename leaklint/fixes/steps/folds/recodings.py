@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from leaklint.fixes.code.program import Program
-from leaklint.fixes.code.syntax import argument, called, receiver
+from leaklint.fixes.code.syntax import argument, called, name_of, receiver
 from leaklint.fixes.code.variables import value_of
 from leaklint.fixes.steps.folds.pipeline_members import class_of
 
 Result = Literal["numbers", "same", "unknown"]
-_ARITHMETIC = ("log", "log1p", "log10", "sqrt", "abs", "round", "clip", "where")
+_SMOOTH = ("log", "log1p", "log10", "sqrt", "abs", "clip")
+_ARITHMETIC = (*_SMOOTH, "round", "where")
 
 
 class Recoding(NamedTuple):
@@ -22,6 +23,8 @@ class Recoding(NamedTuple):
     columns: frozenset[str] | None = None
     """None for whichever hold text."""
     result: Result = "unknown"
+    is_continuous: bool = False
+    """Whether it may give any value between two that it gives, unlike a code."""
 
 
 def leave_numbers(recodings: Sequence[Recoding], were_numbers: bool) -> bool:
@@ -46,6 +49,24 @@ def result_of(program: Program, statement: ast.stmt, whole: ast.stmt) -> Result:
     is_plain = all(called(call) in _ARITHMETIC for call in program.calls_in(value))
     is_plain &= keys.issuperset(texts) and not isinstance(value, ast.Compare)
     return "same" if is_plain else "unknown"
+
+
+def is_continuous(program: Program, statement: ast.stmt, table: str) -> bool:
+    """`np.log(df["a"] + 1)`, or a cap such as `np.where(df["a"] > top, top, df["a"])`."""
+
+    def varies(node: ast.expr | None) -> bool:
+        match node:
+            case ast.BinOp(op=ast.Add() | ast.Sub() | ast.Mult() | ast.Div() | ast.Pow()):
+                return varies(node.left) or varies(node.right)
+            case ast.Call(args=[_, *branches]) if called(node) == "where" and len(branches) == 2:
+                return any(map(varies, branches))
+            case ast.Call(args=[kind]) if called(node) == "astype":
+                return "float" in ast.unparse(kind) and varies(receiver(node))
+            case ast.Call() if called(node) in _SMOOTH:
+                return varies(receiver(node)) or varies(argument(node, 0))
+        return isinstance(node, ast.Subscript | ast.Attribute) and name_of(node.value) == table
+
+    return isinstance(statement, ast.Assign) and varies(statement.value)
 
 
 def _gives_numbers(program: Program, value: ast.expr) -> bool:

@@ -25,7 +25,7 @@ from leaklint.fixes.steps.folds.parameter_names import (
 )
 from leaklint.fixes.steps.folds.searches import Search
 
-_WHY = "# The code below has transformed rows, so it gets the best model without the steps."
+_WHY = "# Other code gets the best model as it did before, without the steps."
 
 
 class NeedsBothTables(Doubt):
