@@ -28,6 +28,7 @@ BY_THE_DATA = {
     "copies are balanced, and a rare class stratifies the split",
     "the skipped rows have gaps that the model takes and the step refuses",
     "more folds than a class has real rows",
+    "a sampler above a loop whose results are stacked in equal folds",
 }
 
 
