@@ -78,6 +78,8 @@ class _Backlog:
         return self._count
 
     def take(self, worker: object) -> int:
+        if None in self._stretches:  # the first to ask starts at the beginning
+            self._stretches[worker] = self._stretches.pop(None)
         if not self._stretches.get(worker):
             longest = max(self._stretches.values(), key=len)
             later_half = [longest.pop() for _ in range((len(longest) + 1) // 2)]

@@ -89,7 +89,7 @@ def test_workers_start_at_once_for_much_code(monkeypatch, project):
 def test_each_worker_keeps_to_neighbouring_files_until_they_run_out():
     backlog = workers._Backlog(8)
     taken = [backlog.take(worker) for worker in "abababab"]
-    assert (taken[:4], sorted(taken), len(backlog)) == ([4, 2, 5, 3], list(range(8)), 0)
+    assert (taken[:4], sorted(taken), len(backlog)) == ([0, 4, 1, 5], list(range(8)), 0)
 
 
 def test_a_number_of_jobs_is_obeyed():
