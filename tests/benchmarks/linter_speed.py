@@ -74,9 +74,9 @@ def hook_rows(repositories, peers, scratch, rounds):
     check(*HOOK, files[0], **options).run()
     (pyflakes,) = measure(rounds, Command([peers / "bin/pyflakes", "."], copy))
     usual = typical([after_an_edit(path) for path in random.Random(0).sample(files, EDITS)])
-    imported = most_imported(copy, files)
+    imported, title = most_imported(copy, files), largest.name.rpartition("+")[2]
     for label, cost in (
-        (f"The hook in {largest.name}, after one edit: the median of {EDITS} files", usual),
+        (f"The hook in {title}, after one edit: the median of {EDITS} files", usual),
         (f"The same, for its most imported module, `{imported}`", after_an_edit(imported)),
     ):
         yield label, cost, f"`pyflakes` on all of it: {pyflakes}", ratio(cost, pyflakes), "2"
