@@ -177,7 +177,8 @@ def _entry_order(functions: list[Function]) -> list[Function]:
 
 def _may_have_a_caller(source: Source, function: ast.AST) -> bool:
     """Then its other arms wait, since a caller would make their runs needless."""
-    return source.content.count(f"{getattr(function, 'name', 'lambda')}(".encode()) > 1
+    call = f"{getattr(function, 'name', 'lambda')}("
+    return sum(cell.text.count(call) for cell in source.cells.values()) > 1
 
 
 def _runs_of(

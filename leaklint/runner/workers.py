@@ -72,10 +72,9 @@ class _Backlog:
 
     def __init__(self, count: int) -> None:
         self._stretches: dict[object, deque[int]] = {None: deque(range(count))}
-        self._count = count
 
     def __len__(self) -> int:
-        return self._count
+        return sum(map(len, self._stretches.values()))
 
     def take(self, worker: object) -> int:
         if None in self._stretches:  # the first to ask starts at the beginning
@@ -84,12 +83,10 @@ class _Backlog:
             longest = max(self._stretches.values(), key=len)
             later_half = [longest.pop() for _ in range((len(longest) + 1) // 2)]
             self._stretches[worker] = deque(reversed(later_half))
-        self._count -= 1
         return self._stretches[worker].popleft()
 
     def put_back(self, worker: object, numbers: deque[int]) -> None:
         self._stretches[worker].extend(numbers)
-        self._count += len(numbers)
 
 
 class _Worker:

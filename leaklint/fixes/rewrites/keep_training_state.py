@@ -82,13 +82,16 @@ def _options(call: ast.Call) -> list[str]:
     return sorted(map(shape, (*call.args[1:], *call.keywords)))
 
 
+def _called_alike(program: Program, detection: Detection, step: Step) -> list[Step]:
+    """Its counterparts on the training rows that are given the same options."""
+    options = _options(learning.call_of(step))
+    twins = counterparts_of(program, detection, step)
+    return [one for one in twins if _options(learning.call_of(one)) == options]
+
+
 def _keep_edges(program: Program, change: Change, detection: Detection, step: Step) -> None:
     call = learning.call_of(step)
-    found = [
-        one
-        for one in counterparts_of(program, detection, step)
-        if _options(learning.call_of(one)) == _options(call)
-    ]
+    found = _called_alike(program, detection, step)
     require(len(found) == 1, "no one training step makes the same bins")
     require_same_preparation(program, *map(learning.data_of, (found[0], step)))
     kept, edges = entry_for(program, change, found[0], step)
@@ -101,9 +104,8 @@ def _keep_dummies(program: Program, change: Change, detection: Detection, step: 
     call = learning.call_of(step)
     found = [
         one
-        for one in counterparts_of(program, detection, step)
-        if _options(learning.call_of(one)) == _options(call)
-        and is_above_every_call(program, learning.data_of(one), learning.data_of(step))
+        for one in _called_alike(program, detection, step)
+        if is_above_every_call(program, learning.data_of(one), learning.data_of(step))
     ]
     applies_if(len(found) == 1, NOT_RUN_YET)
     require_same_preparation(program, *map(learning.data_of, (found[0], step)))

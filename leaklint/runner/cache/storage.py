@@ -13,7 +13,6 @@ MOST_BYTES = 128_000_000
 MOST_FILES = 1_000
 _PREFIX = "leaklint-results-"
 _SHAPE_NO_RESULT = ("__pycache__", "catalogue", "demo", "reference", "server")
-_LARGEST_MODULE = 120_000
 
 
 def default_folder() -> str | None:
@@ -90,7 +89,7 @@ def _checksum(content: bytes) -> bytes:
 def own_code() -> bytes:
     """A digest of leaklint and of the Python that parses for it. Dates differ between installs."""
     digest = hashlib.sha256(sys.version.encode())
-    # `os.walk` and `open` would add a twentieth to the check of a small file.
+    # `os.walk` is slower, and every run pays for this.
     folders = [os.path.dirname(paths.__file__)]
     for folder in folders:
         with suppress(OSError):
@@ -98,13 +97,6 @@ def own_code() -> bytes:
                 if "." not in name:
                     folders += [] if name in _SHAPE_NO_RESULT else [f"{folder}/{name}"]
                 elif name[0] != ".":
-                    digest.update(_bytes_of(f"{folder}/{name}"))
+                    with suppress(OSError), open(f"{folder}/{name}", "rb", buffering=0) as file:
+                        digest.update(file.read())
     return digest.digest()
-
-
-def _bytes_of(path: str) -> bytes:
-    file = os.open(path, os.O_RDONLY)
-    try:
-        return os.read(file, _LARGEST_MODULE)
-    finally:
-        os.close(file)
